@@ -1,0 +1,60 @@
+//! The providers that a configuration asks for.
+
+use std::collections::BTreeMap;
+
+use super::config::blocks_of_kind;
+use crate::value::Value;
+
+/// Where HashiCorp's providers are published. OpenTofu publishes its builds of them under both.
+pub const NAMESPACES: [&str; 2] = ["hashicorp", "opentofu"];
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Requirement {
+    pub namespace: String,
+    pub name: String,
+    /// The version constraint as it is written.
+    pub pin: Option<String>,
+}
+
+/// From `required_providers` and from `provider` blocks. `blocks` is what `config::read` gives.
+pub fn requirements(blocks: &Value) -> Vec<Requirement> {
+    let text = |parent: &Value, key: &str| parent.find(key)?.text().ok();
+    let mut by_local_name = BTreeMap::new();
+    for settings in blocks_of_kind(blocks, "terraform") {
+        for required in blocks_of_kind(&settings.blocks, "required_providers") {
+            for (local_name, entry) in required.attrs.entries().unwrap_or_default() {
+                let source = text(&entry, "source").unwrap_or(local_name.clone());
+                // The oldest form gives the version alone.
+                let pin = entry.text().ok().or(text(&entry, "version"));
+                by_local_name.insert(local_name, Requirement::new(&source, pin));
+            }
+        }
+    }
+    let mut found = Vec::from_iter(by_local_name.values().cloned());
+    for provider in blocks_of_kind(blocks, "provider") {
+        let declared = by_local_name.get(&provider.label).cloned();
+        found.push(Requirement {
+            pin: text(&provider.attrs, "version"),
+            ..declared.unwrap_or(Requirement::new(&provider.label, None))
+        });
+    }
+    found
+}
+
+impl Requirement {
+    /// `source` is `[HOST/][NAMESPACE/]NAME`.
+    pub fn new(source: &str, pin: Option<String>) -> Self {
+        let source = source.to_lowercase();
+        let mut parts = source.rsplit('/');
+        Self {
+            name: parts.next().unwrap_or_default().to_owned(),
+            namespace: parts.next().unwrap_or(NAMESPACES[0]).to_owned(),
+            pin,
+        }
+    }
+
+    /// Whether HashiCorp's provider of the same name can serve it.
+    pub fn is_official(&self) -> bool {
+        NAMESPACES.contains(&self.namespace.as_str())
+    }
+}
