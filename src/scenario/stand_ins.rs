@@ -1,0 +1,137 @@
+//! Meets version pins through the provider folder, so that no file has to be edited.
+//!
+//! The grader has one build of each provider. An engine goes by the names of a mirror's folders, so
+//! that build is offered again under each version and namespace that the work asks for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{fs, io};
+
+use crate::base::{OrGraderFault, Result, TempDir, lock};
+use crate::terraform::{Constraint, Flavour, NAMESPACES, Requirement};
+
+/// Far more than honest work has. Each costs a few folders.
+const MOST_VERSIONS: usize = 100;
+
+#[derive(Default)]
+pub struct ProviderStandIns {
+    requirements: BTreeSet<Requirement>,
+    mirror: Mutex<Mirror>,
+}
+
+#[derive(Default)]
+struct Mirror {
+    /// Made when the first stand-in is needed.
+    dir: Option<TempDir>,
+    /// The providers that have been looked at. Another may be installed later.
+    providers: BTreeSet<String>,
+}
+
+/// An installed provider.
+struct Build {
+    version: String,
+    /// Such as `linux_amd64`, with the files in it.
+    platform_dir: PathBuf,
+}
+
+impl ProviderStandIns {
+    pub fn new(requirements: impl IntoIterator<Item = Requirement>) -> Self {
+        let official = requirements.into_iter().filter(Requirement::is_official);
+        Self {
+            requirements: official.collect(),
+            mirror: Mutex::default(),
+        }
+    }
+
+    /// A folder for `init -plugin-dir`, if the installed providers are not enough. `note` is told of
+    /// each stand-in.
+    pub fn mirror(
+        &self,
+        installed: &BTreeMap<&str, PathBuf>,
+        note: impl Fn(String),
+    ) -> Result<Option<PathBuf>> {
+        let attempt = "offer a provider under another version";
+        let mut mirror = lock(&self.mirror);
+        for (name, dir) in installed {
+            let is_wanted = self.requirements.iter().any(|it| it.name == *name);
+            if !is_wanted || !mirror.providers.insert(name.to_string()) {
+                continue;
+            }
+            let build = Build::find(dir, name).could_not(attempt)?;
+            for (namespace, version) in self.offers(name, &build, &note) {
+                let dir = match &mut mirror.dir {
+                    Some(dir) => dir,
+                    none => none.insert(TempDir::new()?),
+                };
+                for host in Flavour::ALL.map(Flavour::registry) {
+                    let to = dir.path().join(host).join(namespace).join(name);
+                    build.link_into(&to.join(&version)).could_not(attempt)?;
+                }
+            }
+        }
+        Ok(mirror.dir.as_ref().map(|dir| dir.path().to_owned()))
+    }
+
+    /// The namespaces and versions under which a build has to be offered too.
+    fn offers(&self, name: &str, build: &Build, note: impl Fn(String)) -> Vec<(&str, String)> {
+        let mut offers = BTreeSet::new();
+        let mut edges = BTreeSet::new();
+        let mut is_any_unmet = false;
+        for wanted in self.requirements.iter().filter(|it| it.name == name) {
+            let namespace = wanted.namespace.as_str();
+            if namespace != NAMESPACES[0] {
+                offers.insert((namespace, build.version.clone()));
+            }
+            // What is no constraint is left for the engine to refuse.
+            if let Some(pin) = &wanted.pin
+                && let Some(constraint) = Constraint::parse(pin).filter(Constraint::can_be_met)
+            {
+                edges.extend(constraint.edges().into_iter().map(|it| (namespace, it)));
+                if !constraint.allows(&build.version) {
+                    is_any_unmet = true;
+                    let version = &build.version;
+                    note(tr!(
+                        "The provider {name} {version} stood in for version \"{pin}\".",
+                        name,
+                        version,
+                        pin
+                    ));
+                }
+            }
+        }
+        if is_any_unmet {
+            offers.extend(edges.into_iter().take(MOST_VERSIONS));
+        }
+        Vec::from_iter(offers)
+    }
+}
+
+impl Build {
+    /// `mirror` holds this one provider, in one version and for one platform.
+    fn find(mirror: &Path, name: &str) -> io::Result<Self> {
+        let only_entry = |dir: &Path| {
+            // An engine leaves a lock file beside what it installs.
+            let folder = fs::read_dir(dir)?.flatten().find(|it| it.path().is_dir());
+            folder.ok_or(io::Error::from(io::ErrorKind::NotFound))
+        };
+        let host = mirror.join(Flavour::Tofu.registry());
+        let version = only_entry(&host.join(NAMESPACES[0]).join(name))?;
+        Ok(Self {
+            version: version.file_name().to_string_lossy().into_owned(),
+            platform_dir: only_entry(&version.path())?.path(),
+        })
+    }
+
+    /// The engines follow a linked file, but not a linked folder.
+    fn link_into(&self, version_dir: &Path) -> io::Result<()> {
+        let to = version_dir.join(self.platform_dir.file_name().unwrap_or_default());
+        fs::create_dir_all(&to)?;
+        for file in fs::read_dir(&self.platform_dir)? {
+            let file = file?;
+            symlink(file.path(), to.join(file.file_name()))?;
+        }
+        Ok(())
+    }
+}
