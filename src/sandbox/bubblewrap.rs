@@ -14,6 +14,19 @@ pub fn command(bwrap: &Path, launch: &Launch) -> Command {
     command.args(["--proc", "/proc", "--dev", "/dev"]);
     command.args(["--size", &launch.disk.to_string(), "--tmpfs", "/tmp"]);
 
+    let (folder, mut aliases) = launch.jail.aliases.clone().unwrap_or_default();
+    aliases.retain(|path| launch.jail.can_alias(path));
+    // Where the learner worked, the folders above could be written to as well.
+    if let Some(own) = aliases.iter().find(|path| launch.dir.starts_with(path))
+        && let top = PathBuf::from_iter(own.components().take(2))
+        && top != *own
+        && top != Path::new("/tmp")
+    {
+        command
+            .args(["--size", &launch.disk.to_string(), "--tmpfs"])
+            .arg(top);
+    }
+
     let is_mounted = |path: PathBuf| !path.is_symlink() && readable.contains(&path);
     for (option, paths) in [("--ro-bind", readable), ("--bind", &launch.jail.writable)] {
         let mut shown: Vec<&PathBuf> = Vec::new();
@@ -31,6 +44,9 @@ pub fn command(bwrap: &Path, launch: &Launch) -> Command {
             };
             shown.push(path);
         }
+    }
+    for alias in &aliases {
+        command.arg("--bind").args([&folder, alias]);
     }
     // Writing to these two would fill the memory, without a limit.
     command.args(["--remount-ro", "/dev", "--remount-ro", "/"]);

@@ -1,7 +1,7 @@
 //! A command to run, and all that it may reach.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,9 @@ const SYSTEM: &[&str] = &[
     "/etc/ssl/openssl.cnf",
 ];
 
+const KERNEL_FOLDERS: [&str; 2] = ["/proc", "/dev"];
+const LONGEST_ALIAS: usize = 1024;
+
 /// A way to confine children that has been found to work here.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Isolation {
@@ -51,6 +54,30 @@ pub struct Jail {
     pub isolation: Isolation,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// A writable folder, and the other paths at which it is seen.
+    pub aliases: Option<(PathBuf, Vec<PathBuf>)>,
+}
+
+impl Jail {
+    /// Whether a folder can be shown at `path`. A submission picks that path, so it must hide nothing
+    /// that the grader provides, or its files could pass for the engine or a provider.
+    pub fn can_alias(&self, path: &Path) -> bool {
+        let overlaps = |other: &Path| other.starts_with(path) || path.starts_with(other);
+        let granted = self.readable.iter().chain(&self.writable);
+        let mut taken = granted
+            .map(PathBuf::as_path)
+            .chain(KERNEL_FOLDERS.map(Path::new));
+        let is_plain = |part: Component<'_>| match part {
+            Component::Normal(name) => name.len() <= 255 && !name.as_encoded_bytes().contains(&0),
+            other => other == Component::RootDir,
+        };
+        matches!(self.isolation, Isolation::Bubblewrap(_))
+            && path.is_absolute()
+            && path.as_os_str().len() <= LONGEST_ALIAS
+            && path.components().all(is_plain)
+            && path != Path::new("/tmp")
+            && !taken.any(overlaps)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -104,6 +131,7 @@ impl Command {
                 isolation: isolation.clone(),
                 readable,
                 writable: Vec::new(),
+                aliases: None,
             }),
         }
     }
@@ -130,11 +158,33 @@ impl Command {
 
     pub fn first_on_path(self, dir: &Path) -> Self {
         let mut path = dir.as_os_str().to_owned();
-        if let Some((_, rest)) = self.env.iter().rfind(|(name, _)| name == "PATH") {
-            path.push(":");
-            path.push(rest);
-        }
+        path.push(":");
+        path.push(self.search_path());
         self.env("PATH", path).reading(dir)
+    }
+
+    pub fn last_on_path(self, dir: &Path) -> Self {
+        let mut path = self.search_path();
+        path.push(":");
+        path.push(dir);
+        self.env("PATH", path).reading(dir)
+    }
+
+    fn search_path(&self) -> OsString {
+        let latest = self.env.iter().rfind(|(name, _)| name == "PATH");
+        latest.map(|(_, path)| path.clone()).unwrap_or_default()
+    }
+
+    pub fn can_alias(&self, path: &Path) -> bool {
+        self.jail.as_ref().is_some_and(|jail| jail.can_alias(path))
+    }
+
+    /// Shows a folder that it can write at these paths too. None of them may lie in another.
+    pub fn aliasing(mut self, folder: &Path, paths: &[PathBuf]) -> Self {
+        if let Some(jail) = &mut self.jail {
+            jail.aliases = Some((folder.to_owned(), paths.to_vec()));
+        }
+        self
     }
 
     /// Lets it read and run `path` and all below it.

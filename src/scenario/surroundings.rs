@@ -1,0 +1,112 @@
+//! Gives commands in a copy what the work had around it: its own path, and the providers that it
+//! pins. Files are edited only where that cannot be done.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::context::Context;
+
+use super::stand_ins::ProviderStandIns;
+use crate::base::Result;
+use crate::files::{Folder, Located, RelPath, Tree};
+use crate::sandbox::{Command, Isolation};
+use crate::terraform::names::ConfigName;
+use crate::terraform::{Adapter, Release, Relocation, config, requirements};
+
+#[derive(Default)]
+pub struct Surroundings {
+    /// The paths that the work has had, at which commands see the copy.
+    pub mounted: Vec<PathBuf>,
+    /// Those at which it cannot be shown. They were replaced in its files.
+    pub replaced: Vec<PathBuf>,
+    /// The engine that the copy was adapted to.
+    pub engine: Option<Release>,
+    pub stand_ins: ProviderStandIns,
+}
+
+impl Surroundings {
+    /// `original` is what the copy was made from. `engine` is asked only if there is a configuration.
+    pub fn arrange(
+        context: &Context<'_>,
+        original: &Folder,
+        copy: &Folder,
+        engine: impl FnOnce() -> Result<Option<Release>>,
+    ) -> Result<Self> {
+        let mut surroundings = Self::default();
+        surroundings.place(context, copy)?;
+
+        let mut files = copy.work_files()?;
+        files.retain(|path| ConfigName::of(path.name()).is_some());
+        let dirs = BTreeSet::from_iter(files.iter().map(RelPath::parent));
+        if dirs.is_empty() {
+            return Ok(surroundings);
+        }
+        surroundings.engine = engine()?;
+
+        let mut adapter = Adapter {
+            original,
+            copy,
+            engine: surroundings.engine.as_ref(),
+            provenance: context.provenance(),
+            adaptations: Vec::new(),
+        };
+        let mut required = Vec::new();
+        for dir in dirs {
+            adapter.adapt(&dir)?;
+            if let Ok(blocks) = config::read(&Located::new(copy, dir), copy.limits()) {
+                required.extend(requirements(&blocks));
+            }
+        }
+        for adaptation in adapter.adaptations {
+            context.note_adaptation(adaptation);
+        }
+        surroundings.stand_ins = ProviderStandIns::new(required);
+        Ok(surroundings)
+    }
+
+    fn place(&mut self, context: &Context<'_>, copy: &Folder) -> Result<()> {
+        let typical = typical_command(context, copy.root());
+        let provenance = context.provenance();
+        let first = provenance.root_for(&RelPath::default());
+        let others = provenance.original_roots.iter().map(PathBuf::as_path);
+        for root in first.into_iter().chain(others) {
+            if self.mounted.iter().any(|it| it == root) {
+                continue;
+            }
+            let is_nested = |other: &PathBuf| other.starts_with(root) || root.starts_with(other);
+            if typical.can_alias(root) && !self.mounted.iter().any(is_nested) {
+                self.mounted.push(root.to_owned());
+            } else {
+                self.replaced.push(root.to_owned());
+            }
+        }
+        if self.replaced.is_empty() {
+            return Ok(());
+        }
+        for path in Relocation::new(&self.replaced, copy.root())?.apply_in(copy)? {
+            context.note_adaptation(tr!(
+                "In {path}, absolute paths were changed to lead into the grader's copy.",
+                path
+            ));
+        }
+        Ok(())
+    }
+
+    /// The path that the work had when `dir` was applied, if commands see the copy there.
+    pub fn mount_for<'c>(&self, context: &'c Context<'_>, dir: &RelPath) -> Option<&'c Path> {
+        let root = context.provenance().root_for(dir);
+        root.filter(|root| self.mounted.iter().any(|it| it == root))
+    }
+}
+
+/// One with all that commands in this copy are shown, so that no mount hides any of it.
+fn typical_command(context: &Context<'_>, copy: &Path) -> Command {
+    // A sandbox that does not work is reported when a command starts.
+    let isolation = context.toolchain.sandbox.isolation();
+    let isolation = isolation.unwrap_or(Isolation::Off);
+    let command = Command::confined(&isolation, copy, copy, context.settings()).writing(copy);
+    match context.toolchain.host.cache() {
+        Ok(cache) => command.reading(cache.root),
+        Err(_) => command,
+    }
+}
