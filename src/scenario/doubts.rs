@@ -1,0 +1,169 @@
+//! Finds out whether a check failed because its commands lacked something that the work had on the
+//! learner's machine. Such a failure is no verdict.
+
+use regex::regex;
+
+use super::context::Context;
+use super::job::{Job, Site};
+use super::programs::missing_program;
+use crate::base::text::shorten;
+use crate::files::{Folder, RelPath, Tree};
+use crate::settings::SandboxMode;
+use crate::terraform::{Backend, asks_for_its_folder, config, names, out_of_reach, output, state};
+
+/// The reason why this command may not have run as it did for the learner. `original` holds the
+/// files that were handed in.
+pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<String> {
+    let text = job.text();
+    let site = job.site();
+    let of_any_program = || {
+        lacks_program(context, &text)
+            .or_else(|| lacks_large_file(site, &text))
+            .or_else(|| meets_closed_path(context, site, &text))
+    };
+    let of_engine = || {
+        lacks_language_feature(context, site, &text)
+            .or_else(|| lacks_state(original, site).filter(|_| job.reads_state()))
+            .or_else(|| lacks_windows(original, site))
+            .or_else(|| lacks_its_path(context, original, site))
+    };
+    of_any_program().or_else(|| job.is_engine().then(of_engine)?)
+}
+
+fn lacks_program(context: &Context<'_>, text: &str) -> Option<String> {
+    let name = missing_program(context, text)?;
+    Some(tr!(
+        "The work runs {name}, which the grading machine does not offer. Use what any Linux has, such as `sh` and `sleep`, or have it added to the `path` setting.",
+        name
+    ))
+}
+
+fn lacks_large_file(site: &Site, text: &str) -> Option<String> {
+    let copy = site.scratch.folder();
+    let mentions = format!(
+        "{text} {} {}",
+        config::text(copy, &site.dir),
+        scripts_in(site)
+    );
+    let is_mentioned = |path: &&RelPath| mentions.contains(&path.seen_from(&site.dir));
+    let path = copy.left_out().iter().find(is_mentioned)?;
+    Some(tr!(
+        "The work uses {path}, which is too large to grade (limits.file_size, total_size or file_count).",
+        path
+    ))
+}
+
+/// Landlock cannot put a private folder in the place of a shared one, so it keeps it closed.
+fn meets_closed_path(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
+    if context.toolchain.sandbox.mode_in_force() != Some(SandboxMode::Landlock) {
+        return None;
+    }
+    let own_folders = site.scratch.outer_dir().to_string_lossy();
+    let shared = regex!(r#"(?:^|[\s'"‘=>])((?:/tmp|/var/tmp|/dev/shm|/proc)/[^\s'"’:;]+)"#);
+    let surroundings = site.scratch.surroundings();
+    let closed_path_in = |line: &str| {
+        let line = line.replace(&*own_folders, "");
+        let mut old_roots = surroundings.replaced.iter().map(|it| it.to_string_lossy());
+        let old_root = old_roots.find(|root| line.contains(&**root));
+        let shared = shared.captures(&line).map(|found| found[1].to_owned());
+        shared.or(old_root.map(String::from))
+    };
+    let refusal = regex!("(?i)permission denied|EACCES");
+    let mut refusals = text.lines().filter(|line| refusal.is_match(line));
+    // A script may throw the complaint away, so its own words count too.
+    let path = refusals
+        .find_map(closed_path_in)
+        .or_else(|| scripts_in(site).lines().find_map(closed_path_in))?;
+    Some(tr!(
+        "The work uses {path}, which the landlock sandbox keeps closed. Use $TMPDIR or a relative path, or grade with `--sandbox bubblewrap`.",
+        path = shorten(&path, 120)
+    ))
+}
+
+/// The shell scripts in the command's folder, without their comments.
+fn scripts_in(site: &Site) -> String {
+    let copy = site.scratch.folder();
+    let mut entries = copy.list(&site.dir).unwrap_or_default();
+    entries.retain(|entry| entry.path.name().ends_with(".sh"));
+    let scripts = Vec::from_iter(entries.iter().flat_map(|entry| copy.read(&entry.path)));
+    let text = String::from_utf8_lossy(&scripts.join(&b'\n')).into_owned();
+    regex!(r"(?m)(^|\s)#.*$")
+        .replace_all(&text, "")
+        .into_owned()
+}
+
+/// Work from a later engine, or from the other one, may use what this one does not know.
+fn lacks_language_feature(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
+    let engine = site.scratch.surroundings().engine.as_ref()?;
+    let writer = context.provenance().written_by.as_ref();
+    let is_ahead = writer.is_some_and(|writer| {
+        writer.flavour != engine.flavour || writer.numbers() > engine.numbers()
+    });
+    let lacks_feature = is_ahead && output::lacks_feature(text);
+    if !lacks_feature && !output::asks_for_later_engine(text, &engine.version) {
+        return None;
+    }
+    Some(match writer.filter(|_| is_ahead) {
+        Some(writer) => tr!(
+            "The work was made with {writer}, and uses something that {engine} does not know. Grade it with that engine.",
+            writer,
+            engine
+        ),
+        None => tr!(
+            "The work uses something that came after {engine}. Grade it with a later engine.",
+            engine
+        ),
+    })
+}
+
+fn lacks_state(original: &Folder, site: &Site) -> Option<String> {
+    let backend = Backend::of(original, &site.dir);
+    let is_out_of_reach = match backend.state_path(original, &site.dir, names::DEFAULT_WORKSPACE) {
+        Ok(path) => {
+            let has_local_state = original.read(&path).is_ok_and(|state| !state.is_empty());
+            matches!(backend, Backend::Remote(_)) && !has_local_state
+        }
+        Err(_) => true,
+    };
+    is_out_of_reach.then(|| out_of_reach(&site.dir))
+}
+
+/// On Linux a backslash is part of a file's name.
+fn lacks_windows(original: &Folder, site: &Site) -> Option<String> {
+    let is_file = |name: &str| {
+        let path = site.dir.join(name);
+        path.and_then(|path| original.is_file(&path))
+            .unwrap_or(false)
+    };
+    let is_from_windows = |name: &String| {
+        let has_drive = regex!(r"^[A-Za-z]:\\").is_match(name);
+        has_drive || (!is_file(name) && is_file(&name.replace('\\', "/")))
+    };
+    let name = state::managed_files(original)
+        .into_iter()
+        .find(is_from_windows)?;
+    Some(tr!(
+        "The path {name} has a backslash, which separates folders on Windows only, and grading runs on Linux. Write it with `/`, and apply again.",
+        name = shorten(&name, 120)
+    ))
+}
+
+/// Replacing a path in the files is enough only for code that takes the path as it is.
+fn lacks_its_path(context: &Context<'_>, original: &Folder, site: &Site) -> Option<String> {
+    let surroundings = site.scratch.surroundings();
+    if context.is_making_work || surroundings.mount_for(context, &site.dir).is_some() {
+        return None;
+    }
+    let code = config::text(original, &site.dir);
+    let mut old_roots = surroundings.replaced.iter();
+    let has_path =
+        asks_for_its_folder(&code) || old_roots.any(|it| code.contains(&*it.to_string_lossy()));
+    let works_on_text = regex!(
+        r"(?x) \b ( md5 | sha[0-9]+ | base64\w+ | uuidv5 | urlencode | pathexpand | dirname | length
+            | split | substr | replace | regex\w* | upper | lower | title | strrev | trim\w+ ) \("
+    );
+    (has_path && works_on_text.is_match(&code)).then(|| tr!(
+        "The configuration in {folder} computes something from its own absolute path, and could not be run at that path. Grade it with `--sandbox bubblewrap`, in its folder or from `iac-grader pack`.",
+        folder = site.dir.as_folder()
+    ))
+}
