@@ -77,7 +77,9 @@ fn the_evaluator_takes_any_bytes() {
         let source = String::from_utf8_lossy(&bytes);
         for parsed in [Expression::parse(&source, &Names::default()), Expression::template(&source, &Names::default())] {
             match parsed {
-                Ok(expression) => prop_assert!(!matches!(expression.expect(&fixture), Err(Fault::Grader(_)))),
+                Ok(expression) => if let Err(fault @ Fault::Grader(_)) = expression.expect(&fixture) {
+                    prop_assert!(fault.to_string().contains("bad regular expression"));
+                },
                 Err(errors) => prop_assert!(!errors.is_empty() && errors.iter().all(|error| error.span.end <= source.len())),
             }
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::author::verify::Walkthrough;
 use crate::base::{CommandError, TempDir, UsageError, require_empty, suggest, track};
-use crate::grade::{Report, grade};
+use crate::grade::{Report, Source, grade};
 use crate::lab::{Action, RecordedMistake, Solution};
 use crate::scenario::Grader;
 
@@ -51,7 +51,9 @@ pub fn demonstrate(
             .export(destination),
     })?;
     let context = grader.begin(&work, Some(context.seed));
-    Ok(grade(&context, &lab.all_steps(), listener))
+    let mut report = grade(&context, &lab.all_steps(), listener);
+    report.source = Some(Source::at(keep.unwrap_or(Path::new("demo"))));
+    Ok(report)
 }
 
 fn chosen_mistake<'s>(

@@ -31,7 +31,7 @@ pub fn lab(dir: &Path) -> Result<NewFiles, CommandError> {
     let settings = course_around(dir).map(|course| course.join(FILE_NAME));
     if let Some(path) = settings.filter(|path| !path.exists()) {
         let comment = "# The course's settings. `iac-grader schema settings` describes every key.";
-        let text = format!("{comment}\nformat = 1\nlab = \"{id}\"\n");
+        let text = format!("{comment}\nformat = 1\ndefault_lab = \"{id}\"\n");
         files.push((path, text.into()));
     }
     Ok(files)

@@ -10,7 +10,7 @@ use crate::base::{Result, Silent, TempDir, digest, i18n, in_parallel, interrupt,
 use crate::files::content_digest;
 use crate::grade::prose::unfilled;
 use crate::grade::{Status, UniqueValues, grade, refused, unique_values};
-use crate::handin::{Submission, WorkPattern};
+use crate::handin::{Requester, Submission, WorkPattern, follow_git};
 use crate::render::{FORMAT, JsonReport};
 use crate::scenario::Grader;
 
@@ -69,6 +69,7 @@ impl Batch<'_> {
         let Grader { lab, settings, .. } = *self.grader;
         let loose_files = TempDir::new()?;
         let submission = entry.open(self.pattern, settings.limits, &loose_files);
+        let submission = submission.and_then(|it| follow_git(it, lab, Requester::Course));
         let digest = submission.as_ref().map(|it| self.digest(entry, it));
         let digest = digest.unwrap_or_default();
         // An error is graded again, since its cause may be gone by now.
@@ -80,14 +81,18 @@ impl Batch<'_> {
             return Ok(earlier.into());
         }
 
+        let name = entry.upload_names();
         let (report, unique) = match submission {
             Ok(submission) => {
-                let context = self.grader.begin(&submission.folder, None);
+                let context = submission.begin(self.grader, None);
                 let mut report = grade(&context, &lab.all_steps(), &Silent);
-                report.warnings.extend(submission.warnings.clone());
+                submission.describe(&mut report, &name);
                 (report, unique_values(&context))
             }
-            Err(fault) => (refused(lab, &lab.all_steps(), &fault), UniqueValues::new()),
+            Err(fault) => (
+                refused(lab, &lab.all_steps(), &name, &fault),
+                UniqueValues::new(),
+            ),
         };
         // An interrupted grading has no verdict.
         interrupt::check()?;
@@ -116,7 +121,8 @@ impl Batch<'_> {
             i18n::code(),
         );
         let whose = format!("{:?} {:?}", entry.lms, submission.warnings);
-        let work = content_digest(&submission.folder);
+        let commit = submission.commit.as_deref().unwrap_or_default();
+        let work = content_digest(&submission.folder) + commit;
         digest(format!("{} {settings:?} {whose} {work}", self.lab_digest))
     }
 }

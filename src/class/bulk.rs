@@ -16,7 +16,7 @@ pub fn unpack_class(
     mut limits: Limits,
 ) -> Result<BTreeMap<String, Fault>> {
     // An upload is a file here, and may be as large as a whole submission.
-    limits.file_size = limits.total_size;
+    limits.file_size = limits.file_size.max(limits.total_size);
     let into = Folder::open(to, limits).could_not("open a temporary folder")?;
     let unwrapped = |name: &str| {
         let rest = name.trim_start_matches("./").strip_prefix(wrapper);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 
 use super::lms::Identity;
-use crate::base::{Fault, Limits, OrGraderFault, Result, TempDir, digest_file};
+use crate::base::text::{join, shorten};
+use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
 use crate::files::archive::is_folder_or_archive;
 use crate::files::{Folder, content_digest};
 use crate::handin::{Search, Submission, WorkPattern};
@@ -52,12 +53,20 @@ impl RosterEntry {
         if has_loose_files {
             search.add(loose_files.path(), "", 0)?;
         }
-        // A zero would go straight into the platform's gradebook, so a person should look first.
-        if self.lms.is_some() && search.is_fruitless() {
-            let reason = tr!("The upload holds no archive and no file of the lab.");
-            return Err(Fault::wrong(reason));
+        match self.lms {
+            Some(_) => search.best_of_upload(),
+            None => search.best(),
         }
-        search.best()
+    }
+
+    /// Its name, and what the learner called each upload. It is the same on every machine.
+    pub fn upload_names(&self) -> PathBuf {
+        let mut names = Vec::from_iter(self.uploads.iter().map(|upload| &upload.name));
+        names.retain(|name| !name.is_empty());
+        match join(names, ", ") {
+            names if names.is_empty() => self.name.clone().into(),
+            names => format!("{} ({})", self.name, shorten(&names, 200)).into(),
+        }
     }
 
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {

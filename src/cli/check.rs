@@ -37,9 +37,12 @@ impl CheckArgs {
         if self.unwrap {
             work.unwrap_upload();
         }
+        work.follow_git(overrides.exclusive);
         let report = work.check(&self.steps, self.report.seed, &Spinner::new())?;
         let coaching = work.is_own() && self.steps.is_empty();
-        let folder = work.folder().ok().map(Folder::root);
+        let is_from_branch = report.source.as_ref().is_some_and(|it| it.branch.is_some());
+        let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
+        let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
         self.report.deliver(&report, folder, coaching)?;
         work.remember_verdicts(&report, &Spinner::new());
         Ok(report.status().into())

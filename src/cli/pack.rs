@@ -1,4 +1,4 @@
-//! `pack`: makes the archive to hand in.
+//! `pack`: makes the archive or the commit to hand in.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,8 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
 use crate::base::text::shell_word;
-use crate::learner::{Work, pack};
+use crate::git::BRANCH;
+use crate::learner::{Work, pack, pack_into_git};
 
 #[derive(Args)]
 pub struct PackArgs {
@@ -18,6 +19,9 @@ pub struct PackArgs {
     /// The archive: a .tar.gz, .tar or .zip [default: LAB.tar.gz beside the directory]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Commit it to the branch `hand-in`, and leave the work tree, the index and other branches alone
+    #[arg(long, conflicts_with = "output")]
+    git: bool,
     #[command(flatten)]
     options: SettingsArgs,
 }
@@ -25,6 +29,9 @@ pub struct PackArgs {
 impl PackArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let work = Work::find_own(&self.options.overrides(), self.path.as_deref())?;
+        if self.git {
+            return into_git(&work);
+        }
         let (path, files) = pack(&work, self.output, &Spinner::new())?;
         let path = path.to_string_lossy();
         let mut page = new_page();
@@ -39,4 +46,19 @@ impl PackArgs {
         print(page)?;
         Ok(Exit::Passed)
     }
+}
+
+fn into_git(work: &Work) -> Result<Exit, CommandError> {
+    let files = pack_into_git(work, &Spinner::new())?;
+    let mut page = new_page();
+    page.line(&tr!(
+        "Committed {lab} to the branch {branch} (files: {files}).",
+        lab = work.lab.id,
+        branch = BRANCH,
+        files
+    ));
+    page.line(&tr!("To hand it in:"));
+    page.command(&format!("git push origin {BRANCH}"));
+    print(page)?;
+    Ok(Exit::Passed)
 }

@@ -23,6 +23,10 @@ pub struct DryRun<'a> {
     pub bases: Vec<RelPath>,
     /// Counted from the top of the submission.
     pub paths: BTreeSet<RelPath>,
+    /// The lab's own files that must be there.
+    pub lab_paths: BTreeSet<String>,
+    /// Why each pattern that no submission can change is unfit.
+    pub bad_patterns: BTreeSet<String>,
 }
 
 impl<'a> DryRun<'a> {
@@ -33,6 +37,8 @@ impl<'a> DryRun<'a> {
             names: BTreeMap::new(),
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
+            lab_paths: BTreeSet::new(),
+            bad_patterns: BTreeSet::new(),
         }
     }
 
@@ -60,6 +66,37 @@ impl<'a> DryRun<'a> {
     /// Notes a path as read, or each of a list of them.
     pub fn read(&mut self, paths: impl Into<Value>) {
         self.paths.extend(self.locate(&paths.into()));
+    }
+
+    /// Notes a path that has to exist, if it is one of the lab's own.
+    pub fn require(&mut self, path: &Value) {
+        if path.is_lab_path() && !has_unknown(path) {
+            self.lab_paths.extend(path.text());
+        }
+    }
+
+    fn check_patterns(&mut self, call: &Call, args: &[Value]) {
+        for ((node, arg), param) in call.args.iter().zip(args).zip(call.function.each_param()) {
+            if (self.is_constant(node) || !has_unknown(arg))
+                && let Ok(text) = arg.str()
+                && let Err(reason) = param.check_literal(text)
+            {
+                self.bad_patterns.insert(format!("`{text}`: {reason}"));
+            }
+        }
+    }
+
+    /// A pattern may well hold the character that stands for the unknown.
+    fn is_constant(&self, node: &Node) -> bool {
+        match node {
+            Node::Literal(_) => true,
+            Node::Template(parts) => parts.iter().all(|part| self.is_constant(part)),
+            Node::Fact(name) => self
+                .facts
+                .get(name)
+                .is_some_and(|it| self.is_constant(&it.node)),
+            _ => false,
+        }
     }
 
     fn visit(&mut self, node: &Node) -> Value {
@@ -138,6 +175,7 @@ impl<'a> DryRun<'a> {
 
     fn call(&mut self, call: &Call) -> Option<Value> {
         let args = self.visit_each(&call.args);
+        self.check_patterns(call, &args);
         match call.function.body {
             Implementation::Pure(run) => {
                 let result = run(&call.checked(args.clone()).ok()?).ok()?;
@@ -157,6 +195,10 @@ impl<'a> DryRun<'a> {
 
     fn note_reads(&mut self, call: &Call, args: &[Value]) {
         self.read(call.function.always_reads);
+        let may_be_absent = matches!(call.function.name, "fileexists" | "fileset" | "dirs");
+        if let Some(path) = args.first().filter(|_| !may_be_absent) {
+            self.require(path);
+        }
         for (arg, param) in args.iter().zip(call.function.each_param()) {
             match (param, arg.str()) {
                 (Param::Path, _) => self.read(arg.clone()),

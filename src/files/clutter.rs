@@ -4,6 +4,12 @@ use regex::regex;
 
 use super::path::RelPath;
 
+/// The note that `start` and `pack` leave at the top of the work.
+pub const MARKER: &str = ".iac-grader";
+
+/// What the grader adds to a copy. The engines read override files in the order of their names.
+pub const GRADER_S_OVERRIDE: &str = "~iac-grader_override.tf.json";
+
 /// Where `init` and Git keep their own files.
 pub fn is_tool_folder(name: &str) -> bool {
     matches!(name, ".git" | ".terraform")

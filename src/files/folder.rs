@@ -3,6 +3,7 @@
 //! Every access goes through a `cap_std` handle, so it stays inside even if a running submission swaps
 //! a folder for a link halfway.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use cap_std::fs::{Dir, File, FileType, OpenOptions, OpenOptionsExt, Permissions,
 
 use super::path::RelPath;
 use super::tree::{Entry, FileKind, Tree};
-use crate::base::{Fault, Limits, OrGraderFault, Result};
+use crate::base::{Fault, Finding, Limits, OrGraderFault, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -21,6 +22,10 @@ pub struct Folder {
     root: PathBuf,
     /// The absolute paths that mean this folder: its own, and those where the work may have been done.
     original_roots: Vec<PathBuf>,
+    /// The likeliest of those to be where the work was done.
+    done_at: Option<PathBuf>,
+    /// What is too large to grade. A walk passes over it, and reading in it meets the limit.
+    left_out: BTreeSet<RelPath>,
     limits: Limits,
 }
 
@@ -31,16 +36,54 @@ impl Folder {
         Ok(Self {
             dir,
             original_roots: vec![root.clone(), std::path::absolute(path)?],
+            done_at: None,
+            left_out: BTreeSet::new(),
             root,
             limits,
         })
     }
 
     /// Takes these absolute paths to mean this folder too.
-    pub fn also_at<'p>(mut self, roots: impl IntoIterator<Item = &'p Path>) -> Self {
+    pub fn add_roots<'p>(&mut self, roots: impl IntoIterator<Item = &'p Path>) {
         let roots = roots.into_iter().map(Path::to_owned);
         self.original_roots.extend(roots);
-        self
+    }
+
+    pub fn set_done_at(&mut self, root: Option<PathBuf>) {
+        self.done_at = root;
+    }
+
+    pub fn leave_out(&mut self, paths: impl IntoIterator<Item = RelPath>) {
+        self.left_out.extend(paths);
+    }
+
+    pub fn left_out(&self) -> &BTreeSet<RelPath> {
+        &self.left_out
+    }
+
+    /// The path that is left out and is this one, or holds it.
+    pub fn left_out_around(&self, path: &RelPath) -> Option<&RelPath> {
+        self.left_out
+            .iter()
+            .find(|outer| path.below(outer).is_some())
+    }
+
+    fn require_kept(&self, path: &RelPath) -> Result<()> {
+        let Some(outer) = self.left_out_around(path) else {
+            return Ok(());
+        };
+        let cause = tr!("is too large to grade (limits.file_size, total_size or file_count).");
+        Err(Fault::over_limit(Finding::about(outer, cause)))
+    }
+
+    pub fn done_at(&self) -> Option<&Path> {
+        self.done_at.as_deref()
+    }
+
+    /// The rest of an absolute path that leads into this folder.
+    pub fn inside<'p>(&self, absolute: &'p Path) -> Option<&'p Path> {
+        let mut roots = self.original_roots.iter();
+        roots.find_map(|root| absolute.strip_prefix(root).ok())
     }
 
     pub fn root(&self) -> &Path {
@@ -82,9 +125,7 @@ impl Folder {
                 return Err(Fault::bad_file(path, tr!("is a loop of links.")));
             }
             if target.is_absolute() {
-                let mut roots = self.original_roots.iter();
-                let inside = roots.find_map(|root| target.strip_prefix(root).ok());
-                pending.extend(steps(inside.ok_or_else(leads_out)?));
+                pending.extend(steps(self.inside(&target).ok_or_else(leads_out)?));
                 resolved = RelPath::default();
             } else {
                 pending.extend(steps(&target));
@@ -178,7 +219,12 @@ fn kind_of(file_type: FileType) -> FileKind {
 impl Tree for Folder {
     fn kind(&self, path: &RelPath) -> Result<Option<FileKind>> {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
-        match self.dir.symlink_metadata(self.resolve(path)?) {
+        let target = self.resolve(path)?;
+        let metadata = self.dir.symlink_metadata(&target);
+        if metadata.is_err() || !self.left_out.contains(&target) {
+            self.require_kept(&target)?;
+        }
+        match metadata {
             Ok(metadata) => Ok(Some(kind_of(metadata.file_type()))),
             Err(error) if [NotFound, NotADirectory, InvalidFilename].contains(&error.kind()) => {
                 Ok(None)
@@ -206,6 +252,7 @@ impl Tree for Folder {
         if self.kind(dir)? != Some(FileKind::Dir) {
             return Ok(entries);
         }
+        self.require_kept(dir)?;
         let attempt = format!("list {}", dir.as_folder());
         for entry in self.dir.read_dir(self.resolve(dir)?).could_not(&attempt)? {
             let entry = entry.could_not(&attempt)?;
@@ -223,7 +270,8 @@ impl Tree for Folder {
         let mut visited = 0;
         while let Some(entry) = entries.get(visited) {
             self.limits.check_depth(&entry.path, entry.path.depth())?;
-            if entry.kind == FileKind::Dir && enter(&entry.path) {
+            let is_kept = !self.left_out.contains(&entry.path);
+            if entry.kind == FileKind::Dir && is_kept && enter(&entry.path) {
                 entries.extend(self.list(&entry.path)?);
             }
             self.limits.check_file_count(entries.len())?;
@@ -242,7 +290,8 @@ mod tests {
     use crate::testing::Fixture;
 
     fn read(fixture: &Fixture, path: &str) -> Result<Vec<u8>, String> {
-        let folder = fixture.folder().also_at([Path::new("/home/learner/lab")]);
+        let mut folder = fixture.folder();
+        folder.add_roots([Path::new("/home/learner/lab")]);
         let bytes = folder.read(&RelPath::new(path).unwrap());
         bytes.map_err(|fault| fault.to_string())
     }

@@ -62,6 +62,14 @@ impl RelPath {
         Some(Self(self.0.strip_prefix(&base.0).ok()?.to_owned()))
     }
 
+    /// The way from `base` to this path, with `..` where it has to climb.
+    pub fn seen_from(&self, base: &Self) -> String {
+        match self.below(base) {
+            Some(way) => way.to_string(),
+            None => format!("../{}", self.seen_from(&base.parent())),
+        }
+    }
+
     pub fn depth(&self) -> usize {
         self.0.components().count()
     }

@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::clutter::{is_litter, is_tool_folder};
+use super::clutter::{GRADER_S_OVERRIDE, is_litter, is_tool_folder};
 use super::folder::Folder;
 use super::journal::{FileUse, Journal};
 use super::path::RelPath;
@@ -59,7 +59,17 @@ impl<'a> ReadScope<'a> {
     }
 }
 
-impl Located<'_> {
+impl<'a> Located<'a> {
+    /// For the grader's own reading, which no journal records.
+    pub fn new(tree: &'a dyn Tree, path: RelPath) -> Self {
+        Self {
+            tree,
+            path,
+            in_lab: false,
+            journal: None,
+        }
+    }
+
     pub fn note(&self, how: FileUse) {
         if let Some(journal) = self.journal {
             journal.note(&self.path, how);
@@ -77,11 +87,19 @@ impl Located<'_> {
 
     pub fn read_as(&self, how: FileUse) -> Result<Vec<u8>> {
         self.note(how);
-        self.tree.read(&self.path).map_err(|fault| match fault {
-            // No learner can mend the lab.
-            _ if self.in_lab => Fault::grader(format!("Among the lab's own files, {fault}")),
+        self.tree
+            .read(&self.path)
+            .map_err(|fault| self.blame(fault))
+    }
+
+    /// No learner can mend the lab, so what is wrong with its own files costs no point.
+    pub fn blame(&self, fault: Fault) -> Fault {
+        match fault {
+            Fault::Wrong(_) | Fault::OverLimit(_) if self.in_lab => {
+                Fault::grader(format!("Among the lab's own files, {fault}"))
+            }
             _ => fault,
-        })
+        }
     }
 
     pub fn text(&self) -> Result<Value> {
@@ -98,6 +116,13 @@ impl Located<'_> {
             let is_hidden = is_tool_folder(dir.name()) && !pattern.contains(dir.name());
             is_in_reach && !is_hidden
         };
+        // A walk passes over what is too large, which must not look empty to a glob that names it.
+        if let Ok(named) = self.path.join(pattern)
+            && named.before_glob() != self.path
+            && let Err(fault @ Fault::OverLimit(_)) = self.tree.list(&named.before_glob())
+        {
+            return Err(fault);
+        }
         let mut entries = self.tree.walk(&self.path, &enter)?;
         entries.retain(|entry| matcher.is_match(self.way_to(entry)));
         Ok(entries)
@@ -115,7 +140,8 @@ impl Located<'_> {
         let wants_litter = pattern.split(['/', '{', ',', '}']).any(is_litter);
         for entry in self.glob(pattern)? {
             let name = self.way_to(&entry).to_string();
-            if !wants_litter && name.split('/').any(is_litter) {
+            let is_unwanted = !wants_litter && name.split('/').any(is_litter);
+            if is_unwanted || entry.path.name() == GRADER_S_OVERRIDE {
                 continue;
             }
             let links_to_one = entry.kind == FileKind::Link && self.tree.is(kind, &entry.path)?;

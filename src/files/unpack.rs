@@ -12,7 +12,7 @@ use crate::base::{Fault, OrGraderFault, Result, interrupt};
 
 /// Members that are passed over take no room, so together they may be this many times
 /// `limits.total_size`.
-const PASSED_OVER_FACTOR: u64 = 4;
+pub const PASSED_OVER_FACTOR: u64 = 4;
 
 /// Keeps count of one submission's members.
 #[derive(Default)]
@@ -26,13 +26,17 @@ impl Unpacker {
     pub fn add(&mut self, into: &Folder, Member { name, content }: Member<'_>) -> Result<()> {
         interrupt::check()?;
         let path = path_of(&name)?;
+        // Whoever found these folders has counted their members.
+        if let Some(folder) = into.left_out_around(&path) {
+            let made = into.handle().create_dir_all(folder);
+            made.map_err(|_| damaged())?;
+            return self.pass_over(into, content.size());
+        }
         self.count += 1;
         into.limits().check_file_count(self.count)?;
         into.limits().check_depth(&name, path.depth())?;
         if name.split('/').any(is_litter) || is_provider(&path) || path.is_root() {
-            self.passed_over_bytes = self.passed_over_bytes.saturating_add(content.size());
-            let counted = self.passed_over_bytes / PASSED_OVER_FACTOR;
-            return into.limits().check_total_size(counted);
+            return self.pass_over(into, content.size());
         }
         // Nothing is ever written through a link.
         if into.resolve(&path).ok().as_ref() != Some(&path) {
@@ -56,16 +60,25 @@ impl Unpacker {
         }
     }
 
+    fn pass_over(&mut self, into: &Folder, size: u64) -> Result<()> {
+        self.passed_over_bytes = self.passed_over_bytes.saturating_add(size);
+        into.limits()
+            .check_total_size(self.passed_over_bytes / PASSED_OVER_FACTOR)
+    }
+
     fn add_file(&mut self, into: &Folder, path: &RelPath, file: FileContent<'_>) -> Result<()> {
-        // An archive in an archive may be as large as a whole submission.
-        if !has_ending(path.name()) {
-            into.limits_for(path).check_file_size(path, file.size)?;
-        }
-        self.kept_bytes = self.kept_bytes.saturating_add(file.size);
-        into.limits().check_total_size(self.kept_bytes)?;
         into.write(path, &[])?;
         let attempt = format_args!("unpack {path}");
         let mut copy = into.handle().create(path).could_not(attempt)?;
+        // An archive in an archive may be as large as a whole submission.
+        let limit = into.limits_for(path).file_size.bytes();
+        if file.size > limit && !has_ending(path.name()) {
+            // It takes no room, and a check that reads it meets the limit as it would in a folder.
+            copy.set_len(limit + 1).could_not(attempt)?;
+            return self.pass_over(into, file.size);
+        }
+        self.kept_bytes = self.kept_bytes.saturating_add(file.size);
+        into.limits().check_total_size(self.kept_bytes)?;
 
         // Not `io::copy`: a failure to read is the archive's fault, and one to write is ours.
         let mut source = file.bytes.take(file.size + 1);
@@ -82,7 +95,7 @@ impl Unpacker {
     }
 }
 
-fn add_link(into: &Folder, path: &RelPath, target: &str) -> Result<()> {
+pub fn add_link(into: &Folder, path: &RelPath, target: &str) -> Result<()> {
     into.make_folder(&path.parent())?;
     let is_possible = (1..=4000).contains(&target.len()) && !target.contains('\0');
     if !is_possible || into.kind(path)?.is_some() {

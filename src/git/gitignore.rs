@@ -8,7 +8,7 @@ use regex::regex;
 
 use crate::base::text::is_marked_utf16;
 use crate::base::{Fault, OrGraderFault, Result};
-use crate::files::{FileUse, ReadScope, RelPath};
+use crate::files::{FileUse, Folder, ReadScope, RelPath, Tree};
 
 /// Finding the deciding rule takes a pass for each rule, so it is not tried on huge files.
 const MAX_TRACED_RULES: usize = 400;
@@ -39,6 +39,28 @@ impl Gitignore {
             return Err(Fault::bad_file(path, cause));
         }
         Ok(Self::parse(&bytes))
+    }
+
+    /// For the grader's own questions, which no journal records.
+    pub(super) fn in_folder(folder: &Folder, dir: &RelPath) -> Result<Self> {
+        let path = dir.join(".gitignore")?;
+        let bytes = folder.read(&path)?;
+        folder.limits().check_config_size(&path, &bytes)?;
+        Ok(Self::parse(&bytes))
+    }
+
+    /// Whether it ignores a path or lets it back in. `None` if no rule matches it.
+    pub(super) fn ruling(&self, path: &str) -> Result<Option<bool>> {
+        if self.ignores(path)? {
+            return Ok(Some(true));
+        }
+        let unnegated = |rule: &Rule| {
+            let text = as_git_reads(rule.text.strip_prefix('!')?)?;
+            Some(Rule { text, ..*rule })
+        };
+        let negations = Vec::from_iter(self.rules.iter().filter_map(unnegated));
+
+        Ok(verdict(&negations, path)?.then_some(false))
     }
 
     fn parse(bytes: &[u8]) -> Self {

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use git2::{Commit, ErrorCode, FileMode, ObjectType, Oid, Repository};
 
-use super::safe_copy;
+use super::{hand_in, safe_copy};
 use crate::base::text::shorten;
 use crate::base::{Fault, Finding, Limits, Result, TempDir, interrupt, text};
-use crate::files::clutter::is_provider;
+use crate::files::clutter::{MARKER, is_provider};
+use crate::files::unpack::add_link;
 use crate::files::{FileUse, Folder, ReadScope, RelPath, zipped};
 use crate::value::{Origin, Value};
 
@@ -39,6 +40,18 @@ struct CommittedFile {
     mode: i32,
 }
 
+impl CommittedFile {
+    fn is_link(&self) -> bool {
+        self.mode == i32::from(FileMode::Link)
+    }
+}
+
+pub struct HandIn {
+    pub commit: String,
+    /// Whether other work has been committed since.
+    pub is_out_of_date: bool,
+}
+
 impl History {
     /// Opens the repository in the base directory.
     pub fn open(scope: &ReadScope<'_>) -> Result<Self> {
@@ -52,6 +65,85 @@ impl History {
             limits: *scope.folder.limits(),
             _copy: copy,
         })
+    }
+
+    /// The repository at the top of a folder, if it has a hand-in branch. It may be shallow.
+    pub fn with_hand_in(top: &Folder) -> Result<Option<Self>> {
+        let path = RelPath::new(".git")?;
+        // Refs are cheap to copy, and most repositories have no such branch.
+        let has_branch = safe_copy::open_parts(top, &path, &["refs"]).is_ok_and(|(refs, _copy)| {
+            let found = refs.references_glob(&format!("*/{}", hand_in::BRANCH));
+            found.is_ok_and(|mut found| found.next().is_some())
+        });
+        if !has_branch {
+            return Ok(None);
+        }
+        let (repository, copy) = safe_copy::open_parts(top, &path, &["refs", "objects"])?;
+        Ok(Some(Self {
+            repository,
+            borrows_objects: safe_copy::borrows_objects(top, &path)?,
+            path,
+            limits: *top.limits(),
+            _copy: copy,
+        }))
+    }
+
+    /// Writes what the latest hand-in has below `way` into an empty folder.
+    pub fn check_out_hand_in(&self, way: &RelPath, to: &Folder) -> Result<Option<HandIn>> {
+        let Some(commit) = hand_in::latest(&self.repository) else {
+            return Ok(None);
+        };
+        let files = self.files_below(&commit, way)?;
+        self.write_files(&files, to)?;
+        let mut links = files.iter().filter(|file| file.is_link());
+        links.try_for_each(|link| {
+            let target = self.read(link, &mut TreeWalk::default())?;
+            add_link(
+                to,
+                &RelPath::new(&link.path)?,
+                &String::from_utf8_lossy(&target),
+            )
+        })?;
+        Ok(Some(HandIn {
+            commit: commit.id().to_string(),
+            is_out_of_date: self.has_later_work(&commit, way).unwrap_or(false),
+        }))
+    }
+
+    /// Whether `HEAD` has changed a file since the hand-in, to something that the hand-in lacks.
+    fn has_later_work(&self, hand_in: &Commit<'_>, way: &RelPath) -> Option<bool> {
+        let blobs = |commit: &Commit<'_>| {
+            let files = self.files_below(commit, way).ok()?.into_iter();
+            Some(BTreeMap::from_iter(
+                files.map(|file| (file.path, file.blob)),
+            ))
+        };
+        let head = self.repository.head().ok()?.peel_to_commit().ok()?;
+        let base_id = hand_in::base_of(hand_in);
+        if base_id == Some(head.id()) || head.time().seconds() < hand_in.time().seconds() {
+            return Some(false);
+        }
+        // A shallow clone may lack the base, and then every file of `HEAD` counts as changed.
+        let base = base_id.and_then(|id| blobs(&self.repository.find_commit(id).ok()?));
+        let base = base.unwrap_or_default();
+        let now = blobs(&head)?;
+        let handed = blobs(hand_in)?;
+        let is_later = |path: &String| {
+            let is_changed = now.get(path) != base.get(path);
+            // `pack` writes its own marker.
+            is_changed && now.get(path) != handed.get(path) && path != MARKER
+        };
+        Some(now.keys().chain(base.keys()).any(is_later))
+    }
+
+    /// With their paths counted from `way`.
+    fn files_below(&self, commit: &Commit<'_>, way: &RelPath) -> Result<Vec<CommittedFile>> {
+        let below = |file: CommittedFile| {
+            let path = RelPath::new(&file.path).ok()?.below(way)?.to_string();
+            Some(CommittedFile { path, ..file })
+        };
+        let files = self.new_files(commit, &mut TreeWalk::default())?;
+        Ok(files.into_iter().filter_map(below).collect())
     }
 
     pub fn ref_names(&self) -> Result<Value> {
@@ -79,10 +171,12 @@ impl History {
 
     /// Writes a revision's files, without its links, into an empty folder.
     pub fn check_out(&self, revision: &str, to: &Folder) -> Result<()> {
+        self.write_files(&self.files(revision)?, to)
+    }
+
+    fn write_files(&self, files: &[CommittedFile], to: &Folder) -> Result<()> {
         let mut walk = TreeWalk::default();
-        let mut files = self.files(revision)?;
-        files.retain(|file| file.mode != i32::from(FileMode::Link));
-        for file in &files {
+        for file in files.iter().filter(|file| !file.is_link()) {
             let path = RelPath::new(&file.path)?;
             to.write(&path, &self.read(file, &mut walk)?)?;
             to.set_executable(&path, file.mode == i32::from(FileMode::BlobExecutable))?;
@@ -93,33 +187,70 @@ impl History {
     /// Every version of every file that a ref or `HEAD` reaches.
     pub fn every_file(&self) -> Result<Value> {
         let mut walk = TreeWalk::default();
-        let mut seen_commits = HashSet::new();
         let mut contents = BTreeMap::new();
         let mut versions = Vec::new();
+        self.each_commit(|name, commit| {
+            for file in self.new_files(commit, &mut walk)? {
+                let (text, members) = match contents.entry(file.blob) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(self.content(&file, &mut walk)?),
+                };
+                versions.push(Value::map([
+                    ("path", file.path.into()),
+                    ("ref", name.into()),
+                    ("commit", commit.id().to_string().into()),
+                    ("text", text.clone()),
+                    ("members", members.clone()),
+                ]));
+            }
+            Ok(())
+        })?;
+        Ok(Value::from_iter(versions).at(Origin::described(tr!("the repository's history"))))
+    }
+
+    /// The message of every commit that a ref or `HEAD` reaches, and of every annotated tag.
+    pub fn every_message(&self) -> Result<Value> {
+        let mut messages = Vec::new();
+        let mut bytes = 0;
+        let mut add = |name: &str, id: Oid, message: &[u8]| {
+            bytes += message.len() as u64;
+            let text = Value::from(text::decode(message)).secret_if(true);
+            let fields = [
+                ("ref", name.into()),
+                ("commit", id.to_string().into()),
+                ("text", text),
+            ];
+            messages.push(Value::map(fields));
+            self.limits.check_total_size(bytes)
+        };
+        self.each_commit(|name, commit| add(name, commit.id(), commit.message_raw_bytes()))?;
+        for (name, commit) in self.refs()? {
+            let tag = self
+                .repository
+                .find_reference(&name)
+                .and_then(|it| it.peel_to_tag());
+            if let Ok(tag) = tag {
+                add(&name, commit, tag.message_bytes().unwrap_or_default())?;
+            }
+        }
+        Ok(Value::from_iter(messages).at(Origin::described(tr!("the repository's history"))))
+    }
+
+    /// Visits each commit once, with the first ref that reaches it.
+    fn each_commit(&self, mut visit: impl FnMut(&str, &Commit<'_>) -> Result<()>) -> Result<()> {
+        let mut seen = HashSet::new();
         for (name, tip) in self.refs()? {
             let mut pending = vec![tip];
             while let Some(id) = pending.pop() {
-                if !seen_commits.insert(id) {
-                    continue;
-                }
-                let commit = self.intact(self.repository.find_commit(id))?;
-                pending.extend(commit.parent_ids());
-                for file in self.new_files(&commit, &mut walk)? {
-                    let (text, members) = match contents.entry(file.blob) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(self.content(&file, &mut walk)?),
-                    };
-                    versions.push(Value::map([
-                        ("path", file.path.into()),
-                        ("ref", name.as_str().into()),
-                        ("commit", id.to_string().into()),
-                        ("text", text.clone()),
-                        ("members", members.clone()),
-                    ]));
+                interrupt::check()?;
+                if seen.insert(id) {
+                    let commit = self.intact(self.repository.find_commit(id))?;
+                    pending.extend(commit.parent_ids());
+                    visit(&name, &commit)?;
                 }
             }
         }
-        Ok(Value::from_iter(versions).at(Origin::described(tr!("the repository's history"))))
+        Ok(())
     }
 
     /// A file's text and, if it is a zip file, the texts in it. Any of them may be a secret.
@@ -146,7 +277,10 @@ impl History {
             };
             if let Ok(commit) = self.intact(direct.peel(ObjectType::Any))?.peel_to_commit() {
                 let name = String::from_utf8_lossy(reference.name_bytes());
-                refs.push((name.into_owned(), commit.id()));
+                // The hand-in holds states on purpose, and is no part of the work's history.
+                if !hand_in::is_hand_in(&name, &commit) {
+                    refs.push((name.into_owned(), commit.id()));
+                }
             }
         }
         let rank = |name: &str| match name {

@@ -1,8 +1,14 @@
 //! What Git would say about a submission, through libgit2.
 
+mod checkout;
 mod gitignore;
+mod hand_in;
 mod history;
 mod safe_copy;
 
+pub use checkout::Checkout;
+pub use git2::FileMode;
 pub use gitignore::{Gitignore, Rule};
+pub use hand_in::{BRANCH, HandedFile, commit as commit_hand_in};
 pub use history::History;
+pub use safe_copy::copy_repository;

@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::Path;
 use std::{fs, io};
 
-use git2::{ErrorClass, Repository};
+use git2::{ErrorClass, Oid, Repository};
 use regex::regex;
 
 use crate::base::{Fault, OrGraderFault, Result, TempDir};
@@ -25,8 +25,33 @@ pub fn open(folder: &Folder, git: &RelPath) -> Result<(Repository, TempDir)> {
     if let Some(reason) = why_unreadable(folder, git)? {
         return Err(Fault::grader(reason));
     }
+    open_parts(folder, git, &["refs", "objects"])
+}
+
+/// The commit that the repository at the top of `folder` has checked out.
+pub fn head(folder: &Folder) -> Option<Oid> {
+    let (repository, _copy) = open_parts(folder, &RelPath::new(".git").ok()?, &["refs"]).ok()?;
+    repository.refname_to_id("HEAD").ok()
+}
+
+/// Gives `to` the history of the repository at the top of `from`.
+pub fn copy_repository(from: &Folder, to: &Folder) -> Result<()> {
+    let git = RelPath::new(".git")?;
+    to.make_folder(&git)?;
+    copy_parts(from, &git, &["refs", "objects"], &to.root().join(&git))?;
+    // These say whether that history can be relied on.
+    for name in ["shallow", "config"] {
+        if let Ok(bytes) = from.read(&git.join(name)?) {
+            to.write(&git.join(name)?, &bytes)?;
+        }
+    }
+    Ok(())
+}
+
+/// With only these of its folders, and whether or not its history is whole.
+pub fn open_parts(folder: &Folder, git: &RelPath, parts: &[&str]) -> Result<(Repository, TempDir)> {
     let copy = TempDir::new()?;
-    copy_refs_and_objects(folder, git, copy.path())?;
+    copy_parts(folder, git, parts, copy.path())?;
     match Repository::open_bare(copy.path()) {
         Ok(repository) => Ok((repository, copy)),
         Err(error) if error.class() == ErrorClass::Config => Err(Fault::grader(format!(
@@ -64,11 +89,13 @@ pub fn kept_elsewhere() -> String {
     )
 }
 
-fn copy_refs_and_objects(folder: &Folder, git: &RelPath, to: &Path) -> Result<()> {
+fn copy_parts(folder: &Folder, git: &RelPath, parts: &[&str], to: &Path) -> Result<()> {
     let attempt = "copy the repository";
     let mut paths = vec![git.join("HEAD")?, git.join("packed-refs")?];
     for part in ["refs", "objects"] {
         fs::create_dir(to.join(part)).could_not(attempt)?;
+    }
+    for &part in parts {
         // objects/info/ names other repositories to borrow from.
         let enter = |dir: &RelPath| part == "refs" || dir.name() != "info";
         let mut entries = folder.walk(&git.join(part)?, &enter)?;

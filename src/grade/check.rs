@@ -1,5 +1,7 @@
 //! Runs one check, and turns how it ended into rows of the report.
 
+use std::sync::atomic::Ordering;
+
 use super::prose::prose;
 use super::report::{CheckReport, Failure, Outcome, Status};
 use crate::base::text::{printable, shorten};
@@ -126,6 +128,18 @@ fn bind_arguments(check: &Check, scenario: &mut Scenario<'_>) -> Result<()> {
 fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -> Outcome {
     let ActionFailure { fault, at } = failure;
     let redactor = scenario.redactor();
+    if matches!(&fault, Fault::Wrong(finding) if scenario.lacks_ignored_file(finding)) {
+        scenario
+            .context
+            .lacks_ignored_file
+            .store(true, Ordering::Relaxed);
+    }
+    if let Fault::Wrong(_) = fault
+        && let Some(doubt) = scenario.doubt()
+    {
+        let said = format!("{}\n{}", redactor.text(&doubt), redactor.fault(&fault));
+        return Outcome::Errored(said);
+    }
     let say = |template: &Expression| Some(redactor.text(template.prose(scenario)?.trim_start()));
     let advice = match fault {
         Fault::Grader(_) => return Outcome::Errored(redactor.fault(&fault)),

@@ -6,6 +6,6 @@ mod report;
 mod scheduler;
 mod unique;
 
-pub use report::{CheckReport, Failure, Outcome, Report, Status, StepReport};
+pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 pub use scheduler::{grade, grade_checks, is_started, refused};
 pub use unique::{UniqueValues, unique_values};

@@ -1,8 +1,11 @@
 //! The result of a grading. Statuses and scores are derived here, once, and each format only renders.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::Problem;
+use crate::base::text::printable;
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
 
@@ -10,16 +13,41 @@ use crate::terraform::Release;
 pub struct Report {
     pub lab: String,
     pub title: String,
+    /// These two are `None` in a stored report that is older than they are.
+    pub source: Option<Source>,
+    pub grader_version: Option<String>,
     /// `None` if the graded steps need no engine, or none was found.
     pub engine: Option<Release>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
     pub sandbox: Option<SandboxMode>,
     /// What casts doubt on the verdicts.
     pub warnings: Vec<String>,
+    /// How the copies that commands ran in differed from the submission.
+    pub adaptations: Vec<String>,
     /// Why the submission could not be opened. Every check is then an error.
     pub refusal: Option<String>,
     pub seed: u32,
     pub steps: Vec<StepReport>,
+}
+
+/// What was graded.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Source {
+    /// The folder or archive, or the name of the upload in a class.
+    pub path: String,
+    pub commit: Option<String>,
+    /// Set if the commit is not the one that was checked out.
+    pub branch: Option<String>,
+}
+
+impl Source {
+    pub fn at(path: &Path) -> Self {
+        Self {
+            path: printable(&path.to_string_lossy()).replace('\n', " "),
+            commit: None,
+            branch: None,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -2,18 +2,23 @@
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
 
 use super::check;
 use super::check::GradedCheck;
 use super::prose::{prose, unfilled};
-use super::report::{CheckReport, Outcome, Report, Status, StepReport};
+use super::report::{CheckReport, Outcome, Report, Source, Status, StepReport};
 use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
 use crate::expr::Expression;
+use crate::git::BRANCH;
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::scenario::{Context, ProseScope, Scenario};
 use crate::terraform::locked_states;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Checks mostly wait for engines, so even a small machine runs this many at once.
 const FEWEST_WORKERS: usize = 6;
@@ -21,6 +26,7 @@ const FEWEST_WORKERS: usize = 6;
 /// Grades the given steps, which are indices into the lab's. What they need is graded too, unreported.
 pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Listener) -> Report {
     let lab = context.lab;
+    let asked = steps;
     let steps = steps.iter().map(|step| &lab.steps[*step]);
     let checks = Vec::from_iter(steps.clone().flat_map(|step| step.checks.clone()));
     let mut warnings = Vec::new();
@@ -34,15 +40,31 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
     }
     let scheduler = Scheduler::run(context, &checks, listener);
 
+    if context.lacks_ignored_file.load(Ordering::Relaxed) {
+        let reason = tr!(
+            "The work came through Git, and lacks files that the lab needs because its .gitignore keeps them out. In the folder where the work was done, run `iac-grader pack --git` and then `git push origin {branch}`.",
+            branch = BRANCH
+        );
+        return refused(
+            lab,
+            asked,
+            context.submission.root(),
+            &Fault::grader(reason),
+        );
+    }
+
     let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
     let uses_engine = actions.any(Action::needs_engine);
     let engine = uses_engine.then(|| context.installed_engine());
     Report {
         lab: lab.id.clone(),
         title: prose(&lab.title, &ProseScope(context)),
+        source: Some(Source::at(context.submission.root())),
+        grader_version: Some(VERSION.to_owned()),
         engine: engine.and_then(Result::ok).map(|engine| engine.release),
         sandbox: context.toolchain.sandbox.mode_in_force(),
         warnings,
+        adaptations: context.adaptations(),
         refusal: None,
         seed: context.seed,
         steps: steps.map(|step| scheduler.step_report(step)).collect(),
@@ -156,7 +178,7 @@ fn slowness(check: &Check) -> u8 {
 }
 
 /// The report for a submission that could not even be opened.
-pub fn refused(lab: &Lab, steps: &[usize], fault: &Fault) -> Report {
+pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report {
     let reason = printable(&fault.to_string());
     let check = |check: &Check| CheckReport {
         id: check.id.clone(),
@@ -174,9 +196,12 @@ pub fn refused(lab: &Lab, steps: &[usize], fault: &Fault) -> Report {
     Report {
         lab: lab.id.clone(),
         title: unfilled(&lab.title),
+        source: Some(Source::at(name)),
+        grader_version: Some(VERSION.to_owned()),
         engine: None,
         sandbox: None,
         warnings: Vec::new(),
+        adaptations: Vec::new(),
         seed: 0,
         steps: steps.iter().map(|index| step(&lab.steps[*index])).collect(),
         refusal: Some(reason),

@@ -8,9 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::base::text::decode;
+pub use crate::files::clutter::MARKER;
 use crate::files::{Folder, RelPath, Tree};
-
-pub const MARKER: &str = ".iac-grader";
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Marker {

@@ -1,13 +1,16 @@
 //! Finds, opens and packs the work that a learner hands in.
 
+mod bulk;
 mod marker;
 mod pack;
 mod search;
 mod submission;
+mod through_git;
 mod work_pattern;
 
 pub use marker::{MARKER, Marker};
 pub use pack::PackedWork;
 pub use search::{Search, locate_work};
 pub use submission::Submission;
+pub use through_git::{Requester, follow as follow_git};
 pub use work_pattern::WorkPattern;

@@ -8,11 +8,13 @@ use flate2::write::GzEncoder;
 use zip::write::SimpleFileOptions;
 
 use super::marker::{MARKER, Marker};
-use crate::base::{Result, interrupt};
+use crate::base::{Fault, Result, interrupt};
 use crate::files::archive::ArchiveFormat;
 use crate::files::clutter::{is_litter, is_provider};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive, file_mode};
+use crate::git::{FileMode, HandedFile, commit_hand_in};
 use crate::lab::{Lab, Reads};
+use crate::terraform::names;
 
 enum PackedItem {
     Dir,
@@ -25,13 +27,17 @@ enum PackedItem {
 pub struct PackedWork {
     items: Vec<(String, PackedItem)>,
     pub has_history: bool,
+    /// What is too large to grade, and is read by no check.
+    pub left_out: Vec<RelPath>,
 }
 
 impl PackedWork {
     /// Everything goes into one folder, named after the lab. Fails if the archive would be refused for
     /// its size.
     pub fn gather(folder: &Folder, lab: &Lab) -> Result<Self> {
-        let has_history = Reads::of(lab).include_history();
+        let reads = Reads::of(lab);
+        let has_history = reads.include_history();
+        let mut left_out = Vec::new();
         let is_wanted = |path: &RelPath| match path.name() {
             ".git" => has_history,
             "hooks" if path.parent().name() == ".git" => false,
@@ -53,10 +59,19 @@ impl PackedWork {
         let mut total = 0;
         for Entry { path, kind } in folder.walk(&RelPath::default(), &is_wanted)? {
             interrupt::check()?;
+            if !is_wanted(&path) || (kind == FileKind::File && is_earlier_archive(&path)) {
+                continue;
+            }
+            if let Err(fault @ Fault::OverLimit(_)) = require_gradable(folder, &path, kind) {
+                if reads.include(&path) || names::is_engine_input(path.name()) {
+                    return Err(fault);
+                }
+                left_out.push(path);
+                continue;
+            }
             let item = match kind {
-                _ if !is_wanted(&path) => continue,
                 FileKind::Special => continue,
-                FileKind::File if is_earlier_archive(&path) => continue,
+
                 FileKind::Dir => PackedItem::Dir,
                 FileKind::Link => {
                     PackedItem::Link(folder.link_target(&path)?.display().to_string())
@@ -71,7 +86,34 @@ impl PackedWork {
             };
             items.push((format!("{}/{path}", lab.id), item));
         }
-        Ok(Self { items, has_history })
+        Ok(Self {
+            items,
+            has_history,
+            left_out,
+        })
+    }
+
+    /// Commits it to the hand-in branch. A commit has no place for an empty folder or a repository.
+    pub fn commit(&self, folder: &Folder, lab: &Lab) -> Result<usize> {
+        let mut files = Vec::new();
+        for (name, item) in &self.items {
+            let (bytes, mode) = match item {
+                _ if name
+                    .split('/')
+                    .any(|part| part.eq_ignore_ascii_case(".git")) =>
+                {
+                    continue;
+                }
+                PackedItem::Dir => continue,
+                PackedItem::Link(target) => (target.as_bytes(), FileMode::Link),
+                PackedItem::File(bytes, 0o755) => (&bytes[..], FileMode::BlobExecutable),
+                PackedItem::File(bytes, _) => (&bytes[..], FileMode::Blob),
+            };
+            let path = &name[lab.id.len() + 1..];
+            files.push(HandedFile { path, bytes, mode });
+        }
+        commit_hand_in(folder.root(), &lab.id, &files)?;
+        Ok(files.len())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
@@ -130,5 +172,13 @@ impl PackedWork {
             }
         }
         archive.finish().map(drop)
+    }
+}
+
+fn require_gradable(folder: &Folder, path: &RelPath, kind: FileKind) -> Result<()> {
+    match kind {
+        FileKind::Dir if folder.left_out().contains(path) => folder.list(path).map(drop),
+        FileKind::File => folder.open_file(path).map(drop),
+        _ => Ok(()),
     }
 }

@@ -170,9 +170,23 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether there is neither an archive nor anything of a lab.
-    pub fn is_fruitless(&self) -> bool {
-        let is_something = |found: &Submission| found.is_archive() || found.marker.is_some();
+    /// For what a platform has collected. A zero would go straight into its gradebook, so an upload
+    /// with nothing of a lab in it is for a person to look at.
+    pub fn best_of_upload(self) -> Result<Submission> {
+        if self.is_fruitless() {
+            let reason = tr!("The upload holds no archive and no file of the lab.");
+            return Err(Fault::wrong(reason));
+        }
+        self.best()
+    }
+
+    /// Whether there is no archive, no repository and nothing of a lab.
+    fn is_fruitless(&self) -> bool {
+        let is_something = |found: &Submission| {
+            found.is_archive()
+                || found.marker.is_some()
+                || found.folder.root().join(".git").is_dir()
+        };
         let has_fallback = self.fallback.as_ref().is_some_and(is_something);
         self.candidates.is_empty() && self.refusals.is_empty() && !has_fallback
     }
@@ -206,6 +220,9 @@ impl<'a> Search<'a> {
             );
             best.submission.warnings.push(warning);
         }
+        if let Some(all) = best.submission.folder.left_out_around(&RelPath::default()) {
+            best.submission.folder.list(all)?;
+        }
         for refusal in self.refusals {
             let warning = printable(&refusal.to_string());
             best.submission.warnings.push(warning);
@@ -220,6 +237,10 @@ impl<'a> Search<'a> {
             return Err(refusal);
         }
         let mut fallback = self.fallback.ok_or(Fault::wrong(&nothing))?;
+        // The work may well be in a folder that was too large to look into.
+        for folder in fallback.folder.left_out() {
+            fallback.folder.list(folder)?;
+        }
         if fallback.marker.is_none() {
             fallback.warnings.push(nothing);
         }

@@ -1,14 +1,19 @@
 //! Opens what was handed in: a folder or an archive.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::bulk;
 use super::marker::{MARKER, Marker};
 use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Limits, OrGraderFault, Result};
 use crate::files::archive::{ArchiveFormat, is_meant_as_archive};
 use crate::files::unpack::Unpacker;
 use crate::files::{Folder, RelPath, TempFolder, Tree};
+use crate::git::Checkout;
+use crate::grade::{Report, Source};
+use crate::scenario::{Context, Grader};
 
 /// A learning platform zips an upload that may be an archive itself.
 const MAX_NESTED_ARCHIVES: usize = 2;
@@ -19,6 +24,11 @@ pub struct Submission {
     pub marker: Option<Marker>,
     /// Reasons to think that something else should have been graded.
     pub warnings: Vec<String>,
+    /// The Git commit that the files are from, and its branch if that is not the one checked out.
+    pub commit: Option<String>,
+    pub branch: Option<&'static str>,
+    /// Set if the files came through Git, and so lack all that `.gitignore` keeps out.
+    pub checkout: Option<Checkout>,
     unpacked: Option<Arc<TempFolder>>,
 }
 
@@ -26,7 +36,9 @@ impl Submission {
     /// `Fault::Wrong` says why an archive is refused.
     pub fn open(path: &Path, limits: Limits) -> Result<Self> {
         if path.is_dir() {
-            return Self::of_folder(path, limits, None);
+            let mut opened = Self::of_folder(path, limits, None)?;
+            opened.folder.leave_out(bulk::in_folder(&opened.folder));
+            return Ok(opened);
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         Self::unpack(path, limits, 0).map_err(|fault| match fault {
@@ -46,8 +58,18 @@ impl Submission {
             marker: Marker::of(&folder),
             folder,
             warnings: Vec::new(),
+            commit: None,
+            branch: None,
+            checkout: None,
             unpacked,
         })
+    }
+
+    pub(super) fn of_temporary(files: Arc<TempFolder>) -> Result<Self> {
+        let top = &files.folder;
+        let mut opened = Self::of_folder(top.root(), *top.limits(), Some(Arc::clone(&files)))?;
+        opened.folder.leave_out(top.left_out().clone());
+        Ok(opened)
     }
 
     fn unpack(path: &Path, limits: Limits, nesting: usize) -> Result<Self> {
@@ -55,10 +77,18 @@ impl Submission {
             let reason = tr!("It is no .tar.gz, .tar or .zip file. `iac-grader pack` makes one.");
             return Err(Fault::wrong(reason));
         };
-        let unpacked = Arc::new(TempFolder::new(limits)?);
+        let unpack_without = |left_out: BTreeSet<RelPath>| {
+            let mut unpacked = TempFolder::new(limits)?;
+            unpacked.folder.leave_out(left_out);
+            let mut unpacker = Unpacker::default();
+            format.read(path, &mut |member| unpacker.add(&unpacked.folder, member))?;
+            Ok(Arc::new(unpacked))
+        };
+        let unpacked = match unpack_without(BTreeSet::new()) {
+            Err(Fault::OverLimit(_)) => unpack_without(bulk::in_archive(format, path, limits)?)?,
+            unpacked => unpacked?,
+        };
         let top = &unpacked.folder;
-        let mut unpacker = Unpacker::default();
-        format.read(path, &mut |member| unpacker.add(top, member))?;
 
         let files = top.work_files()?;
         if let [only] = &files[..]
@@ -67,7 +97,7 @@ impl Submission {
         {
             return Self::unpack(&top.root().join(only), limits, nesting + 1);
         }
-        let mut whole = Self::of_folder(top.root(), limits, Some(Arc::clone(&unpacked)))?;
+        let mut whole = Self::of_temporary(Arc::clone(&unpacked))?;
         let markers = files.iter().filter(|path| path.name() == MARKER);
         if let Some(nearest) = markers.min_by_key(|path| path.depth()) {
             whole.marker = whole.below(&nearest.parent())?.marker;
@@ -75,8 +105,31 @@ impl Submission {
         Ok(whole)
     }
 
+    pub fn begin<'a>(&'a self, grader: &'a Grader<'a>, seed: Option<u32>) -> Context<'a> {
+        let mut context = grader.begin(&self.folder, seed);
+        context.checkout = self.checkout.as_ref();
+        context
+    }
+
+    /// Adds to a report what only opening the submission could tell. The user knows it as `name`.
+    pub fn describe(&self, report: &mut Report, name: &Path) {
+        report.source = Some(Source {
+            commit: self.commit.clone(),
+            branch: self.branch.map(str::to_owned),
+            ..Source::at(name)
+        });
+        report.warnings.extend(self.warnings.clone());
+    }
+
     pub fn is_archive(&self) -> bool {
         self.unpacked.is_some()
+    }
+
+    /// The outermost folder that may have to do with it.
+    pub(super) fn boundary(&self) -> &Path {
+        self.unpacked
+            .as_ref()
+            .map_or(Path::new("/"), |it| it.folder.root())
     }
 
     pub fn marked_lab(&self) -> Option<&str> {
@@ -85,15 +138,25 @@ impl Submission {
 
     /// One of its folders, as a submission of its own.
     pub(super) fn below(&self, path: &RelPath) -> Result<Self> {
-        let path = self.folder.root().join(path);
-        Self::of_folder(&path, *self.folder.limits(), self.unpacked.clone())
+        let root = self.folder.root().join(path);
+        let mut inner = Self::of_folder(&root, *self.folder.limits(), self.unpacked.clone())?;
+        let left_out = self.folder.left_out().iter();
+        inner
+            .folder
+            .leave_out(left_out.filter_map(|it| it.below(path)));
+        Ok(inner)
     }
 
     /// Takes this folder to be the work, and learns where that may have been done.
     pub(super) fn taken_as_work(mut self, lab: &str, workdir: Option<&Path>) -> Self {
         let origins = self.marker.iter().flat_map(|marker| &marker.origins);
-        let roots = workdir.into_iter().chain(origins.map(PathBuf::as_path));
-        self.folder = self.folder.also_at(roots);
+        let roots = Vec::from_iter(origins.map(PathBuf::as_path).chain(workdir));
+        let done_at = match self.unpacked {
+            Some(_) => roots.first().map(PathBuf::from),
+            None => Some(self.folder.root().to_owned()),
+        };
+        self.folder.add_roots(roots);
+        self.folder.set_done_at(done_at);
         if let Some(claimed) = self.marked_lab().filter(|claimed| *claimed != lab) {
             let claimed = printable(&shorten(claimed, 60));
             self.warnings.push(tr!(

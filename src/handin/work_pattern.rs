@@ -55,6 +55,12 @@ impl WorkPattern {
         name == MARKER || self.names(name, is_dir) || (names::is_sign_of_work(name) && !is_dir)
     }
 
+    /// Whether more than half of the expected paths are there, and more than one.
+    pub fn is_mostly_in(&self, folder: &Folder) -> bool {
+        let exists = |path: &&RelPath| matches!(folder.kind(path), Ok(Some(_)));
+        self.paths.iter().filter(exists).count() > (self.paths.len() / 2).max(1)
+    }
+
     /// How many of the expected paths are there, if `top` is taken as the top of the work.
     pub fn paths_found(&self, folder: &Folder, top: &RelPath) -> usize {
         let exists = |path: &&RelPath| {

@@ -19,6 +19,11 @@ pub const LAB: Keys = &[&[
         "The providers to install before the first engine run.",
     ),
     optional(
+        "oldest_engine",
+        Text,
+        "The first release of either engine that can do the lab, such as `1.7`.",
+    ),
+    optional(
         "tools",
         TEXTS,
         "The programs that `exec` commands may call.",
@@ -184,6 +189,11 @@ pub const SOLUTION: Keys = &[&[
         "For each step of the lab, how it is done.",
     ),
     optional(
+        "alternative",
+        Named(&Table(ALTERNATIVE)),
+        "Other ways to do it right, by id.",
+    ),
+    optional(
         "mistake",
         Named(&Table(MISTAKE)),
         "Ways to do it wrong, by id.",
@@ -196,6 +206,15 @@ pub const SOLUTION: Keys = &[&[
 ]];
 
 pub const SOLVED_STEP: Keys = &[&[required("do", ACTION_LIST, "The actions that do the step.")]];
+
+pub const ALTERNATIVE: Keys = &[&[
+    required("title", Text, "What this learner does differently."),
+    required(
+        "step",
+        Named(&Table(SOLVED_STEP)),
+        "The steps that are done another way. The others are done as in the solution.",
+    ),
+]];
 
 pub const MISTAKE: Keys = &[&[
     required("title", Text, "What the learner did."),

@@ -7,6 +7,7 @@ use super::check_source::{CheckSource, checks_in};
 use super::dir::DefinitionDir;
 use super::lab_source::LabSource;
 use super::locale::{ORIGINAL, Texts};
+use super::reads::Reads;
 use super::solution::Solution;
 use super::stamps::Locale;
 use super::{load_lab, locale, solution};
@@ -27,6 +28,7 @@ pub fn lint(
         stamp,
         diagnostics: Diagnostics::default(),
         warnings: BTreeSet::new(),
+        slips: Vec::new(),
     };
     let mut unreadable = Vec::new();
     for definition in definitions {
@@ -40,7 +42,13 @@ pub fn lint(
         listener.warn(warning);
     }
     let mistakes = linter.diagnostics.verdict(Some(())).err();
-    UsageError::all(mistakes.into_iter().chain(unreadable))
+    // A lab that is not read whole can show slips that it does not have.
+    let slips = if mistakes.is_none() {
+        linter.slips
+    } else {
+        Vec::new()
+    };
+    UsageError::all(mistakes.into_iter().chain(unreadable).chain(slips))
 }
 
 struct Linter<'a> {
@@ -48,6 +56,8 @@ struct Linter<'a> {
     stamp: bool,
     diagnostics: Diagnostics,
     warnings: BTreeSet<String>,
+    /// The mistakes that show only when facts and arguments are filled in.
+    slips: Vec<UsageError>,
 }
 
 impl Linter<'_> {
@@ -56,7 +66,12 @@ impl Linter<'_> {
         let file = source.file(&self.diagnostics)?;
         let languages = dir.stems("locales");
         for language in with_original(&languages) {
-            source.read(file.clone(), self.settings, language, &self.diagnostics);
+            let lab = source.read(file.clone(), self.settings, language, &self.diagnostics);
+            if let Some(lab) = lab.filter(|_| language == ORIGINAL) {
+                let place = |slip| UsageError::new(format!("in {}, {slip}", dir.location));
+                self.slips
+                    .extend(Reads::of(&lab).slips.into_iter().map(place));
+            }
         }
         solution::read_starter(dir, &self.diagnostics)?;
         let (steps, checks) = load_lab::ids(&file);

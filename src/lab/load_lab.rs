@@ -56,6 +56,7 @@ pub fn load(
         workdir,
         files,
         providers,
+        oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
         facts,
         unique,
@@ -103,6 +104,12 @@ fn work_file(item: &Item) -> Option<RelPath> {
         Ok(path) if !path.is_root() && path == path.before_glob() => Some(path),
         _ => item.expected("a plain path in the work, such as `app/main.tf`"),
     }
+}
+
+fn version(item: &Item) -> Option<Vec<u64>> {
+    let numbers = item.str()?.split('.').map(|number| number.parse().ok());
+    let numbers: Option<Vec<u64>> = numbers.collect();
+    numbers.or_else(|| item.expected("a version, such as `1.7`"))
 }
 
 pub fn workdir(item: &Item) -> Option<PathBuf> {

@@ -32,5 +32,5 @@ pub use lint::{lint, translatable};
 pub use locale::ORIGINAL;
 pub use model::{Check, ForEach, Lab, Step};
 pub use reads::Reads;
-pub use solution::{RecordedMistake, Solution, starter};
+pub use solution::{Alternative, RecordedMistake, Solution, starter};
 pub use syntax::{EACH, ENGINE, NONCE, PARAM};

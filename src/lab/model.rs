@@ -18,6 +18,8 @@ pub struct Lab {
     /// Where learners do the lab.
     pub workdir: Option<PathBuf>,
     pub providers: Vec<String>,
+    /// The first release of either engine that can do the lab.
+    pub oldest_engine: Option<Vec<u64>>,
     /// The programs that `exec` commands may call.
     pub tools: Vec<String>,
     pub facts: BTreeMap<String, Expression>,

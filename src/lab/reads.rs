@@ -6,7 +6,7 @@ use super::action::{Action, Edit};
 use super::model::{Check, ForEach, Lab};
 use super::syntax::{EACH, PARAM};
 use crate::expr::{DryRun, Expression};
-use crate::files::RelPath;
+use crate::files::{LAB_PREFIX, RelPath};
 use crate::value::Value;
 
 /// Paths count from the top of the submission. A part that depends on the submission is `*`.
@@ -14,6 +14,8 @@ pub struct Reads {
     pub paths: BTreeSet<RelPath>,
     /// The arguments of commands. Only the program knows which of them are paths.
     pub arguments: BTreeSet<RelPath>,
+    /// What is sure to go wrong in the lab itself, whatever is graded.
+    pub slips: Vec<String>,
 }
 
 impl Reads {
@@ -34,8 +36,22 @@ impl Reads {
             run.go_to_top();
             follow_check(&mut run, lab, check, &mut arguments);
         }
-        let paths = run.paths;
-        Self { paths, arguments }
+        let is_there = |path: &&String| {
+            let path = RelPath::new(path.trim_start_matches(LAB_PREFIX));
+            matches!(path.and_then(|path| lab.dir.files.kind(&path)), Ok(Some(_)))
+        };
+        let missing = run.lab_paths.iter().filter(|path| !is_there(path));
+        let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
+        Self {
+            slips: missing.chain(run.bad_patterns).collect(),
+            paths: run.paths,
+            arguments,
+        }
+    }
+
+    /// Whether a check names this very path, or one below it.
+    pub fn include(&self, path: &RelPath) -> bool {
+        self.paths.iter().any(|read| read.below(path).is_some())
     }
 
     pub fn include_history(&self) -> bool {
@@ -102,6 +118,7 @@ fn follow_action(run: &mut DryRun<'_>, action: &Action, arguments: &mut BTreeSet
         }
         Action::Edit(Edit::Copy { from: path, .. } | Edit::Replace { path, .. }, dir) => {
             let path = run.eval(path);
+            run.require(&path);
             in_dir(run, dir, |run| run.read(path));
         }
         Action::Edit(Edit::Write { text, .. }, _) => {

@@ -2,6 +2,8 @@
 //!
 //! Grading reads neither.
 
+use std::collections::BTreeMap;
+
 use regex::Regex;
 
 use super::action::{Action, Edit};
@@ -27,10 +29,19 @@ pub struct Solution {
     pub starter: Vec<Action>,
     /// For each step of the lab, in order.
     pub steps: Vec<Vec<Action>>,
+    pub alternatives: Vec<Alternative>,
     pub mistakes: Vec<RecordedMistake>,
     /// Index into `mistakes` of the one that `demo` makes.
     pub demo: Option<usize>,
     pub accepted: Vec<Acceptance>,
+}
+
+/// Another way to do the lab right.
+pub struct Alternative {
+    pub id: String,
+    pub title: String,
+    /// The steps that differ from the solution's, by index.
+    pub steps: BTreeMap<usize, Vec<Action>>,
 }
 
 #[derive(Default)]
@@ -108,6 +119,11 @@ impl Solution {
             solution.mistakes.extend(mistake);
             mistake_ids.push(name.name());
         }
+        for (name, item) in table.entries("alternative") {
+            solution
+                .alternatives
+                .extend(read_alternative(name, item, step_ids));
+        }
         if let Some(demo) = table.get("demo") {
             solution.demo = refer(demo, "mistake", &mistake_ids);
         }
@@ -136,6 +152,23 @@ impl Solution {
             ..Self::default()
         })
     }
+}
+
+fn read_alternative(name: &Item, item: &Item, step_ids: &[String]) -> Option<Alternative> {
+    let table = item.record(keys::ALTERNATIVE)?;
+    let title = table.require("title").and_then(Item::str);
+    let given = table.require("step")?;
+    if given.entries().is_empty() {
+        given.reject("an alternative needs at least one step of its own");
+    }
+    let step = |(step, item): &(Item, Item)| {
+        refer(step, "step", step_ids).zip(actions_in(item, keys::SOLVED_STEP))
+    };
+    Some(Alternative {
+        id: id(name),
+        steps: given.entries().iter().filter_map(step).collect(),
+        title: title?.to_owned(),
+    })
 }
 
 fn read_mistake(

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
-use crate::base::UsageError;
+use crate::base::{Limits, UsageError};
 use crate::files::Folder;
-use crate::handin::{MARKER, Marker};
-use crate::lab::Catalog;
+use crate::handin::{MARKER, Marker, WorkPattern};
+use crate::lab::{Catalog, Lab};
 use crate::settings::{Overrides, Settings, Trust};
 use crate::terraform::names;
 
@@ -42,6 +42,13 @@ pub fn other_work(here: &Path, workdir: &Path) -> Option<PathBuf> {
         .ancestors()
         .find(|folder| folder.join(MARKER).is_file());
     marked.or(has_work.then_some(here)).map(Path::to_owned)
+}
+
+/// The folder, from `here` up, that is plainly work on this lab: it has most of what the lab reads.
+pub fn work_of(lab: &Lab, here: &Path, limits: Limits) -> Option<PathBuf> {
+    let pattern = WorkPattern::of(lab);
+    let is_work = |top: &&Path| Folder::open(top, limits).is_ok_and(|it| pattern.is_mostly_in(&it));
+    here.ancestors().find(is_work).map(Path::to_owned)
 }
 
 fn lab_started_in(folder: &Path) -> Option<String> {

@@ -15,7 +15,7 @@ mod work;
 pub use doctor::examine;
 pub use labs::known_labs;
 pub use lesson::{Lesson, finished};
-pub use pack::pack;
+pub use pack::{pack, pack_into_git};
 pub use progress::Progress;
 pub use shell::{export_engine, export_providers};
 pub use start::{start_lab, usual_folder};

@@ -1,11 +1,15 @@
-//! Hands a learner's work in as one archive.
+//! Hands a learner's work in as one archive, or as a commit.
 
 use std::path::{Path, PathBuf};
 
 use super::work::Work;
-use crate::base::{CommandError, Fault, Listener, atomic};
+use crate::base::text::{join, printable, shorten};
+use crate::base::{CommandError, Fault, Listener, Result, atomic};
+use crate::files::Folder;
 use crate::files::archive::ArchiveFormat;
+use crate::git::BRANCH;
 use crate::handin::PackedWork;
+use crate::lab::Lab;
 use crate::terraform::{locked_states, names};
 
 /// Returns the archive's path, and how many files it holds.
@@ -29,21 +33,7 @@ pub fn pack(
         );
         return Err(CommandError::usage(message));
     }
-    if let Some(state) = locked_states(folder).first() {
-        let reason = tr!(
-            "An engine is working on {state} right now. Pack when it has finished.",
-            state
-        );
-        return Err(Fault::grader(reason).into());
-    }
-
-    let packed = PackedWork::gather(folder, &work.lab).map_err(|fault| match fault {
-        Fault::OverLimit(_) => Fault::wrong(tr!(
-            "{fault} Move what the lab does not need out of the folder.",
-            fault
-        )),
-        _ => fault,
-    })?;
+    let packed = gather(folder, &work.lab, listener)?;
     let format = match output.extension() {
         Some(ending) if ending.eq_ignore_ascii_case("zip") => ArchiveFormat::Zip,
         Some(ending) if ending.eq_ignore_ascii_case("tar") => ArchiveFormat::Tar,
@@ -54,6 +44,52 @@ pub fn pack(
         listener.warn(&tr!("States and saved plans hold secrets in the clear. Give this archive to your course only, and never commit it."));
     }
     Ok((output, packed.files().count()))
+}
+
+/// Commits the work to its repository's hand-in branch. Returns how many files that holds.
+pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, CommandError> {
+    let folder = work.folder()?;
+    if !work.path.is_dir() {
+        let message = tr!("--git needs the folder of the work, and not an archive");
+        return Err(CommandError::usage(message));
+    }
+    let packed = gather(folder, &work.lab, listener)?;
+    let files = packed
+        .commit(folder, &work.lab)
+        .map_err(|fault| match fault {
+            Fault::Wrong(_) => CommandError::usage(fault.to_string()),
+            _ => fault.into(),
+        })?;
+    if packed.files().any(names::may_hold_secrets) {
+        listener.warn(&tr!(
+            "States and saved plans hold secrets in the clear. Push {branch} only to a private repository for your course, and never merge it.",
+            branch = BRANCH
+        ));
+    }
+    Ok(files)
+}
+
+fn gather(folder: &Folder, lab: &Lab, listener: &dyn Listener) -> Result<PackedWork> {
+    if let Some(state) = locked_states(folder).first() {
+        let reason = tr!(
+            "An engine is working on {state} right now. Pack when it has finished.",
+            state
+        );
+        return Err(Fault::grader(reason));
+    }
+
+    let packed = PackedWork::gather(folder, lab).map_err(|fault| match fault {
+        Fault::OverLimit(_) => Fault::wrong(tr!(
+            "{fault} Move what the lab does not need out of the folder.",
+            fault
+        )),
+        _ => fault,
+    })?;
+    if !packed.left_out.is_empty() {
+        let paths = printable(&shorten(&join(&packed.left_out, ", "), 400));
+        listener.warn(&tr!("Left out as too large to grade: {paths}.", paths));
+    }
+    Ok(packed)
 }
 
 /// Only an empty file or an archive may be replaced. A saved plan is a zip file too, but is work.

@@ -83,7 +83,7 @@ impl Watcher {
     /// The current step alone while it fails. When it passes, all of them, since work on it may have
     /// broken an earlier one or finished a later one.
     fn grade(&mut self, folder: &Folder, listener: &dyn Listener) -> Result<()> {
-        let grade = |steps: &[usize]| self.work.grade(folder, steps, None, listener);
+        let grade = |steps: &[usize]| self.work.grade(folder, steps, listener);
         let mut updated = None;
         if let (Some(lesson), Some(mut report)) = (&self.current, self.report.take()) {
             let alone = grade(&[lesson.index]);

@@ -15,7 +15,7 @@ use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
 use crate::grade::prose::prose;
 use crate::grade::{Report, Status, grade, refused};
-use crate::handin::{Search, Submission, WorkPattern, locate_work};
+use crate::handin::{Requester, Search, Submission, WorkPattern, follow_git, locate_work};
 use crate::lab::{Catalog, Lab};
 use crate::scenario::{Grader, ProseScope};
 use crate::settings::{Overrides, Settings, Trust};
@@ -44,6 +44,7 @@ impl Work {
                 workdir
             }
         };
+        let given = overrides;
         let mut overrides = overrides.clone();
         // An archive is somebody else's work.
         overrides.must_confine |= path.is_file();
@@ -61,6 +62,13 @@ impl Work {
         };
         let source = Catalog::new(&settings).chosen_lab(marked)?;
         let lab = source.load_translated(&settings)?;
+
+        let unmarked = standing_in
+            .as_deref()
+            .and_then(|here| locate::work_of(&lab, here, settings.limits));
+        if let Some(top) = unmarked {
+            return Self::find(given, Some(&top));
+        }
 
         let is_workdir = may_look_around && lab.workdir.as_ref() == Some(&path);
         let mut work = Self {
@@ -95,8 +103,20 @@ impl Work {
         if self.path.is_dir() {
             let pattern = WorkPattern::of(&self.lab);
             let mut search = Search::new(&pattern, self.settings.limits);
-            self.submission = Some(search.add(&self.path, "", 0).and_then(|()| search.best()));
+            let found = search.add(&self.path, "", 0);
+            self.submission = Some(found.and_then(|()| search.best_of_upload()));
         }
+    }
+
+    /// Turns to the hand-in branch, if this is a Git checkout that has one.
+    pub fn follow_git(&mut self, is_in_ci: bool) {
+        let requester = match (is_in_ci, self.is_own()) {
+            (true, _) => Requester::Course,
+            (false, true) => Requester::Owner,
+            (false, false) => Requester::Anybody,
+        };
+        let follow = |opened: Result<Submission>| follow_git(opened?, &self.lab, requester);
+        self.submission = self.submission.take().map(follow);
     }
 
     /// The submission, or the fault that refuses it. It is bad usage if there is none.
@@ -192,14 +212,8 @@ impl Work {
     }
 
     /// Each call finds its engine anew.
-    pub fn grade(
-        &self,
-        folder: &Folder,
-        steps: &[usize],
-        seed: Option<u32>,
-        listener: &dyn Listener,
-    ) -> Report {
-        grade(&self.grader(listener).begin(folder, seed), steps, listener)
+    pub fn grade(&self, folder: &Folder, steps: &[usize], listener: &dyn Listener) -> Report {
+        grade(&self.grader(listener).begin(folder, None), steps, listener)
     }
 
     /// Grades the steps with these ids or numbers, or all if none is given.
@@ -214,14 +228,19 @@ impl Work {
         if steps.is_empty() {
             steps = self.lab.all_steps();
         }
+        let name = self.path.canonicalize().unwrap_or(self.path.clone());
         let submission = match self.opened()? {
             Ok(submission) => submission,
-            Err(fault) => return Ok(refused(&self.lab, &steps, fault)),
+            Err(fault) => return Ok(refused(&self.lab, &steps, &name, fault)),
         };
-        let mut report = self.grade(&submission.folder, &steps, seed, listener);
+        let mut report = grade(
+            &submission.begin(&self.grader(listener), seed),
+            &steps,
+            listener,
+        );
+        submission.describe(&mut report, &name);
         for warning in &submission.warnings {
             listener.warn(warning);
-            report.warnings.push(warning.clone());
         }
         Ok(report)
     }

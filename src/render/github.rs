@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::markdown;
-use super::phrases::{cautions, points, story, total};
+use super::phrases::{cautions, particulars, points, story, total};
 use crate::base::text::{defuse, shorten};
 use crate::grade::{Report, Status, StepReport};
 
@@ -22,6 +22,9 @@ pub fn commands(report: &Report, folder: Option<&Path>) -> String {
         .unwrap_or(Path::new(""));
     let mut log = String::new();
     let lab = property(&report.lab);
+    for line in particulars(report) {
+        log += &format!("{}\n", data(&line));
+    }
     for caution in cautions(report) {
         log += &format!("::warning title={lab}::{}\n", data(&caution));
     }

@@ -3,11 +3,12 @@
 use serde_json::{Value as Json, json};
 
 use super::json::to_json;
-use super::phrases::{cautions, graded_with, story, total};
+use super::phrases::{cautions, graded_with, particulars, story, total};
 use crate::grade::{Report, Status, StepReport};
 
 pub fn render(report: &Report) -> String {
     let mut output = vec![total(report), graded_with(report)];
+    output.extend(particulars(report));
     output.extend(cautions(report));
     if report.score().is_none() {
         output.push(tr!(

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::Problem;
-use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
+use crate::grade::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
 
@@ -15,12 +15,16 @@ pub struct JsonReport {
     pub format: u32,
     lab: String,
     title: String,
+    source: Option<Source>,
+    grader_version: Option<String>,
     status: Status,
     score: Option<u64>,
     max_score: u64,
     engine: Option<Release>,
     sandbox: Option<SandboxMode>,
     warnings: Vec<String>,
+    #[serde(default)]
+    adaptations: Vec<String>,
     refusal: Option<String>,
     seed: u32,
     steps: Vec<JsonStep>,
@@ -79,12 +83,15 @@ impl JsonReport {
             format: FORMAT,
             lab: report.lab.clone(),
             title: report.title.clone(),
+            source: report.source.clone(),
+            grader_version: report.grader_version.clone(),
             status: report.status(),
             score: report.score(),
             max_score: report.max_score(),
             engine: report.engine.clone(),
             sandbox: report.sandbox,
             warnings: report.warnings.clone(),
+            adaptations: report.adaptations.clone(),
             refusal: report.refusal.clone(),
             seed: report.seed,
             steps: report.steps.iter().map(step).collect(),
@@ -104,9 +111,12 @@ impl JsonReport {
         Report {
             lab: self.lab.clone(),
             title: self.title.clone(),
+            source: self.source.clone(),
+            grader_version: self.grader_version.clone(),
             engine: self.engine.clone(),
             sandbox: self.sandbox,
             warnings: self.warnings.clone(),
+            adaptations: self.adaptations.clone(),
             refusal: self.refusal.clone(),
             seed: self.seed,
             steps: self.steps.iter().map(step).collect(),

@@ -1,7 +1,7 @@
 //! The report as Markdown, for a comment or a job's summary. No text in it can become markup.
 
 use super::page::symbol;
-use super::phrases::{cautions, graded_with, points, total};
+use super::phrases::{cautions, graded_with, particulars, points, total};
 use crate::base::text::defuse;
 use crate::grade::{Report, StepReport};
 
@@ -17,6 +17,9 @@ pub fn render(report: &Report) -> String {
 pub fn overview(report: &Report) -> String {
     let mut page = format!("## {}\n\n", escape(&report.title));
     page += &format!("**{}** {}\n\n", total(report), escape(&graded_with(report)));
+    for line in particulars(report) {
+        page += &format!("{}\n\n", escape(&line));
+    }
     for caution in cautions(report) {
         page += &format!("> ⚠ {}\n\n", escape(&caution));
     }

@@ -6,7 +6,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
 
 use super::page::symbol;
-use super::phrases::{cautions, graded_with, points, story, total};
+use super::phrases::{cautions, graded_with, particulars, points, story, total};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result, i18n};
 use crate::grade::{CheckReport, Report, Status, StepReport};
@@ -39,7 +39,8 @@ fn view(report: &Report) -> Json {
         "status": status_view(report.status()),
         "total": total(report),
         "graded_with": graded_with(report),
-        "cautions": cautions(report),
+        "particulars": particulars(report),
+    "cautions": cautions(report),
         "hint": tr!("Hint"),
         "steps": report.steps.iter().map(step_view).collect::<Json>(),
     })

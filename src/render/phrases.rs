@@ -23,6 +23,31 @@ pub fn graded_with(report: &Report) -> String {
     line
 }
 
+/// What was graded and by which grader, and then each adaptation.
+pub fn particulars(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let (Some(source), Some(version)) = (&report.source, &report.grader_version) {
+        let mut work = source.path.clone();
+        if let Some(branch) = &source.branch {
+            work += &tr!(", branch {branch}", branch);
+        }
+        if let Some(commit) = &source.commit {
+            work += &tr!(
+                ", commit {commit}",
+                commit = commit.get(..12).unwrap_or(commit)
+            );
+        }
+        lines.push(tr!("iac-grader {version} on {work}", version, work));
+    }
+    lines.extend(
+        report
+            .adaptations
+            .iter()
+            .map(|what| tr!("Adapted: {what}", what)),
+    );
+    lines
+}
+
 pub fn costs_no_points() -> String {
     tr!("The fault is the grader's or its machine's, and costs no points.")
 }

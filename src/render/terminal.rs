@@ -2,7 +2,7 @@
 
 use super::options::RenderOptions;
 use super::page::{BOLD, DIM, Page, colour, mark, pad, paint, symbol, widest};
-use super::phrases::{costs_no_points, graded_with, total};
+use super::phrases::{costs_no_points, graded_with, particulars, total};
 use crate::base::Problem;
 use crate::base::text::join;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
@@ -14,6 +14,9 @@ pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
     let mut page = Page::new(options.width);
     page.styled(BOLD, &report.title);
     page.styled(DIM, &graded_with(report));
+    for line in particulars(report) {
+        page.styled(DIM, &line);
+    }
     page.gap();
     overview(&mut page, report);
 

@@ -29,6 +29,7 @@ impl Scenario<'_> {
     }
 
     pub fn run<'d>(&mut self, actions: &'d [Action]) -> Result<(), ActionFailure<'d>> {
+        self.runs_commands |= actions.iter().any(|it| it.command_mode().is_some());
         self.uses_engine |= actions.iter().any(Action::needs_engine);
         for action in actions {
             interrupt::check()?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::init;
 use super::job::{Job, JobKind, Site};
-use super::programs::{expose_tools, find_program, require_called_tools};
+use super::programs::{expose_tools, find_program, offer_python, require_called_tools};
 use super::read_watch::ReadWatch;
 use super::scope::Scenario;
 use super::sleep_hold::SleepHold;
@@ -15,7 +15,7 @@ use crate::expr::Expression;
 use crate::files::{FileKind, Folder, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
-use crate::terraform::{config, hcl, names, state};
+use crate::terraform::{Backend, config, hcl, names, state};
 use crate::toolchain::engine::isolated;
 use crate::value::Value;
 
@@ -42,7 +42,10 @@ fn require_readable_input(folder: &Folder, dir: &RelPath) -> Result<()> {
     for path in config::files(folder, dir).unwrap_or_default() {
         hcl::check_encoding(&path, &folder.read(&path).unwrap_or_default())?;
     }
-    let path = dir.join(names::STATE)?;
+    let backend = Backend::of(folder, dir);
+    let Ok(path) = backend.state_path(folder, dir, names::DEFAULT_WORKSPACE) else {
+        return Ok(());
+    };
     let state = folder.read(&path).unwrap_or_default();
     // To an engine, an empty state is no state.
     if !state.is_empty() {
@@ -98,17 +101,18 @@ fn start(
     } else {
         prepare(scenario, action, &scenario.engine()?.path, &site)?
     };
-    if action.init && name != "init" {
-        init::once(scenario, action, &command, &site)?;
+    if action.init {
+        init::before(scenario, action, args, &command, &site)?;
     }
 
-    command = init::with_providers(command, &scenario.context.toolchain.host.providers()?);
+    command = init::with_providers(scenario.context, command, &site)?;
     if let Some(stdin) = &action.stdin {
         command.stdin = Some(stdin.text(scenario)?);
     }
     command.limits.time = action.timeout.unwrap_or(command.limits.time);
     let kind = match action.mode {
         CommandMode::Exec => JobKind::Program,
+        CommandMode::Run if name == "fmt" => JobKind::Formatter,
         CommandMode::Run | CommandMode::Start { hold_sleep: false } => JobKind::Engine,
         CommandMode::Start { hold_sleep: true } => {
             let hold = SleepHold::new(site.scratch.new_private_path("hold"))?;
@@ -162,18 +166,25 @@ fn prepare(
     Site { scratch, dir }: &Site,
 ) -> Result<Command> {
     let context = scenario.context;
-    let dir = scratch.folder().root().join(scratch.folder().resolve(dir)?);
+    let copy = scratch.folder();
+    let surroundings = scratch.surroundings();
+    let mount = surroundings.mount_for(context, dir);
+    let dir = mount.unwrap_or(copy.root()).join(copy.resolve(dir)?);
+    let learner_s_home = mount.and_then(|root| context.provenance().home_above(root));
     let isolation = context.toolchain.sandbox.isolation()?;
     let command = Command::confined(&isolation, program, &dir, context.settings());
     let mut command = isolated(command)
+        .writing(scratch.writable_around_copy())
+        .aliasing(copy.root(), &surroundings.mounted)
         .writing(scratch.home())
         .writing(scratch.tmp())
-        .env("HOME", scratch.home())
+        .env("HOME", learner_s_home.unwrap_or(&scratch.home()))
         .env("TMPDIR", scratch.tmp())
         // TLS to each provider costs about 35 ms a launch, and guards a socket in a private folder.
         .env("TF_DISABLE_PLUGIN_TLS", "1")
         // Collecting garbage less often saves a twentieth of the CPU of a run this short.
         .env("GOGC", "300");
+    command = offer_python(context, command, scratch)?;
     if scratch.tmp().as_os_str().len() > LONGEST_SOCKET_DIR {
         command = command.env("PLUGIN_UNIX_SOCKET_DIR", ".");
     }

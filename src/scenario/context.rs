@@ -1,17 +1,22 @@
 //! How a grading begins, and what all its checks share.
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, OnceLock};
 
-use crate::base::{Fault, Listener, Result};
+use crate::base::text::{join, printable, shorten};
+use crate::base::{Fault, Listener, Result, lock};
 use crate::expr::Scope;
 use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
+use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE};
 use crate::settings::Settings;
 use crate::terraform::{Provenance, state};
 use crate::toolchain::engine::Engine;
 use crate::toolchain::{EngineFinder, Toolchain};
 use crate::value::Value;
+
+const MOST_ADAPTATIONS_SHOWN: usize = 50;
 
 /// Begins any number of gradings of one lab. They share one toolchain.
 pub struct Grader<'a> {
@@ -31,7 +36,14 @@ pub struct Context<'a> {
     pub seed: u32,
     /// Where to record which files are used.
     pub journal: Option<&'a Journal>,
+    /// Set if the submission came through Git.
+    pub checkout: Option<&'a Checkout>,
+    /// Set once a check has failed for want of a file that the checkout keeps out.
+    pub lacks_ignored_file: AtomicBool,
+    /// Whether the actions do the lab, as a starter's or a solution's do. They get no adaptations.
+    pub(super) is_making_work: bool,
     top: RelPath,
+    adaptations: Mutex<BTreeSet<String>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     provenance: OnceLock<Provenance>,
     secrets: OnceLock<Vec<String>>,
@@ -58,7 +70,11 @@ impl<'a> Grader<'a> {
             toolchain: &self.toolchain,
             seed: seed.unwrap_or_else(|| fastrand::u32(..)),
             journal: None,
+            checkout: None,
+            lacks_ignored_file: AtomicBool::new(false),
+            is_making_work: false,
             top: RelPath::default(),
+            adaptations: Mutex::default(),
             facts: facts.collect(),
             provenance: OnceLock::new(),
             secrets: OnceLock::new(),
@@ -70,7 +86,9 @@ impl<'a> Grader<'a> {
     pub fn begin_empty(&'a self, seed: Option<u32>) -> Result<Context<'a>> {
         let limits = self.settings.limits;
         let empty = self.empty.get_or_init(|| TempFolder::new(limits));
-        Ok(self.begin(&empty.as_ref().map_err(Fault::clone)?.folder, seed))
+        let mut context = self.begin(&empty.as_ref().map_err(Fault::clone)?.folder, seed);
+        context.is_making_work = true;
+        Ok(context)
     }
 }
 
@@ -89,6 +107,17 @@ impl<'a> Context<'a> {
         self.provenance.get_or_init(|| Provenance::of(folder))
     }
 
+    pub(super) fn note_adaptation(&self, sentence: String) {
+        lock(&self.adaptations).insert(sentence);
+    }
+
+    /// How the copies so far have differed from the submission, in words fit for a report.
+    pub fn adaptations(&self) -> Vec<String> {
+        let sentences = lock(&self.adaptations);
+        let shown = sentences.iter().take(MOST_ADAPTATIONS_SHOWN);
+        shown.map(|it| printable(&shorten(it, 300))).collect()
+    }
+
     pub fn finder(&self) -> EngineFinder<'_> {
         self.toolchain.finder(self.provenance().written_by.as_ref())
     }
@@ -96,7 +125,18 @@ impl<'a> Context<'a> {
     /// The engine to run, with the lab's providers. Both are installed if they are missing.
     pub fn engine(&self) -> Result<Engine> {
         let writer = self.provenance().written_by.as_ref();
-        let ready = || self.toolchain.ready_engine(writer, &self.lab.providers);
+        let ready = || {
+            let engine = self.toolchain.ready_engine(writer, &self.lab.providers)?;
+            match &self.lab.oldest_engine {
+                Some(oldest) if engine.release.numbers() < *oldest => Err(Fault::grader(tr!(
+                    "The lab {lab} needs OpenTofu or Terraform {oldest} or later, and the engine is {release}. Run `iac-grader setup`, or name another with --engine.",
+                    lab = self.lab.id,
+                    oldest = join(oldest, "."),
+                    release = engine.release
+                ))),
+                _ => Ok(engine),
+            }
+        };
         self.engine.get_or_init(ready).clone()
     }
 

@@ -109,7 +109,8 @@ fn duplicate(from: &Located<'_>, copy: &Folder, to: RelPath) -> Result<Vec<RelPa
 fn replace(copy: &Folder, path: &RelPath, old: &Value, new: &str) -> Result<()> {
     let bytes = copy.read(path)?;
     let text = old.text()?;
-    match Regex::new(&regex::escape(&text)) {
+    // An author cannot know which line ends the learner has.
+    match Regex::new(&regex::escape(&text).replace('\n', "\r?\n")) {
         Ok(pattern) if !text.is_empty() && pattern.is_match(&bytes) => {
             copy.write(path, &pattern.replace_all(&bytes, NoExpand(new.as_bytes())))
         }

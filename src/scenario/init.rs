@@ -1,38 +1,91 @@
 //! The `init` that runs by itself before an engine's command.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::context::Context;
 use super::job::{Job, Site};
 use super::scope::Scenario;
 use crate::base::text::{join, shell_word};
-use crate::base::{Fault, Result};
+use crate::base::{Fault, OrGraderFault, Result};
 use crate::expr::Scope;
 use crate::files::{Folder, ReadScope, RelPath, Tree};
-use crate::lab::{CommandAction, CommandMode};
+use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
-use crate::terraform::{config, names, output};
+use crate::terraform::{Backend, Requirement, config, names, output};
 
 /// Runs `init`, unless it has run in this folder or would find nothing to do. `engine` is the
-/// command without its arguments.
-pub fn once(
+/// action's command, and `args` are what it will be given.
+pub fn before(
     scenario: &mut Scenario<'_>,
     action: &CommandAction,
+    args: &[String],
     engine: &Command,
     site: &Site,
 ) -> Result<()> {
-    if scenario.initialised.contains(&site.dir) {
+    let subcommand = match action.mode {
+        CommandMode::Plan => "plan",
+        _ => args.first().map_or("", String::as_str),
+    };
+    let moves_state = args
+        .iter()
+        .any(|it| it == "-migrate-state" || it == "-force-copy");
+    let is_needless = moves_state || matches!(subcommand, "fmt" | "version");
+    if is_needless || scenario.initialised.contains(&site.dir) {
+        return Ok(());
+    }
+    // With a backend, `init` refuses a workspace that is yet to be made.
+    let engine = &engine.clone().env("TF_WORKSPACE", names::DEFAULT_WORKSPACE);
+    adopt_backend(scenario.context, engine, site)?;
+    if subcommand == "init" {
         return Ok(());
     }
     if !is_self_contained(scenario.read_scope(), &site.dir).unwrap_or(false) {
-        init(scenario, action, engine, site)?;
+        if !init(scenario, action, engine, site)? {
+            return Ok(());
+        }
         if action.mode == CommandMode::Plan {
             // Failing here costs only speed.
             let _ = drop_hashes(site.scratch.folder(), &site.dir);
         }
     }
     scenario.initialised.insert(site.dir.clone());
+    Ok(())
+}
+
+/// The learner's `init` has set their backend up, but that is not copied. A first `init` would take
+/// any state in the usual places for one to migrate, so they are out of its sight for one run.
+fn adopt_backend(context: &Context<'_>, engine: &Command, site: &Site) -> Result<()> {
+    let copy = site.scratch.folder();
+    let backend = Backend::of(copy, &site.dir);
+    let record = site.dir.join(names::DATA_DIR)?.join(names::STATE)?;
+    if context.is_making_work || backend == Backend::Implied || copy.is_file(&record)? {
+        return Ok(());
+    }
+    let in_use = backend.state_path(copy, &site.dir, names::DEFAULT_WORKSPACE);
+    let mut states = vec![
+        site.dir.join(names::STATE)?,
+        site.dir.join(names::WORKSPACES)?,
+    ];
+    states.retain(|path| copy.kind(path).is_ok_and(|kind| kind.is_some()));
+    if states
+        .iter()
+        .all(|path| in_use.as_ref().is_ok_and(|it| it == path))
+    {
+        return Ok(());
+    }
+    let files = copy.handle();
+    let aside = |path: &RelPath| site.dir.join(format!(".{}.aside", path.name()));
+    let attempt = "set up the backend";
+    for path in &states {
+        files.rename(path, files, aside(path)?).could_not(attempt)?;
+    }
+    let command = with_providers(context, engine.clone(), site)?.args(["init", "-input=false"]);
+    let job = Job::helper(&command, "init", site)?;
+    // If it fails, so will the next one, which says why.
+    job.join(Some(ExpectedExit::Any))?;
+    for path in &states {
+        files.rename(aside(path)?, files, path).could_not(attempt)?;
+    }
     Ok(())
 }
 
@@ -56,28 +109,36 @@ fn is_self_contained(mut scope: ReadScope<'_>, dir: &RelPath) -> Result<bool> {
     Ok(here.glob(&format!("{}*", names::STATE))?.is_empty())
 }
 
-/// Installs a provider that turns out to be missing, and tries again.
+/// Installs a provider that turns out to be missing, and tries again. Returns false if the engine
+/// refused the configuration, and the action is one that may expect just that.
 fn init(
     scenario: &mut Scenario<'_>,
     action: &CommandAction,
     engine: &Command,
     site: &Site,
-) -> Result<()> {
-    let toolchain = scenario.context.toolchain;
-    let offered = toolchain.host.providers()?;
-    let command = with_providers(engine.clone(), &offered).args(["init", "-input=false"]);
+) -> Result<bool> {
+    let context = scenario.context;
+    let offered = context.toolchain.host.providers()?;
+    let command = with_providers(context, engine.clone(), site)?.args(["init", "-input=false"]);
     let job = Job::helper(&command, "init", site)?;
     let Err(fault) = job.join(None) else {
-        return Ok(());
+        return Ok(true);
     };
-    let Some(provider) = output::missing_provider(&job.text()) else {
+    let text = job.text();
+    let missing = output::missing_provider(&text).filter(|_| !output::has_unmet_pin(&text));
+    let Some(provider) = missing else {
+        let must_succeed = matches!(action.exit, ExpectedExit::Code(0));
         // Under the name of the command that it was for, so that `explain` can read its text.
         scenario.bind_job(&action.name, &Arc::new(job));
-        return Err(fault);
+        return match fault {
+            Fault::Wrong(_) if !must_succeed => Ok(false),
+            _ => Err(fault),
+        };
     };
-    let allowed = &toolchain.host.settings.providers;
-    let name = provider.strip_prefix("hashicorp/").unwrap_or_default();
-    if !allowed.contains_key(name) {
+    let allowed = &context.settings().providers;
+    let wanted = Requirement::new(&provider, None);
+    let name = wanted.name.as_str();
+    if !wanted.is_official() || !allowed.contains_key(name) {
         return Err(Fault::wrong(tr!(
             "The configuration in {folder} needs the provider {provider}. The only ones here are {names}.",
             folder = site.dir.as_folder(),
@@ -91,7 +152,7 @@ fn init(
             name
         )));
     }
-    toolchain.install_provider(name)?;
+    context.toolchain.install_provider(name)?;
     init(scenario, action, engine, site)
 }
 
@@ -105,9 +166,12 @@ fn drop_hashes(copy: &Folder, dir: &RelPath) -> Result<()> {
 
 /// Keeps every `init` to the grader's providers, also one that a lab or a learner's script runs.
 /// `-plugin-dir` also stops the engine from running providers that lie in the submission.
-pub fn with_providers(mut command: Command, providers: &BTreeMap<&str, PathBuf>) -> Command {
+pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) -> Result<Command> {
+    let installed = context.toolchain.host.providers()?;
+    let stand_ins = &site.scratch.surroundings().stand_ins;
+    let stand_ins = stand_ins.mirror(&installed, |said| context.note_adaptation(said))?;
     let mut options = Vec::new();
-    for dir in providers.values() {
+    for dir in installed.into_values().chain(stand_ins) {
         options.push(shell_word(&format!("-plugin-dir={}", dir.display())));
         command = command.reading(dir);
     }
@@ -115,5 +179,5 @@ pub fn with_providers(mut command: Command, providers: &BTreeMap<&str, PathBuf>)
     if options.is_empty() {
         options.push("-plugin-dir=/dev/null".to_owned());
     }
-    command.env("TF_CLI_ARGS_init", options.join(" "))
+    Ok(command.env("TF_CLI_ARGS_init", options.join(" ")))
 }

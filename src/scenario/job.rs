@@ -26,6 +26,8 @@ pub struct Site {
 pub enum JobKind {
     Program,
     Engine,
+    /// `fmt`, which has an exit code of its own for untidy files.
+    Formatter,
     /// An engine whose provisioner's `sleep` is held.
     Holding(SleepHold),
     /// With the command that shows the saved plan as JSON.
@@ -36,6 +38,8 @@ pub struct Job {
     /// Declared first, so that it ends before its folder goes.
     process: Process,
     kind: JobKind,
+    /// The program, or the engine's subcommand.
+    name: String,
     /// As in "`plan` in app/".
     label: String,
     limits: Limits,
@@ -58,6 +62,7 @@ impl Job {
             process: Process::start(command)?,
             kind,
             label: tr!("`{command}` in {folder}", command = name, folder),
+            name,
             limits: command.limits,
             expected,
             shown_plan: OnceLock::new(),
@@ -69,6 +74,19 @@ impl Job {
     pub fn helper(command: &Command, name: &str, site: &Site) -> Result<Self> {
         let success = ExpectedExit::Code(0);
         Self::start(command, JobKind::Engine, name, success, site.clone())
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    pub fn is_engine(&self) -> bool {
+        !matches!(self.kind, JobKind::Program)
+    }
+
+    /// Whether it only looks at the state that it finds.
+    pub fn reads_state(&self) -> bool {
+        self.is_engine() && matches!(self.name.as_str(), "plan" | "show" | "output" | "state")
     }
 
     pub fn has_ended(&self) -> bool {
@@ -163,6 +181,7 @@ impl Job {
             (Ending::Exceeded(limit), _) => Err(limit.fault(command, &self.limits)),
             (Ending::Signalled(signal), JobKind::Program) => Ok(128 + signal),
             (Ending::Exited(exit), JobKind::Program) => Ok(exit),
+            (Ending::Exited(output::UNTIDY), JobKind::Formatter) => Ok(output::UNTIDY),
             (Ending::Signalled(signal), _) => {
                 Err(self.breakdown(tr!("was ended by signal {signal}", signal)))
             }
@@ -259,7 +278,7 @@ impl Job {
         let mode = match self.kind {
             JobKind::Plan(_) => CommandMode::Plan,
             JobKind::Holding(_) => CommandMode::Start { hold_sleep: true },
-            JobKind::Program | JobKind::Engine => CommandMode::Run,
+            JobKind::Program | JobKind::Engine | JobKind::Formatter => CommandMode::Run,
         };
         let mut fields = Vec::new();
         for name in mode.fields() {

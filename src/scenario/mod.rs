@@ -4,6 +4,7 @@ mod actions;
 mod commands;
 mod context;
 mod copy;
+mod doubts;
 mod edits;
 mod init;
 mod job;
@@ -13,6 +14,8 @@ mod redact;
 mod scope;
 mod scratch;
 mod sleep_hold;
+mod stand_ins;
+mod surroundings;
 
 pub use actions::ActionFailure;
 pub use context::{Context, Grader, ProseScope};

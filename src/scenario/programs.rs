@@ -13,6 +13,33 @@ use crate::base::{Fault, OrGraderFault, Result};
 use crate::sandbox::Command;
 use crate::toolchain::Tool;
 
+/// What learners' machines have, and a grading machine may not.
+const WELL_KNOWN: [&str; 22] = [
+    "awk",
+    "bash",
+    "bun",
+    "cmd",
+    "curl",
+    "deno",
+    "fish",
+    "gawk",
+    "git",
+    "jq",
+    "node",
+    "perl",
+    "php",
+    "powershell",
+    "pwsh",
+    "py",
+    "python",
+    "rg",
+    "ruby",
+    "wget",
+    "yq",
+    "zsh",
+];
+const MOST_COMPLAINTS: usize = 20;
+
 const GIT_ENVIRONMENT: [(&str, &str); 6] = [
     // Who commits when a lab's starter or solution runs Git.
     ("GIT_AUTHOR_NAME", "iac-grader"),
@@ -34,6 +61,37 @@ pub fn find_program(context: &Context<'_>, site: &Site, name: &str) -> Result<Pa
     copy.open_file(&path)?;
     which::which(copy.root().join(&path))
         .map_err(|_| Fault::bad_file(path, tr!("is not executable. Run `chmod +x` on it.")))
+}
+
+/// Many machines have `python` as another name for `python3`, and many do not.
+pub fn offer_python(context: &Context<'_>, command: Command, scratch: &Scratch) -> Result<Command> {
+    let find = |name: &str| which::which_in(name, Some(&context.settings().path), "/");
+    let (Err(_), Ok(python3)) = (find("python"), find("python3")) else {
+        return Ok(command);
+    };
+    let links = scratch.new_private_path("python");
+    let linked = std::fs::create_dir(&links).and_then(|()| symlink(python3, links.join("python")));
+    linked.could_not("link to a tool")?;
+    Ok(command.last_on_path(&links))
+}
+
+/// A real program that a command called in vain. A name that nobody knows is the learner's slip.
+pub fn missing_program(context: &Context<'_>, text: &str) -> Option<String> {
+    // As a shell, `env` and an engine's provisioner put it.
+    let complaint = regex!(
+        r#"(?x) ([\w.+-]+) ["'’]? : \s+ (?: (?:command\s)? not\sfound | executable\sfile\snot\sfound )
+        | env:\s ['‘]? ([\w.+-]+) ['’]? :\sNo\ssuch\sfile
+        | ([\w.+-]+) :\s (?: bad\sinterpreter ) | fork/exec\s \S* / ([\w.+-]+) :\s+ no\s+such\s+file"#
+    );
+    let is_real = |name: &String| {
+        let plain = name.to_lowercase();
+        let plain = plain.trim_end_matches(".exe");
+        let plain = plain.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        WELL_KNOWN.contains(&plain) || context.toolchain.host.on_path(name).next().is_some()
+    };
+    let names = complaint.captures_iter(text).take(MOST_COMPLAINTS);
+    let mut names = names.map(|found| found.extract::<1>().1[0].to_owned());
+    names.find(is_real)
 }
 
 /// Lets the command call `program` and the lab's tools, wherever they are installed.

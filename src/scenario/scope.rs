@@ -7,28 +7,35 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::context::{Context, describe_engine, whole_or_field};
-use super::copy;
 use super::job::Job;
 use super::redact::Redactor;
 use super::scratch::Scratch;
-use crate::base::Result;
+use super::surroundings::Surroundings;
+use super::{copy, doubts};
+use crate::base::{Finding, Result};
 use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
 use crate::lab::ENGINE;
-use crate::terraform::state;
+use crate::terraform::{Release, files_behind_plan, state};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
 pub struct Scenario<'a> {
-    pub(super) context: &'a Context<'a>,
+    pub context: &'a Context<'a>,
     pub(super) base: RelPath,
     pub(super) bindings: BTreeMap<String, Binding>,
-    /// Declared after the bindings, so that their processes end before the folder goes.
+    /// Every command that it has run, with a name or without.
+    pub(super) jobs: Vec<Arc<Job>>,
+    /// Declared after the jobs, so that their processes end before the folder goes.
     files: CurrentFiles,
+    /// The files of a Git revision, which are then treated as the submission.
+    revision: Option<Arc<Scratch>>,
     /// The folders where `init` has run since the last edit.
     pub(super) initialised: BTreeSet<RelPath>,
-    /// Whether any of its actions runs the engine.
+    /// Whether any of its actions runs a program.
+    pub(super) runs_commands: bool,
+    /// Whether any of them runs the engine.
     pub(super) uses_engine: bool,
     /// The one that the check asks for, in place of the usual one.
     pub(super) engine: Option<Engine>,
@@ -41,20 +48,18 @@ pub(super) enum Binding {
 }
 
 enum CurrentFiles {
-    Submission,
-    /// The files of one of its Git revisions, which are then treated as the submission.
-    Revision(Arc<Scratch>),
+    /// The submission, or one of its revisions.
+    Original,
     /// The copy that an earlier check ended with. Others may continue from it too, so it is only read.
     Inherited(Arc<Scratch>),
     Own(Arc<Scratch>),
 }
 
 impl CurrentFiles {
-    /// `None` for the submission itself.
     fn copy(&self) -> Option<&Folder> {
         match self {
-            Self::Submission => None,
-            Self::Revision(copy) | Self::Inherited(copy) | Self::Own(copy) => Some(copy.folder()),
+            Self::Original => None,
+            Self::Inherited(copy) | Self::Own(copy) => Some(copy.folder()),
         }
     }
 }
@@ -65,7 +70,10 @@ impl<'a> Scenario<'a> {
             context,
             base: RelPath::default(),
             bindings: BTreeMap::new(),
-            files: CurrentFiles::Submission,
+            jobs: Vec::new(),
+            files: CurrentFiles::Original,
+            revision: None,
+            runs_commands: false,
             initialised: BTreeSet::new(),
             uses_engine: false,
             engine: None,
@@ -75,8 +83,7 @@ impl<'a> Scenario<'a> {
     /// A scenario that starts with this one's directory and names, and changes neither.
     pub fn branch(&self) -> Self {
         let files = match &self.files {
-            CurrentFiles::Submission => CurrentFiles::Submission,
-            CurrentFiles::Revision(files) => CurrentFiles::Revision(Arc::clone(files)),
+            CurrentFiles::Original => CurrentFiles::Original,
             CurrentFiles::Inherited(scratch) | CurrentFiles::Own(scratch) => {
                 CurrentFiles::Inherited(Arc::clone(scratch))
             }
@@ -86,6 +93,8 @@ impl<'a> Scenario<'a> {
             bindings: self.bindings.clone(),
             initialised: self.initialised.clone(),
             engine: self.engine.clone(),
+            jobs: Vec::new(),
+            revision: self.revision.clone(),
             files,
             ..*self
         }
@@ -96,6 +105,7 @@ impl<'a> Scenario<'a> {
     }
 
     pub(super) fn bind_job(&mut self, name: &Option<String>, job: &Arc<Job>) {
+        self.jobs.push(Arc::clone(job));
         if let Some(name) = name {
             let binding = Binding::Job(Arc::clone(job));
             self.bindings.insert(name.clone(), binding);
@@ -104,7 +114,38 @@ impl<'a> Scenario<'a> {
 
     /// The files as they stand now.
     pub fn folder(&self) -> &Folder {
-        self.files.copy().unwrap_or(self.context.submission)
+        self.files.copy().unwrap_or(self.original())
+    }
+
+    /// The files as they were handed in.
+    fn original(&self) -> &Folder {
+        let revision = self.revision.as_deref().map(Scratch::folder);
+        revision.unwrap_or(self.context.submission)
+    }
+
+    /// Whether a failure here may be for want of a file that Git was told to keep out: the one that
+    /// it names, or one that an engine would have read.
+    pub fn lacks_ignored_file(&self, finding: &Finding) -> bool {
+        let Some(checkout) = self.context.checkout.filter(|_| self.revision.is_none()) else {
+            return false;
+        };
+        let submission = self.context.submission;
+        let mut needed = Vec::from_iter(finding.file.iter().flat_map(RelPath::new));
+        // After any other command, the copy has what the check itself has made.
+        if let Some(first) = self.jobs.first().filter(|job| job.reads_state()) {
+            needed.extend(files_behind_plan(submission, &first.site().dir));
+            needed.retain(|path| !self.folder().is_file(path).unwrap_or(false));
+        }
+        let is_absent = |path: &RelPath| matches!(submission.kind(path), Ok(None));
+        needed
+            .iter()
+            .any(|path| is_absent(path) && checkout.keeps_out(path))
+    }
+
+    /// Why a failure here may not be the learner's.
+    pub fn doubt(&self) -> Option<String> {
+        let mut jobs = self.jobs.iter().rev();
+        jobs.find_map(|job| doubts::about(self.context, self.original(), job))
     }
 
     /// Makes `dir`, counted from the top of the submission, the base directory.
@@ -118,7 +159,8 @@ impl<'a> Scenario<'a> {
         let files = Scratch::empty(self.context)?;
         let history = History::open(&self.context.read_scope())?;
         history.check_out(&revision.text(self)?, files.folder())?;
-        self.files = CurrentFiles::Revision(Arc::new(files));
+        self.revision = Some(Arc::new(files));
+        self.files = CurrentFiles::Original;
         Ok(())
     }
 
@@ -143,7 +185,8 @@ impl<'a> Scenario<'a> {
     /// Knows the secrets of the submission's states, and of those that the actions have made.
     pub fn redactor(&self) -> Redactor {
         let mut secrets = self.context.secrets().to_vec();
-        let copy = self.files.copy();
+        let revision = self.revision.as_deref().map(Scratch::folder);
+        let copy = self.files.copy().or(revision);
         secrets.extend(copy.into_iter().flat_map(state::secrets_in));
         Redactor::new(secrets, copy.map(Folder::root))
     }
@@ -158,20 +201,41 @@ impl<'a> Scenario<'a> {
         if let CurrentFiles::Own(scratch) = &self.files {
             return Ok(Arc::clone(scratch));
         }
-        let from = self.folder();
-        let scratch = Arc::new(Scratch::empty(self.context)?);
-        if let CurrentFiles::Inherited(_) = self.files {
-            copy::export(from, scratch.folder().root())?;
+        let mut scratch = Scratch::empty(self.context)?;
+        if let CurrentFiles::Inherited(earlier) = &self.files {
+            copy::export(earlier.folder(), scratch.folder().root())?;
+            scratch.leave_out(earlier.folder().left_out().clone());
+            let is_for_this_engine = |it: &Arc<Surroundings>| {
+                let own = self.engine.as_ref().map(|engine| &engine.release);
+                own.is_none() || own == it.engine.as_ref()
+            };
+            if let Some(same) = earlier.surroundings.clone().filter(is_for_this_engine) {
+                scratch.surround(same);
+            }
         } else {
-            // A missing folder fails the check even on a machine that has no engine.
-            let needs_engine = self.uses_engine && from.is_dir(&self.base)?;
-            let engine = needs_engine.then(|| self.engine()).transpose()?;
-            let flavour = engine.map(|engine| engine.release.flavour);
-            let provenance = self.context.provenance();
-            copy::copy_portably(from, scratch.folder(), provenance, &self.base, flavour)?;
+            let left_out = copy::copy_work(self.original(), scratch.folder(), &self.base)?;
+            scratch.leave_out(left_out);
         }
+        if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
+            let engine = || self.engine_to_adapt_to();
+            let arranged =
+                Surroundings::arrange(self.context, self.original(), scratch.folder(), engine)?;
+            scratch.surround(Arc::new(arranged));
+        }
+        let scratch = Arc::new(scratch);
         self.files = CurrentFiles::Own(Arc::clone(&scratch));
         Ok(scratch)
+    }
+
+    /// Installs one only if the check is sure to run it. A script might, and a missing folder fails
+    /// the check even on a machine that has no engine.
+    fn engine_to_adapt_to(&self) -> Result<Option<Release>> {
+        let engine = if self.uses_engine && self.folder().is_dir(&self.base)? {
+            Some(self.engine()?)
+        } else {
+            self.engine.clone().or(self.context.installed_engine().ok())
+        };
+        Ok(engine.map(|engine| engine.release))
     }
 }
 
@@ -194,7 +258,7 @@ impl Scope for Scenario<'_> {
         scope.base = &self.base;
         scope.folder = self.folder();
         // A revision's files are not those on disk, which the journal is about.
-        if let CurrentFiles::Revision(_) = self.files {
+        if self.revision.is_some() && self.files.copy().is_none() {
             scope.journal = None;
         }
         scope

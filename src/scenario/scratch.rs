@@ -1,41 +1,55 @@
 //! Throwaway copies of a submission.
 //!
 //! ```text
-//! home/NAME/   the copy; with `home/` as HOME, `~/NAME` leads to it as it did for the learner
+//! work/NAME/   the copy, under the name of the learner's folder
+//! home/        HOME, where `~/NAME` is a link to the copy
 //! tmp/         TMPDIR, and saved plans
 //! hold-1/ ...  the grader's own files
 //! ```
 //!
-//! Commands can write to `home/` and `tmp/` only, so the grader can use the other paths by name.
+//! Commands can write inside these first three only, so the grader can use the other paths by name.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use super::context::Context;
-use crate::base::text::is_plain;
+use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
-use crate::files::Folder;
+use crate::files::{Folder, RelPath};
+use crate::terraform::is_quotable;
 
 pub struct Scratch {
     folder: Folder,
+    /// Copies of this copy share them. `None` until a command is to run.
+    pub surroundings: Option<Arc<Surroundings>>,
     side_paths: AtomicUsize,
     dir: TempDir,
 }
 
 impl Scratch {
-    /// The copy gets the name of the learner's folder.
     pub fn empty(context: &Context<'_>) -> Result<Self> {
-        let workdir = context.lab.workdir.as_deref();
-        let name = workdir.unwrap_or(context.submission.root()).file_name();
-        let name = name.and_then(OsStr::to_str).filter(|name| is_plain(name));
+        let done_at = context.provenance().root_for(&RelPath::default());
+        let paths = done_at.into_iter().chain(context.lab.workdir.as_deref());
+        let mut names = Vec::from_iter(paths.filter_map(Path::file_name));
+        names.retain(|name| is_quotable(name.as_ref()) && RelPath::new(name).is_ok());
+        names.dedup();
+
         let attempt = "make a scratch folder";
         let dir = TempDir::new()?;
-        let root = dir.path().join("home").join(name.unwrap_or("work"));
-        fs::create_dir_all(&root).could_not(attempt)?;
-        fs::create_dir(dir.path().join("tmp")).could_not(attempt)?;
+        let name = names.first().copied().unwrap_or("work".as_ref());
+        let root = dir.path().join("work").join(name);
+        for folder in [&root, &dir.path().join("home"), &dir.path().join("tmp")] {
+            fs::create_dir_all(folder).could_not(attempt)?;
+        }
+        for name in names {
+            symlink(&root, dir.path().join("home").join(name)).could_not(attempt)?;
+        }
         Ok(Self {
+            surroundings: None,
             folder: Folder::open(&root, context.settings().limits).could_not(attempt)?,
             side_paths: AtomicUsize::new(1),
             dir,
@@ -44,6 +58,35 @@ impl Scratch {
 
     pub fn folder(&self) -> &Folder {
         &self.folder
+    }
+
+    pub fn leave_out(&mut self, paths: BTreeSet<RelPath>) {
+        self.folder.leave_out(paths);
+    }
+
+    pub fn surround(&mut self, surroundings: Arc<Surroundings>) {
+        self.folder
+            .add_roots(surroundings.mounted.iter().map(PathBuf::as_path));
+        self.surroundings = Some(surroundings);
+    }
+
+    pub fn surroundings(&self) -> &Surroundings {
+        static NONE: LazyLock<Surroundings> = LazyLock::new(Surroundings::default);
+        self.surroundings.as_deref().unwrap_or(&NONE)
+    }
+
+    /// A copy that is mounted by name must stay in its place, so its parent is then read-only.
+    pub fn writable_around_copy(&self) -> PathBuf {
+        if self.surroundings().mounted.is_empty() {
+            self.dir.path().join("work")
+        } else {
+            self.folder.root().to_owned()
+        }
+    }
+
+    /// The folder that holds all the others.
+    pub fn outer_dir(&self) -> &Path {
+        self.dir.path()
     }
 
     pub fn home(&self) -> PathBuf {

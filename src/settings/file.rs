@@ -62,7 +62,7 @@ impl Settings {
         let mut settings = Self::default();
         let defaults = Item::parse(FILE_NAME, DEFAULTS, &diagnostics);
         settings.apply(&defaults, Path::new(""));
-        settings.lab.default = settings.lab.configured.take().unwrap_or_default();
+
         if let Some(file) = file {
             let name = file.display();
             let unreadable =
@@ -93,6 +93,7 @@ impl Settings {
             name => Some(name.to_owned()),
         };
         set(&mut self.lab.configured, file, "lab", name_or_path);
+        set(&mut self.lab.default, file, "default_lab", name_or_path);
         set(&mut self.engine, file, "engine", name_or_path);
         set(&mut self.language, file, "lang", language);
         set(&mut self.offline, file, "offline", Item::bool);

@@ -11,6 +11,11 @@ pub const KEYS: Keys = &[&[
         "The lab to grade: an id, or the path of its folder.",
     ),
     optional(
+        "default_lab",
+        Text,
+        "The lab to grade if nothing else names one, not even the work.",
+    ),
+    optional(
         "engine",
         Text,
         "`tofu`, `terraform`, a release such as `tofu@1.9.1`, or the path of a binary.",

@@ -8,7 +8,7 @@ use super::hcl;
 use super::names::ConfigName;
 use crate::base::text::join;
 use crate::base::{Fault, Limits, Result};
-use crate::files::{Entry, FileKind, Located, RelPath, Tree};
+use crate::files::{Entry, FileKind, Located, RelPath, Tree, clutter};
 use crate::value::{Data, Origin, Value};
 
 struct Block {
@@ -19,12 +19,36 @@ struct Block {
     file: RelPath,
 }
 
+/// One of the blocks that `read` gives.
+pub struct BlockParts {
+    /// The first, or else empty.
+    pub label: String,
+    pub attrs: Value,
+    pub blocks: Value,
+}
+
+/// Picks from what `read` gives, or from the `blocks` of one of those.
+pub fn blocks_of_kind(blocks: &Value, kind: &str) -> Vec<BlockParts> {
+    let parts = |block: &Value| {
+        let labels = block.find("labels")?.items().ok()?;
+        Some(BlockParts {
+            label: labels
+                .first()
+                .and_then(|it| it.text().ok())
+                .unwrap_or_default(),
+            attrs: block.find("attrs")?,
+            blocks: block.find("blocks")?,
+        })
+    };
+    let mut blocks = blocks.items().unwrap_or_default();
+    blocks.retain(|block| block.find("type") == Some(kind.into()));
+    blocks.iter().filter_map(parts).collect()
+}
+
 /// The blocks of one file, or of the configuration in a folder with its overrides merged in.
 pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
     if at.tree.is_file(&at.path)? {
-        let body = hcl::parse(&at.path, &at.read()?, limits)?;
-        let blocks = blocks_of_hcl(&body, &at.path);
-        return Ok(Block::list(blocks).at(Origin::file(&at.path)));
+        return parse(&at.path, &at.read()?, limits);
     }
     if !at.tree.is_dir(&at.path)? {
         let meant = if at.path.name().contains('.') {
@@ -32,7 +56,7 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
         } else {
             FileKind::Dir
         };
-        return Err(at.tree.missing(&at.path, meant));
+        return Err(at.blame(at.tree.missing(&at.path, meant)));
     }
     let mut blocks = Vec::new();
     let mut overrides = Vec::new();
@@ -40,14 +64,7 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
         let Some(name) = ConfigName::of(path.name()) else {
             continue;
         };
-        let bytes = at.sibling(path.clone()).read()?;
-        let found = if name.is_json {
-            hcl::check_limits(&path, &bytes, limits)?;
-            let json = Value::from_json(&bytes).map_err(|cause| Fault::bad_file(&path, cause))?;
-            block_of_json("", Vec::new(), &json.at(Origin::file(&path)), &path)?.blocks
-        } else {
-            blocks_of_hcl(&hcl::parse(&path, &bytes, limits)?, &path)
-        };
+        let found = blocks_of_file(&path, &at.sibling(path.clone()).read()?, limits)?;
         if name.is_override() {
             overrides.extend(found);
         } else {
@@ -70,12 +87,34 @@ pub fn files(tree: &dyn Tree, dir: &RelPath) -> Result<Vec<RelPath>> {
     for Entry { path, kind } in tree.list(dir)? {
         if let Some(name) = ConfigName::of(path.name())
             && kind != FileKind::Dir
+            && path.name() != clutter::GRADER_S_OVERRIDE
             && (name.is_tofu || !tree.is_file(&dir.join(name.twin())?)?)
         {
             paths.push(path);
         }
     }
     Ok(paths)
+}
+
+/// The text of those files, for a search. What cannot be read is passed over.
+pub fn text(tree: &dyn Tree, dir: &RelPath) -> String {
+    let files = files(tree, dir).unwrap_or_default();
+    let contents = Vec::from_iter(files.iter().flat_map(|path| tree.read(path)));
+    String::from_utf8_lossy(&contents.join(&b'\n')).into_owned()
+}
+
+/// The blocks of one file.
+pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
+    Ok(Block::list(blocks_of_file(path, bytes, limits)?).at(Origin::file(path)))
+}
+
+fn blocks_of_file(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Vec<Block>> {
+    if !ConfigName::of(path.name()).is_some_and(|name| name.is_json) {
+        return Ok(blocks_of_hcl(&hcl::parse(path, bytes, limits)?, path));
+    }
+    hcl::check_limits(path, bytes, limits)?;
+    let json = Value::from_json(bytes).map_err(|cause| Fault::bad_file(path, cause))?;
+    Ok(block_of_json("", Vec::new(), &json.at(Origin::file(path)), path)?.blocks)
 }
 
 fn blocks_of_hcl(body: &Body, file: &RelPath) -> Vec<Block> {
@@ -284,6 +323,27 @@ resource \"t\" \"n\" {\n lifecycle { b = 2 }\n}";
                 r#"[[{},{"backend":{},"required_providers":{"a":1,"b":2}}],"#,
                 r#"[{"x":1},{}],[{"alias":"other","x":2},{}],[{},{"lifecycle":{"a":1,"b":2}}]]"#
             )
+        );
+    }
+
+    #[test]
+    fn an_expression_may_run_over_lines_wherever_the_engines_allow_it() {
+        let code = "locals {\n a = { for n in [1] : n => n == 1 ? \"(\" : # no\n 2 }\n\
+                b = [for n in [1] : n +\n 1]\n c = f(<<E\n(\nE\n)\n d = { x = 1\n y = 2 }\n}\n";
+        let names = Fixture::new(&[("a.tf", code)]).eval(r#"keys(config(".")[0].attrs)"#);
+        assert_eq!(names.unwrap().to_json(), r#"["a","b","c","d"]"#);
+        let broken = Fixture::new(&[("a.tf", "locals {\n a = true ? 1 :\n 2\n}\n")]);
+        assert!(broken.failure(SUMMARY).starts_with("a.tf is not valid HCL"));
+    }
+
+    #[test]
+    fn a_heredoc_keeps_its_line_ends() {
+        let code =
+            "locals {\r\n a = <<E\r\n1\r\n2\r\nE\r\n b = <<-E\r\n  1\r\n\r\n  2\r\n  E\r\n}\r\n";
+        let attrs = Fixture::new(&[("a.tf", code)]).eval(r#"config(".")[0].attrs"#);
+        assert_eq!(
+            attrs.unwrap().to_json(),
+            r#"{"a":"1\r\n2\r\n","b":"1\r\n\r\n2\r\n"}"#
         );
     }
 }

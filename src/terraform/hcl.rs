@@ -5,7 +5,9 @@ use std::ops::Range;
 use hcl_edit::Span;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Body;
-use hcl_edit::template::Element;
+use hcl_edit::template::{Element, HeredocTemplate};
+use hcl_edit::visit_mut::VisitMut;
+use regex::regex;
 
 use crate::base::text::is_marked_utf16;
 use crate::base::{Fault, Limits, Result};
@@ -39,7 +41,9 @@ pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
     if text.starts_with('\u{feff}') {
         text.replace_range(..3, "   ");
     }
-    hcl_edit::parser::parse_body(&text).map_err(|error| {
+    let parse = hcl_edit::parser::parse_body;
+    let second_try = |error| parse(&without_idle_line_breaks(&text)).map_err(|_| error);
+    let mut body = parse(&text).or_else(second_try).map_err(|error| {
         let message = error.message();
         // Templates and operators nest without brackets, so only the parser sees their depth.
         if message.contains("nesting depth") {
@@ -52,7 +56,60 @@ pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
             message
         );
         Fault::bad_file(path, cause)
-    })
+    })?;
+    if text.contains("<<-") {
+        HeredocLineEnds(&text).visit_body_mut(&mut body);
+    }
+    Ok(body)
+}
+
+/// `hcl-edit` drops the carriage returns when it takes the indent off a heredoc in this text.
+struct HeredocLineEnds<'a>(&'a str);
+
+impl VisitMut for HeredocLineEnds<'_> {
+    fn visit_heredoc_template_mut(&mut self, heredoc: &mut HeredocTemplate) {
+        let source = heredoc.span().and_then(|span| self.0.get(span));
+        if !source.is_some_and(|it| it.starts_with("<<-") && it.contains("\r\n")) {
+            return;
+        }
+        for element in heredoc.template.iter_mut() {
+            if let Element::Literal(literal) = element {
+                **literal = regex!(r"\r?\n").replace_all(literal, "\r\n").into_owned();
+            }
+        }
+    }
+}
+
+/// Line breaks mean nothing inside `( )`, `[ ]` and `{ for }`, but `hcl-edit` 0.10 refuses some that
+/// stand there. This turns them, and the comments that they end, into as many spaces.
+fn without_idle_line_breaks(text: &str) -> String {
+    let token = regex!(
+        r#"(?sx) "(?: [^"\\\n] | \\. )* "? | /\* .*? \*/ | <<-? (?<heredoc> [\w-]+ ) \r?\n
+        | (?<idle> (?: \# | // ) [^\n]* | \r?\n )
+        | (?<open> [(\[] | \{ (?: \s* for \s+ [\w-]+ (?: \s* , | \s+ in \b ) )? ) | (?<close> [)\]}] )"#
+    );
+    let mut flat = text.to_owned();
+    // For each open bracket, whether line breaks are idle in it.
+    let mut brackets = Vec::new();
+    let mut at = 0;
+    while let Some(found) = token.captures_at(text, at) {
+        at = found.get_match().end();
+        if let Some(end) = found.name("heredoc") {
+            let mut lines = text[at..].split_inclusive('\n');
+            while let Some(line) = lines.next().inspect(|line| at += line.len())
+                && line.trim() != end.as_str()
+            {}
+        } else if let Some(open) = found.name("open") {
+            brackets.push(open.as_str() != "{");
+        } else if found.name("close").is_some() {
+            brackets.pop();
+        } else if let Some(idle) = found.name("idle")
+            && brackets.last() == Some(&true)
+        {
+            flat.replace_range(idle.range(), &" ".repeat(idle.len()));
+        }
+    }
+    flat
 }
 
 /// A literal's value. Anything else is spelled as in HCL's JSON syntax: `"${var.name}"`.

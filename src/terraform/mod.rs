@@ -1,20 +1,28 @@
 //! The files and the output of OpenTofu and Terraform. The readers here judge nothing.
 
+mod adapter;
+mod backend;
 pub mod config;
+mod constraint;
 pub mod hcl;
 mod lock;
 pub mod names;
 pub mod output;
 pub mod plan;
-pub mod portable;
+
 mod provenance;
 mod release;
 mod relocation;
+mod requirements;
 pub mod saved_plan;
 pub mod state;
 pub mod transcript;
 
+pub use adapter::Adapter;
+pub use backend::{Backend, files_behind_plan, out_of_reach};
+pub use constraint::Constraint;
 pub use lock::{is_locked, locked_states};
-pub use provenance::Provenance;
+pub use provenance::{Provenance, asks_for_its_folder};
 pub use release::{Flavour, Release};
-pub use relocation::Relocation;
+pub use relocation::{Relocation, is_quotable};
+pub use requirements::{NAMESPACES, Requirement, requirements};

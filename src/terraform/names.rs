@@ -37,6 +37,11 @@ impl<'a> ConfigName<'a> {
 
 /// The state of the default workspace.
 pub const STATE: &str = "terraform.tfstate";
+/// Where the other workspaces keep theirs.
+pub const WORKSPACES: &str = "terraform.tfstate.d";
+pub const DEFAULT_WORKSPACE: &str = "default";
+/// Where `init` keeps what it sets up.
+pub const DATA_DIR: &str = ".terraform";
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 pub fn is_state(name: &str) -> bool {

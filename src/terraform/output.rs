@@ -2,6 +2,11 @@
 
 use regex::regex;
 
+use super::constraint::Constraint;
+
+/// How `fmt -check` exits for untidy files.
+pub const UNTIDY: i32 = 3;
+
 /// Whether a failed engine broke down, as against refusing the submission. `text` is its transcript.
 pub fn broke_down(exit: i32, text: &str) -> bool {
     let crashed = regex!(r"(?m)^(panic|fatal error): |!!! (OPENTOFU|TERRAFORM) CRASH !!!");
@@ -35,6 +40,34 @@ pub fn ran_out_of_memory(text: &str) -> bool {
 pub fn missing_provider(text: &str) -> Option<String> {
     let found = regex!(r"available\sversions\sfor\sprovider\s([^\s:]+):").captures(text)?;
     Some(found[1].to_owned())
+}
+
+/// Whether a failed `init` found the provider, but in no version that all constraints allow.
+pub fn has_unmet_pin(text: &str) -> bool {
+    regex!(r"no\savailable\sreleases\smatch\sthe\sgiven\sconstraints").is_match(text)
+}
+
+/// Whether the engine refused a part of the language as unknown to it.
+pub fn lacks_feature(text: &str) -> bool {
+    let unknown = regex!(
+        r"(?mx) ^Error:\ ( Unsupported\ (block\ type|argument) | Call\ to\ unknown\ function
+            | Variables\ not\ allowed | Invalid\ provider\ configuration\ reference
+            | Reserved\ (argument|block\ type)\ name | Unsupported\ state\ file\ format )"
+    );
+    unknown.is_match(text)
+}
+
+/// Whether the configuration that this version refused asks for a later one: by `required_version`, or
+/// by the `language` block that came with OpenTofu 1.12.
+pub fn asks_for_later_engine(text: &str, version: &str) -> bool {
+    let refused = regex!(
+        r#"(?s)Error: Unsupported \w+ Core version.*?required_version"?\s*[=:]\s*"([^"]*)""#
+    );
+    let pin = refused
+        .captures(text)
+        .and_then(|it| Constraint::parse(&it[1]));
+    pin.is_some_and(|pin| pin.needs_later_than(version))
+        || regex!(r#"Blocks\sof\stype\s"language"\sare\snot\sexpected"#).is_match(text)
 }
 
 /// The transcript without what comes before its first error.

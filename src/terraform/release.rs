@@ -49,6 +49,17 @@ impl Flavour {
         }
     }
 
+    /// The engine that wrote a state. OpenTofu can use Terraform's registry too, or none, but it
+    /// alone writes a state on one line.
+    pub fn of_state(text: &str) -> Self {
+        let is_one_line = text.starts_with(r#"{"version":4,"terraform_version""#);
+        if is_one_line || Self::of_registry_in(text) == Some(Self::Tofu) {
+            Self::Tofu
+        } else {
+            Self::Terraform
+        }
+    }
+
     /// The engine that files its providers under the registry which `text` quotes.
     pub fn of_registry_in(text: &str) -> Option<Self> {
         let is_quoted = |flavour: &Self| text.contains(&format!("\"{}/", flavour.registry()));

@@ -80,27 +80,41 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Value> {
         ("data", Value::map(data).at(origin.clone())),
         ("instances", instances.into_iter().collect()),
         ("outputs", Value::map(outputs)),
-        ("engine", writer(&raw, "")),
+        ("engine", writer(&raw, bytes, "")),
         ("raw", raw),
     ]);
     Ok(state.at(origin))
 }
 
-/// The `name` and `version` of the engine that wrote a state. The name shows only in the registry
-/// that providers are filed under, in the state or in `lock_file`. Without providers it is null.
-pub fn writer(raw: &Value, lock_file: &str) -> Value {
-    let mut providers = String::new();
-    for resource in list(raw, "resources").unwrap_or_default() {
-        // Under OpenTofu's `for_each` on a provider, each instance names its own.
-        let instances = list(&resource, "instances").unwrap_or_default();
-        let holders = instances.iter().chain([&resource]);
-        providers.extend(holders.filter_map(|it| it.find("provider")?.text().ok()));
-    }
-    let flavour = Flavour::of_registry_in(lock_file).or(Flavour::of_registry_in(&providers));
+/// The `name` and `version` of the engine that wrote a state, given as `raw` and as `bytes`. The name
+/// is null unless the state or `lock_file` has a provider from a registry.
+pub fn writer(raw: &Value, bytes: &[u8], lock_file: &str) -> Value {
+    let text = String::from_utf8_lossy(bytes);
+    let flavour = match Flavour::of_registry_in(lock_file).or(Flavour::of_registry_in(&text)) {
+        Some(Flavour::Terraform) => Some(Flavour::of_state(&text)),
+        other => other,
+    };
     Value::map([
         ("name", flavour.map(Flavour::name).into()),
         ("version", raw.find("terraform_version").into()),
     ])
+}
+
+/// The `filename` of every resource in all the states of a folder.
+pub fn managed_files(folder: &Folder) -> Vec<String> {
+    let states = states_in(folder)
+        .into_iter()
+        .flat_map(|path| folder.read(&path));
+    states.flat_map(|state| file_names_in(&state)).collect()
+}
+
+/// The `filename` of every resource in one state.
+pub fn file_names_in(state: &[u8]) -> Vec<String> {
+    let attribute = regex::bytes::regex!(r#""filename":\s*("(?:[^"\\]|\\.)*")"#);
+    let names = attribute.captures_iter(state);
+    names
+        .flat_map(|found| serde_json::from_slice(&found[1]))
+        .collect()
 }
 
 /// The secret texts in all the states of a folder.

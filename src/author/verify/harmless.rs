@@ -60,6 +60,8 @@ pub fn cases<'t>(
         for file in files {
             if role_of(file, written).is_some_and(|role| roles.contains(&role))
                 && let Some(Ok(text)) = file.bytes.as_deref().map(str::from_utf8)
+                // To an engine, a heredoc's line ends are part of its value.
+                && !(name == "crlf" && names::is_native_hcl(file.path.name()) && text.contains("<<"))
             {
                 changed.push((file, change(text)));
             }

@@ -100,6 +100,9 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
     pending.extend((1..lab.steps.len()).map(|steps| recorded::progress(lab, done, steps)));
     let solution_case = pending.len();
     pending.push(recorded::solution("solution", done, &journals));
+    for alternative in &solution.alternatives {
+        pending.push(recorded::alternative(done, solution, alternative));
+    }
     for mistake in &solution.mistakes {
         let name = format!("mistake {}", mistake.id);
         pending.push(recorded::mistake(name, done, mistake));

@@ -1,5 +1,5 @@
-//! The cases that the author wrote: the starter, the solution step by step, the mistakes and the
-//! unique values.
+//! The cases that the author wrote: the starter, the solution step by step, its alternatives, the
+//! mistakes and the unique values.
 
 use super::case::{PendingCase, broken, holds};
 use super::trial::UnpassedCheck;
@@ -8,7 +8,7 @@ use crate::base::Result;
 use crate::base::text::count;
 use crate::files::Journal;
 use crate::grade::Status;
-use crate::lab::{Lab, RecordedMistake};
+use crate::lab::{Alternative, Lab, RecordedMistake, Solution};
 
 pub fn starter<'t>(done: &'t Walkthrough<'_>) -> PendingCase<'t> {
     PendingCase::new("starter", |trial| {
@@ -56,6 +56,25 @@ pub fn solution<'t>(
             Some((_, step)) => broken(format!("{} does not count as started", step.id)),
             None => holds("scores full marks"),
         }
+    })
+}
+
+/// It starts from the solution as it stood before the first step that differs.
+pub fn alternative<'t>(
+    done: &'t Walkthrough<'_>,
+    solution: &'t Solution,
+    alternative: &'t Alternative,
+) -> PendingCase<'t> {
+    PendingCase::new(format!("alternative {}", alternative.id), |trial| {
+        let lab = trial.lab();
+        let first = alternative.steps.keys().next().copied().unwrap_or(0);
+        let mut made = done.after(first).branch();
+        for (index, usual) in solution.steps.iter().enumerate().skip(first) {
+            let actions = alternative.steps.get(&index).unwrap_or(usual);
+            made = continued(&made, &format!("step {}", lab.steps[index].id), actions)?;
+        }
+        trial.require_passes(&*trial.submit(&made)?, &lab.all_checks(), None)?;
+        holds(format!("scores full marks: {}", alternative.title))
     })
 }
 

@@ -57,7 +57,8 @@ impl<'a> Trial<'a> {
 
     fn place(&self, fill: impl FnOnce(&Path) -> Result<Folder>) -> Result<Rc<TrialWork>> {
         let dir = TempDir::new()?;
-        let folder = fill(dir.path())?.also_at(self.lab().workdir.as_deref());
+        let mut folder = fill(dir.path())?;
+        folder.add_roots(self.lab().workdir.as_deref());
         let work = Rc::new(TrialWork { folder, _dir: dir });
         self.latest.replace(Some(Rc::clone(&work)));
         Ok(work)

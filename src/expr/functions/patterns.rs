@@ -33,7 +33,14 @@ pub fn pieces(text: &Value, mut parts: impl Iterator<Item: Into<Value>>) -> Resu
 }
 
 /// For a pattern that was not known when the lab was loaded.
-pub fn compile_or_fail(pattern: &str) -> Result<Regex> {
-    let unfit = |reason: String| format!("`{}` is a {reason}.", shorten(pattern, 80));
-    compile(pattern).map_err(unfit).map_err(Fault::wrong)
+/// `source` is the value that it is in. Unless that was read from the submission, a bad one is the lab's
+/// own fault.
+pub fn compile_or_fail(pattern: &str, source: &Value) -> Result<Regex> {
+    compile(pattern).map_err(|reason| {
+        let said = format!("`{}` is a {reason}.", shorten(pattern, 80));
+        match source.origin() {
+            Some(_) => Fault::wrong(said),
+            None => Fault::grader(format!("In the lab, {said}")),
+        }
+    })
 }

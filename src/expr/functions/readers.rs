@@ -1,10 +1,11 @@
 //! The functions that read files.
 
 use super::builtin::Implementation::Reader;
-use super::builtin::{Builtin, FailureText, Param, ROW};
+use super::builtin::{Builtin, FailureText, LastParam, Param, ROW, STRING};
 use crate::expr::shape::Shape;
 use crate::files::{FileKind, FileUse, Tree};
-use crate::terraform::{config, is_locked, saved_plan, state, transcript};
+use crate::terraform::{Backend, config, is_locked, names, saved_plan, state, transcript};
+use crate::value::Value;
 
 pub const ROWS: &[Builtin] = &[
     Builtin {
@@ -22,6 +23,25 @@ pub const ROWS: &[Builtin] = &[
             written_by(Shape::record(fields)).with("instances", instance.many())
         },
         body: Reader(|files, args| state::open(&files.locate(&args[0])?, files.folder)),
+        ..ROW
+    },
+    Builtin {
+        name: "statefile",
+        params: &[Param::Path, STRING],
+        last: LastParam::Optional,
+        doc: "The path of the state that the configuration in a folder uses, in the default workspace or a given one. It follows a local backend's `path` and `workspace_dir`.",
+        example: (
+            r#"statefile(".", "qa")"#,
+            r#""terraform.tfstate.d/qa/terraform.tfstate""#,
+        ),
+        body: Reader(|files, args| {
+            let dir = files.base.join(args[0].str()?)?;
+            let workspace = args
+                .get(1)
+                .map_or(Ok(names::DEFAULT_WORKSPACE), Value::str)?;
+            let path = Backend::of(files.folder, &dir).state_path(files.folder, &dir, workspace)?;
+            Ok(path.seen_from(files.base).into())
+        }),
         ..ROW
     },
     Builtin {
@@ -88,12 +108,12 @@ pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "savedplan",
         params: &[Param::Path],
-        doc: "Reads what `plan -out` saved: the `engine` that saved it, and the `lineage` and `serial` of its state.",
+        doc: "Reads what `plan -out` saved: the `engine` that saved it, the `lineage` and `serial` of its state, and its `variables`, which count as sensitive.",
         example: (
             r#"savedplan("change.tfplan").engine"#,
             r#"{"name":"tofu","version":"1.9.1"}"#,
         ),
-        shape: |_| written_by(Shape::record(["lineage", "serial"])),
+        shape: |_| written_by(Shape::record(["lineage", "serial", "variables"])),
         body: Reader(|files, args| {
             saved_plan::read(&files.locate(&args[0])?, files.folder.limits())
         }),

@@ -74,4 +74,13 @@ pub const ROWS: &[Builtin] = &[
         body: Reader(|files, _| History::open(files)?.every_file()),
         ..ROW
     },
+    Builtin {
+        name: "gitmessages",
+        always_reads: Some(".git"),
+        doc: "The message of every commit that a ref or `HEAD` reaches, and of every annotated tag: the first `ref` that has it, the `commit`, and the `text`, which is sensitive.",
+        example: ("gitmessages()[*].ref", r#"["refs/heads/main"]"#),
+        shape: |_| Shape::record(["ref", "commit", "text"]).many(),
+        body: Reader(|files, _| History::open(files)?.every_message()),
+        ..ROW
+    },
 ];

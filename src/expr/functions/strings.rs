@@ -36,7 +36,7 @@ pub const ROWS: &[Builtin] = &[
             let text = squeeze(args[0].str()?);
             let phrase = squeeze(args[1].str()?);
             Ok(match between_slashes(&phrase) {
-                Some(pattern) => compile_or_fail(pattern)?.is_match(&text).into(),
+                Some(pattern) => compile_or_fail(pattern, &args[1])?.is_match(&text).into(),
                 None => text.contains(&phrase).into(),
             })
         }),
@@ -52,7 +52,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Whether a regular expression matches anywhere in text.",
         example: (r#"matches("vpc-3a", "^vpc-[0-9a-f]+$")"#, "true"),
         body: Pure(|args| {
-            Ok(compile_or_fail(args[1].str()?)?
+            Ok(compile_or_fail(args[1].str()?, &args[1])?
                 .is_match(args[0].str()?)
                 .into())
         }),
@@ -186,7 +186,7 @@ pub const ROWS: &[Builtin] = &[
             let old = args[1].str()?;
             let new = args[2].str()?;
             Ok(match between_slashes(old) {
-                Some(pattern) => compile_or_fail(pattern)?
+                Some(pattern) => compile_or_fail(pattern, &args[1])?
                     .replace_all(text, new)
                     .as_ref()
                     .into(),
@@ -201,7 +201,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "The first match: its text, or a list of its groups, or a map of its named groups. Fails if there is none.",
         example: (r#"regex("id=([0-9]+)", "id=7")"#, r#"["7"]"#),
         body: Pure(|args| {
-            let pattern = compile_or_fail(args[0].str()?)?;
+            let pattern = compile_or_fail(args[0].str()?, &args[0])?;
             let Some(found) = pattern.captures(args[1].str()?) else {
                 let wanted = tr!("text that matches {value}", value = args[0].show());
                 return Err(args[1].mismatch(wanted).into());
@@ -216,7 +216,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Every match, each as `regex` gives it.",
         example: (r#"regexall("[0-9]+", "1 and 22")"#, r#"["1","22"]"#),
         body: Pure(|args| {
-            let pattern = compile_or_fail(args[0].str()?)?;
+            let pattern = compile_or_fail(args[0].str()?, &args[0])?;
             let matches = pattern.captures_iter(args[1].str()?);
             pieces(&args[1], matches.map(|found| groups(&pattern, &found)))
         }),

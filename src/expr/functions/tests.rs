@@ -35,7 +35,11 @@ fn every_example_gives_its_result() {
     commit(fixture.path()).unwrap();
     let state = r#"{"terraform_version": "1.9.1", "serial": 1, "lineage": "a"}"#;
     let lock = format!("provider \"{}/a/b\" {{}}", Flavour::Tofu.registry());
-    let plan = [("tfplan", ""), ("tfstate", state), (LOCK_FILE, &lock)];
+    let plan = [
+        ("tfplan", "\x72\x051.9.1"),
+        ("tfstate", state),
+        (LOCK_FILE, &lock),
+    ];
     fixture.write("change.tfplan", zip(&plan));
 
     for function in all() {
