@@ -37,6 +37,7 @@ function differing() {
     changing("update", [list], { [list]: [a, b] }, { [list]: [b, a] }),
     changing("update", [list], { [list]: [a] }, { [list]: [a, b] }),
     changing("update", [list], { [list]: [a, b] }, { [list]: [a] }),
+    changing("update", [list], { [list]: [`${a},${b}`] }, { [list]: [a, b] }),
     changing("update", [flag], { [flag]: false }, {}),
     changing("update", [flag], { [flag]: 1 }, { [flag]: "1" }),
     changing("replace", [alsoFixed], {}, { [alsoFixed]: 0 }),
@@ -68,12 +69,13 @@ function planned() {
 }
 
 function drift() {
-  const [edited, moved, gone, same] = words(4);
-  const config = converged([edited, moved, gone, same]);
+  const [edited, moved, stripped, gone, same] = words(5);
+  const config = converged([edited, moved, stripped, gone, same]);
   const state = stateOf(config);
   const refreshed = structuredClone(state);
   refreshed[edited].attrs[size] += 1;
   refreshed[moved].attrs[fixed] = word();
+  delete refreshed[stripped].attrs[size];
   delete refreshed[gone];
   const foreign = { id: word(), attrs: attrs() };
   return {

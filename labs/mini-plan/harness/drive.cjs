@@ -80,6 +80,26 @@ async function race(learner, lock) {
   return { cloud, stored: store.state, seen: { ...survey(store.state), calls: store.calls } };
 }
 
+/** A run with the lock, in which the method of this name fails. */
+async function runWithOutage(learner, name) {
+  const outage = new Error(`${name} is down`);
+  const { backend, store } = newBackend();
+  const { cloud } = newCloud();
+  // A call that the run does not wait for must not end the program when it fails.
+  process.on("unhandledRejection", () => {});
+  const [owner, method] = name.split(".");
+  if (owner === "backend") {
+    backend[method] = () => Promise.reject(outage);
+  } else {
+    cloud[method] = () => {
+      throw outage;
+    };
+  }
+  const run = learner.run(config, backend, cloud, immutable, { lock: true });
+  const rejected = await run.then(() => false, (error) => error === outage);
+  return { rejected, stillLocked: store.queue.length > 0 };
+}
+
 const steps = {
   plan(learner) {
     const found = learner.plan(config, state, immutable);
@@ -121,13 +141,13 @@ const steps = {
 
   async locking(learner) {
     const { seen } = await race(learner, true);
-    const [{ backend, store }, outage] = [newBackend(), new Error("the cloud is down")];
-    const create = () => {
-      throw outage;
-    };
-    const run = learner.run(config, backend, { ...newCloud().cloud, create }, immutable, { lock: true });
-    const rejected = await run.then(() => false, (error) => error === outage);
-    return { ...seen, rejected, still_locked: store.queue.length > 0 };
+    const failures = { swallowed: [], left_locked: [] };
+    for (const name of ["backend.read", "cloud.create", "backend.write"]) {
+      const { rejected, stillLocked } = await runWithOutage(learner, name);
+      if (!rejected) failures.swallowed.push(name);
+      if (stillLocked) failures.left_locked.push(name);
+    }
+    return { ...seen, ...failures };
   },
 };
 
