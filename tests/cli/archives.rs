@@ -103,7 +103,7 @@ fn an_archive_has_all_but_the_providers_and_says_which_lab_it_is() {
         &["Lab state-hygiene", "5 of 5 points."],
     );
     assert_holds(
-        &world.says(1, &["check", "a.tar.gz", "--lab", "workspaces"]),
+        &world.says(1, &["check", "a.tar.gz", "--lab", "mini-plan"]),
         &["made for the lab state-hygiene"],
     );
 }

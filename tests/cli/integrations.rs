@@ -66,38 +66,41 @@ fn the_gradescope_autograder_grades_an_upload_with_the_course_s_lab() {
     );
 }
 
+/// Runs the Action's script on a folder, and returns its exit code, its log and its outputs.
+pub fn run_action(world: &World, folder: &str, course: &str) -> (Option<i32>, String, String) {
+    world.put("runner/.keep", "");
+
+    let mut action = world.put("outputs", "").shell(&format!(
+        "cd {folder}; '{ROOT}/integrations/github/grade.sh'"
+    ));
+    for (name, path) in [
+        ("RUNNER_TEMP", "runner"),
+        ("GITHUB_OUTPUT", "outputs"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+    ] {
+        action.env(name, world.beside("home").join(path));
+    }
+    // The script needs jq, wherever this machine has it.
+    action.env("PATH", std::env::var_os("PATH").unwrap());
+    let inputs = [
+        ("WORK", "."),
+        ("COURSE", course),
+        ("IAC_GRADER_LAB", "iac-state"),
+        ("IAC_GRADER_LANG", ""),
+    ];
+    let output = action
+        .envs(inputs)
+        .env("GRADER", env!("CARGO_BIN_EXE_iac-grader"))
+        .output()
+        .unwrap();
+    (output.status.code(), printed(&output), world.get("outputs"))
+}
+
 #[test]
 fn the_github_action_annotates_sets_its_outputs_and_trusts_nothing_in_the_checkout() {
     let world = World::solved();
     plant_a_course(world.write("push.txt", ""));
-    world.put("runner/.keep", "");
-    let run = |course: &str| {
-        let mut action = world.put("outputs", "").shell(&format!(
-            "cd ../work; '{ROOT}/integrations/github/grade.sh'"
-        ));
-        for (name, path) in [
-            ("RUNNER_TEMP", "runner"),
-            ("GITHUB_OUTPUT", "outputs"),
-            ("GITHUB_STEP_SUMMARY", "summary"),
-        ] {
-            action.env(name, world.beside("home").join(path));
-        }
-        // The script needs jq, wherever this machine has it.
-        action.env("PATH", std::env::var_os("PATH").unwrap());
-        let inputs = [
-            ("WORK", "."),
-            ("COURSE", course),
-            ("IAC_GRADER_LAB", "iac-state"),
-            ("IAC_GRADER_LANG", ""),
-        ];
-        let output = action
-            .envs(inputs)
-            .env("GRADER", env!("CARGO_BIN_EXE_iac-grader"))
-            .output()
-            .unwrap();
-        (output.status.code(), printed(&output), world.get("outputs"))
-    };
-
+    let run = |course| run_action(&world, "../work", course);
     let (exit, log, outputs) = run("");
     assert_eq!(
         (exit, log.matches("::error ").count()),

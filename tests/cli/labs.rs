@@ -3,28 +3,53 @@
 use crate::support::{TERRAFORM, TOFU, TOFU_1_9, World, binary_of, cache};
 
 #[test]
-fn a_saved_plan_is_read_by_the_release_that_saved_it() {
-    let world = World::solved_lab("state-refactor").graded_by(TERRAFORM);
-    world.check(&["--lab", "state-refactor"]).passes();
+fn state_refactor_needs_neither_the_learner_s_release_nor_their_engine() {
+    for (writer, reader) in [
+        (TOFU_1_9, TERRAFORM),
+        (TERRAFORM, TOFU_1_9),
+        (TOFU_1_9, TOFU),
+    ] {
+        let world = World::empty().graded_by(writer);
+        let lab = ["--lab", "state-refactor"];
+        world.says(
+            0,
+            &[
+                &["demo", "--mistake", "none", "--keep", "../work"],
+                &lab[..],
+            ]
+            .concat(),
+        );
 
-    let lone = world.beside("cache");
-    std::fs::create_dir(&lone).unwrap();
-    std::os::unix::fs::symlink(cache().join("providers"), lone.join("providers")).unwrap();
-    let mut checker = world.checker(&[
-        "--lab",
-        "state-refactor",
-        "--step",
-        "stale-plan",
-        "--engine",
-    ]);
-    checker
-        .arg(binary_of(TERRAFORM))
-        .env("IAC_GRADER_CACHE_DIR", lone);
-    world.graded(&mut checker).has(
-        "stale-plan.refused",
+        let lone = world.beside("cache");
+        std::fs::create_dir(&lone).unwrap();
+        std::os::unix::fs::symlink(cache().join("providers"), lone.join("providers")).unwrap();
+        let check = || {
+            let mut checker = world.checker(&lab);
+            checker.arg("--engine").arg(binary_of(reader));
+            world.graded(checker.env("IAC_GRADER_CACHE_DIR", &lone))
+        };
+        check().passes();
+
+        // A bare block forgets on OpenTofu, and destroys on Terraform. It is the writer that counts.
+        world.write("audit.tf", "removed {\n  from = local_file.audit\n}\n");
+        check().misses(if writer == TERRAFORM {
+            &["removed-block"]
+        } else {
+            &[]
+        });
+    }
+}
+
+#[test]
+fn a_lab_says_when_the_engine_is_too_old_for_it() {
+    let world = World::empty();
+    let lab = world.lab("oldest_engine = '1.10'\nstep.s.title = 'S'\nstep.s.check.c = { title = 'C', do = [{ run = ['version'] }] }");
+    world.check(&["--lab", &lab]).has(
+        "s.c",
         "error",
-        &format!("setup --engine {TOFU_1_9}"),
+        "Terraform 1.10 or later, and the engine is tofu 1.9.1",
     );
+    world.check(&["--lab", &lab, "--engine", TOFU]).passes();
 }
 
 #[test]

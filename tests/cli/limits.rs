@@ -47,12 +47,11 @@ fn a_huge_file_is_not_read_and_try_cannot_hide_it() {
     world.write("network/long.tf", "# x\n".repeat(300_000));
     world
         .check(&[])
-        .misses(&["lost-state", "import", "split-state"])
+        .misses(&["lost-state", "split-state"])
         .fails(
             "lost-state.no-backup",
             "terraform.tfstate.backup is larger than 16 MiB (limits.file_size)",
         )
-        .fails("import.clean", "rebuild/data.bin is larger than 16 MiB")
         .fails(
             "split-state.network-clean",
             "network/long.tf is larger than 1 MiB (limits.config_size)",
@@ -243,4 +242,52 @@ fn a_full_disk_is_an_error_wherever_it_strikes() {
             ("passed".into(), false)
         ]
     );
+}
+
+#[test]
+fn big_folders_and_files_that_no_check_needs_cost_no_point() {
+    let world = World::solved();
+    world.settings("limits = { file_count = 400, total_size = '4 MiB', file_size = '1 MiB' }");
+    for number in 0..500 {
+        world.write(&format!("app/node_modules/{number}/index.js"), "");
+    }
+    for number in 0..9 {
+        world.write(&format!("any-name/lib/{number}.so"), vec![0; 1 << 19]);
+    }
+    world.write("rebuild/cache/provider", vec![0; 2 << 20]);
+    let steps = ["--step", "import", "--step", "split-state"];
+    world.check(&steps).passes();
+
+    let said = world.says(0, &["pack", "../work", "--output", "packed.tar"]);
+    assert!(
+        said.contains("any-name/lib, app/node_modules, rebuild/cache/provider"),
+        "{said}"
+    );
+    assert!(
+        world
+            .shell("tar czf all.tgz ../work")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    for archive in ["packed.tar", "all.tgz"] {
+        world
+            .graded(world.grader().args(["check", archive]).args(steps))
+            .passes();
+    }
+
+    world.write(
+        "app/big.tf",
+        r#"locals { big = file("../rebuild/cache/provider") }"#,
+    );
+    world
+        .check(&steps)
+        .has("split-state.app-clean", "error", "too large to grade");
+    let readers = "[check.glob]\nexpect = 'fileset(\".\", \"any-name/lib/*\") == []'
+        [check.file]\nexpect = '!fileexists(\"any-name/lib/1.so\")'";
+    let graded = world.try_checks(readers);
+    graded
+        .fails("s.glob", "too large")
+        .fails("s.file", "too large");
 }

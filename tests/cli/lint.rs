@@ -121,3 +121,25 @@ fn the_built_in_definitions_are_clean() {
         "No mistakes in 6 labs and 14 library checks.\n"
     );
 }
+
+#[test]
+fn a_slip_that_shows_only_once_facts_are_filled_in_is_the_author_s() {
+    let world = World::empty();
+    let lab = world.lab_of_checks(
+        r#"facts.pattern = '"[a-z]*("'
+        [check.regex]
+        expect = 'matches("text", pattern)'
+        [check.gone]
+        expect = 'config("lab:gone") == []'"#,
+    );
+    let said = world.says(2, &["lint", &lab]);
+    assert!(said.contains("`[a-z]*(`: bad regular expression"), "{said}");
+    assert!(
+        said.contains("`lab:gone` is not among the lab's files"),
+        "{said}"
+    );
+    world
+        .check(&["--lab", &lab])
+        .has("s.regex", "error", "bad regular expression")
+        .has("s.gone", "error", "Among the lab's own files");
+}

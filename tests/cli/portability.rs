@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::support::{ENGINES, TERRAFORM, TOFU, TOFU_1_9, World, write};
+use crate::support::{ENGINES, TERRAFORM, TOFU, TOFU_1_9, World, assert_holds, write};
 
 const ENGINE_STEPS: [&str; 4] = ["--step", "import", "--step", "split-state"];
 
@@ -46,7 +46,7 @@ fn pins_backends_and_what_init_left_do_not_matter() {
           }
         }
         provider "random" { version = "3.0.0" }"#;
-    let json = r#"{"terraform": [{"required_version": "< 1", "backend": {"local": {"path": "/nowhere/state"}},
+    let json = r#"{"terraform": [{"required_version": "< 1", "backend": {"http": {}},
         "required_providers": {"local": {"source": "registry.terraform.io/hashicorp/local", "version": "2.0.0"}}}]}"#;
     for engine in [TOFU, TERRAFORM] {
         let world = World::solved().graded_by(engine);
@@ -69,7 +69,15 @@ fn pins_backends_and_what_init_left_do_not_matter() {
             fs::Permissions::from_mode(0o444),
         )
         .unwrap();
-        world.check(&ENGINE_STEPS).passes();
+        let graded = world.check(&ENGINE_STEPS);
+        assert_holds(
+            &graded.passes().0["adaptations"].to_string(),
+            &[
+                r#"In rebuild/versions.tf, required_version = \"= 0.12.0\" was lifted"#,
+                "In rebuild/, the local state stood in for the s3 backend.",
+                r#"The provider random 3.9.0 stood in for version \"3.0.0\"."#,
+            ],
+        );
     }
 }
 
@@ -117,7 +125,7 @@ fn a_tofu_file_and_a_linked_file_count_on_terraform() {
 }
 
 #[test]
-fn crlf_in_a_heredoc_counts_as_it_was_applied() {
+fn line_ends_in_a_heredoc_count_as_they_do_for_the_engine() {
     let world = World::solved();
     world
         .replace(
@@ -129,7 +137,7 @@ fn crlf_in_a_heredoc_counts_as_it_was_applied() {
     world
         .replace("app/main.tf", "\n", "\r\n")
         .check(&["--step", "split-state"])
-        .passes();
+        .fails("split-state.app-clean", "create");
     world
         .apply("app")
         .check(&["--step", "split-state"])

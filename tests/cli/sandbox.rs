@@ -91,7 +91,13 @@ impl Trial {
                 .env("GRADER_CANARY", "1"),
         );
         assert_eq!(graded.0["sandbox"], mode);
-        assert_ne!(graded.0["status"], "error", "{:#}", graded.0);
+        // The canaries are in /tmp, which honest work may use too, so Landlock's refusal is no verdict.
+        for (name, check) in graded.checks() {
+            let is_closed = check["message"]
+                .to_string()
+                .contains("landlock sandbox keeps closed");
+            assert!(check["status"] != "error" || is_closed, "{name}: {check:#}");
+        }
         let through = graded
             .checks()
             .into_iter()
@@ -212,7 +218,7 @@ fn a_script_cannot_touch_the_original_the_cache_or_another_process() {
     let mut bystander = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
     let cached = NamedTempFile::new_in(cache().join("providers/null-3.3.0")).unwrap();
     // Appending nothing needs the right to write, and changes nothing. The scripts are no .sh
-    // files, because in those a path to the work would be made to lead to the copy.
+    // files, because in those a path to the work could be made to lead to the copy.
     let append_to = |path: &Path| format!("test -f {0} && : >>{0}", path.display());
     world
         .write("write", append_to(&world.path("write")))
@@ -231,13 +237,25 @@ fn a_script_cannot_touch_the_original_the_cache_or_another_process() {
     world.check(&["--lab", &lab, "--sandbox", "off"]).passes();
     for mode in CONFINED {
         let graded = world.check(&["--lab", &lab, "--sandbox", mode]);
+        if mode == "bubblewrap" {
+            // There that path shows the copy.
+            graded.has("s.write", "passed", "");
+        } else {
+            graded.has("s.write", "error", "keeps closed");
+        }
         graded
-            .fails("s.write", "exited with")
             .fails("s.cache", "exited with")
             .has("s.see-cache", "passed", "");
         let known_gap = mode == "landlock" && !landlock_can(|rules| rules.scope(Scope::Signal));
         graded.has("s.signal", if known_gap { "passed" } else { "failed" }, "");
     }
+    // Every grading asserts that the original is unchanged.
+    world.write(
+        "write",
+        format!("echo x >>{}", world.path("signal").display()),
+    );
+    let graded = world.check(&["--lab", &lab, "--sandbox", "bubblewrap"]);
+    graded.has("s.write", "passed", "");
     bystander.kill().and_then(|()| bystander.wait()).unwrap();
 }
 

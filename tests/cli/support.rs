@@ -322,7 +322,10 @@ impl World {
                 .replace('\0', " ");
             let works_here =
                 fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(&tmp));
-            (works_here || command.contains(&format!("{}/", tmp.display()))).then_some(command)
+            // Under bubblewrap, its folder has the path that the work had.
+            let environment = fs::read(process.join("environ")).unwrap_or_default();
+            let said = format!("{command} {}", String::from_utf8_lossy(&environment));
+            (works_here || said.contains(&format!("{}/", tmp.display()))).then_some(command)
         };
         processes.filter_map(ours).collect()
     }

@@ -16,9 +16,18 @@ fn flawed() -> World {
     world
 }
 
+/// Without what differs from one run or release to the next.
+fn report_on(world: &World, args: &[&str]) -> String {
+    let report = printed(&world.checker(args).output().unwrap());
+    let work = world.work().canonicalize().unwrap();
+    report
+        .replace(work.to_str().unwrap(), "WORK")
+        .replace(env!("CARGO_PKG_VERSION"), "VERSION")
+}
+
 #[test]
 fn the_terminal_report_shows_every_step_and_explains_the_first_failure() {
-    insta::assert_snapshot!(printed(&flawed().checker(&[]).output().unwrap()));
+    insta::assert_snapshot!(report_on(&flawed(), &[]));
 }
 
 #[test]
@@ -36,21 +45,16 @@ fn verbose_explains_every_failure_with_its_expression() {
 
 #[test]
 fn the_terminal_report_keeps_errors_apart_from_failures() {
-    insta::assert_snapshot!(printed(
-        &World::solved()
-            .checker(&["--engine", "/nonexistent/tofu"])
-            .output()
-            .unwrap()
+    insta::assert_snapshot!(report_on(
+        &World::solved(),
+        &["--engine", "/nonexistent/tofu"]
     ));
 }
 
 #[test]
 fn the_json_report_keeps_its_fields() {
-    let report = flawed()
-        .checker(&["--step", "anatomy", "--format", "json", "--seed", "7"])
-        .output()
-        .unwrap();
-    insta::assert_snapshot!(printed(&report));
+    let args = ["--step", "anatomy", "--format", "json", "--seed", "7"];
+    insta::assert_snapshot!(report_on(&flawed(), &args));
 }
 
 #[test]
@@ -242,4 +246,16 @@ fn standing_in_one_piece_of_work_never_grades_or_packs_another() {
     for folder in ["home", "work"] {
         run("check", folder).success();
     }
+}
+
+#[test]
+fn work_that_has_lost_its_marker_is_found_from_inside_it() {
+    let world = World::solved();
+    let mut checker = world.grader();
+    checker
+        .current_dir(world.path("app"))
+        .args(["check", "--step", "anatomy"]);
+    let graded = world.graded(&mut checker);
+    let work = world.work().canonicalize().unwrap();
+    assert_eq!(graded.passes().0["source"]["path"], work.to_str().unwrap());
 }

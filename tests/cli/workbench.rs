@@ -21,6 +21,9 @@ fn what_new_writes_lints_and_verifies_and_is_never_overwritten() {
     );
     // The course's settings name the lab, so it is graded with no rebuild and no flag.
     assert_eq!(world.check(&[]).0["lab"], "first");
+    // Work that says which lab it is for gets that one.
+    world.write(".iac-grader", r#"{"lab": "mini-plan"}"#);
+    assert_eq!(world.check(&[]).0["lab"], "mini-plan");
 
     world
         .put("checks/my-output.toml", "mine")
