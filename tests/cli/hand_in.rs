@@ -1,6 +1,7 @@
 //! Work that goes through Git.
 
 use crate::integrations::run_action;
+use crate::reports::FORMATS;
 use crate::support::{Graded, World, assert_holds, printed};
 
 const NOTES: [&str; 2] = ["--step", "anatomy"];
@@ -220,15 +221,7 @@ fn every_format_names_the_work_its_commit_and_the_grader() {
     let world = World::empty();
     publish(world.write("anatomy.txt", ""));
     let commit = run(&world, "git rev-parse --short=12 HEAD");
-    for format in [
-        "terminal",
-        "json",
-        "junit",
-        "github",
-        "gradescope",
-        "markdown",
-        "html",
-    ] {
+    for format in FORMATS {
         let said = world.says(
             1,
             &["check", "../work", "--step", "anatomy", "--format", format],

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use crate::parsers;
 use crate::support::{World, assert_holds, printed, snapshot};
 
-const FORMATS: [&str; 7] = [
+pub const FORMATS: [&str; 7] = [
     "terminal",
     "json",
     "junit",

@@ -1,0 +1,99 @@
+//! Reads the files of the latest hand-in.
+
+use std::collections::BTreeMap;
+
+use git2::Commit;
+
+use super::{CommittedFile, History, TreeWalk};
+use crate::base::Result;
+use crate::files::clutter::MARKER;
+use crate::files::unpack::add_link;
+use crate::files::{Folder, RelPath};
+use crate::git::{hand_in, safe_copy};
+
+pub struct HandIn {
+    pub commit: String,
+    /// Whether other work has been committed since.
+    pub is_out_of_date: bool,
+}
+
+impl History {
+    /// The repository at the top of a folder, if it has a hand-in branch. It may be shallow.
+    pub fn with_hand_in(top: &Folder) -> Result<Option<Self>> {
+        let path = RelPath::new(".git")?;
+        // Refs are cheap to copy, and most repositories have no such branch.
+        let has_branch = safe_copy::open_parts(top, &path, &["refs"]).is_ok_and(|(refs, _copy)| {
+            let found = refs.references_glob(&format!("*/{}", hand_in::BRANCH));
+            found.is_ok_and(|mut found| found.next().is_some())
+        });
+        if !has_branch {
+            return Ok(None);
+        }
+        let (repository, copy) = safe_copy::open_parts(top, &path, &["refs", "objects"])?;
+        Ok(Some(Self {
+            repository,
+            borrows_objects: safe_copy::borrows_objects(top, &path)?,
+            path,
+            limits: *top.limits(),
+            _copy: copy,
+        }))
+    }
+
+    /// Writes what the latest hand-in has below `way` into an empty folder.
+    pub fn check_out_hand_in(&self, way: &RelPath, to: &Folder) -> Result<Option<HandIn>> {
+        let Some(commit) = hand_in::latest(&self.repository) else {
+            return Ok(None);
+        };
+        let files = self.files_below(&commit, way)?;
+        self.write_files(&files, to)?;
+        let mut links = files.iter().filter(|file| file.is_link());
+        links.try_for_each(|link| {
+            let target = self.read(link, &mut TreeWalk::default())?;
+            add_link(
+                to,
+                &RelPath::new(&link.path)?,
+                &String::from_utf8_lossy(&target),
+            )
+        })?;
+        Ok(Some(HandIn {
+            commit: commit.id().to_string(),
+            is_out_of_date: self.has_later_work(&commit, way).unwrap_or(false),
+        }))
+    }
+
+    /// Whether `HEAD` has changed a file since the hand-in, to something that the hand-in lacks.
+    fn has_later_work(&self, hand_in: &Commit<'_>, way: &RelPath) -> Option<bool> {
+        let blobs = |commit: &Commit<'_>| {
+            let files = self.files_below(commit, way).ok()?.into_iter();
+            Some(BTreeMap::from_iter(
+                files.map(|file| (file.path, file.blob)),
+            ))
+        };
+        let head = self.repository.head().ok()?.peel_to_commit().ok()?;
+        let base_id = hand_in::base_of(hand_in);
+        if base_id == Some(head.id()) || head.time().seconds() < hand_in.time().seconds() {
+            return Some(false);
+        }
+        // A shallow clone may lack the base, and then every file of `HEAD` counts as changed.
+        let base = base_id.and_then(|id| blobs(&self.repository.find_commit(id).ok()?));
+        let base = base.unwrap_or_default();
+        let now = blobs(&head)?;
+        let handed = blobs(hand_in)?;
+        let is_later = |path: &String| {
+            let is_changed = now.get(path) != base.get(path);
+            // `pack` writes its own marker.
+            is_changed && now.get(path) != handed.get(path) && path != MARKER
+        };
+        Some(now.keys().chain(base.keys()).any(is_later))
+    }
+
+    /// With their paths counted from `way`.
+    fn files_below(&self, commit: &Commit<'_>, way: &RelPath) -> Result<Vec<CommittedFile>> {
+        let below = |file: CommittedFile| {
+            let path = RelPath::new(&file.path).ok()?.below(way)?.to_string();
+            Some(CommittedFile { path, ..file })
+        };
+        let files = self.new_files(commit, &mut TreeWalk::default())?;
+        Ok(files.into_iter().filter_map(below).collect())
+    }
+}
