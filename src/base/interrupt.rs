@@ -4,19 +4,47 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::Duration;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use super::fault::{Fault, OrGraderFault, Result};
+use super::temp_dir::TempDir;
+
+/// How long the grader gets to unwind by itself.
+const GRACE: Duration = Duration::from_secs(2);
 
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 pub fn watch() -> Result<()> {
-    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
-        signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)
-            .could_not("watch for signals")?;
+    let attempt = "watch for signals";
+    let mut watched = vec![SIGINT, SIGTERM, SIGQUIT];
+    watched.extend((!is_ignored(SIGHUP)).then_some(SIGHUP));
+    for signal in &watched {
+        signal_hook::flag::register_usize(*signal, Arc::clone(&SIGNAL), *signal as usize)
+            .could_not(attempt)?;
     }
+    let mut arrivals = Signals::new(watched).could_not(attempt)?;
+    // Without this thread, a signal is still seen at the next wait.
+    let _ = thread::Builder::new().spawn(move || arrivals.forever().next().map(end_after_grace));
     Ok(())
+}
+
+/// As `nohup` leaves it. Asking with `sigaction` would be `unsafe`.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|it| it.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|hex| u64::from_str_radix(hex.trim(), 16).ok());
+    mask.is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
+}
+
+/// A parser that is busy looks at no flag. Children are gone by then, since each has its own thread.
+fn end_after_grace(signal: i32) {
+    thread::sleep(GRACE);
+    TempDir::remove_all();
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 
 /// The signal that has arrived, if one has.

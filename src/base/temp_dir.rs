@@ -1,11 +1,16 @@
 //! Temporary folders for children to work in.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::fault::{OrGraderFault, Result};
+use super::parallel::lock;
+
+static LIVE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A private folder that is removed on drop, even if a child has locked parts of it.
 pub struct TempDir(PathBuf);
@@ -18,7 +23,15 @@ impl TempDir {
             .prefix("iac-grader-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(parent.canonicalize().could_not(&attempt)?);
-        Ok(Self(folder.could_not(&attempt)?.keep()))
+        let path = folder.could_not(&attempt)?.keep();
+        lock(&LIVE).insert(path.clone());
+        Ok(Self(path))
+    }
+
+    /// For a process that is about to end without unwinding.
+    pub fn remove_all() {
+        let live = std::mem::take(&mut *lock(&LIVE));
+        live.into_iter().map(Self).for_each(drop);
     }
 
     pub fn path(&self) -> &Path {
@@ -51,5 +64,6 @@ impl Drop for TempDir {
         for folder in emptied.iter().rev() {
             let _ = fs::remove_dir(folder);
         }
+        lock(&LIVE).remove(&self.0);
     }
 }

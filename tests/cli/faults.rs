@@ -133,3 +133,39 @@ fn a_signal_leaves_no_process_and_no_folder() {
         world.assert_nothing_left();
     }
 }
+
+#[test]
+fn a_hangup_is_ignored_under_nohup() {
+    let world = World::empty();
+    let lab = world
+        .lab_of_checks("[check.c]\ndo = [{ exec = ['sh', '-c', 'until [ -e go ]; do :; done'] }]");
+    let mut nohup = world.shell(&format!(
+        "exec nohup iac-grader check ../work --lab {lab} --sandbox off"
+    ));
+    let grader = nohup.stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("the command runs", || {
+        world.processes().iter().any(|it| it.contains("until ["))
+    });
+    kill_process(Pid::from_child(&grader), Signal::HUP).unwrap();
+    let go = "for copy in ../tmp/*/work/*; do : >$copy/go; done";
+    assert!(world.shell(go).status().unwrap().success());
+    assert!(grader.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_signal_ends_a_grader_that_is_busy_in_its_own_process() {
+    let world = World::empty();
+    let keys: String = (0..100_000).map(|key| format!("a{key}=1\n")).collect();
+    world.write("main.tf", format!("locals {{\nx = {{\n{keys}}}\n}}"));
+    let lab = world.lab_of_checks("[check.c]\ndo = [{ write = 'a', text = '' }]");
+    let mut grader = world.checker(&["--lab", &lab]).spawn().unwrap();
+    wait_until("the copy is begun", || {
+        world.beside("tmp").read_dir().unwrap().count() > 0
+    });
+    kill_process(Pid::from_child(&grader), Signal::TERM).unwrap();
+    wait_until("the grader has ended", || {
+        grader.try_wait().unwrap().is_some()
+    });
+    assert_eq!(grader.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    world.assert_nothing_left();
+}
