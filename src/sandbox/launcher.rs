@@ -13,7 +13,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, nice, setrlimit, setsid};
 
 use super::command::{Command, Isolation, Jail};
 use super::launch::{Launch, LaunchResult};
-use super::{bubblewrap, landlock, seccomp};
+use super::{bubblewrap, guardian, landlock, seccomp};
 
 const FLAG: &str = "--launch-confined";
 /// How the launcher's and bubblewrap's own complaints start.
@@ -47,10 +47,15 @@ pub fn complaint(stderr: &str) -> Option<&str> {
     COMPLAINTS.into_iter().find_map(after)
 }
 
-/// `None` unless this process was started as a launcher. One that succeeds never returns.
+/// `None` unless this process was started as a launcher or a guardian. A launcher that succeeds never returns.
 pub fn take_over() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
-    if args.next()? != FLAG {
+    let role = args.next()?;
+    if role == guardian::FLAG {
+        guardian::serve();
+        return Some(ExitCode::SUCCESS);
+    }
+    if role != FLAG {
         return None;
     }
     let Err(error) = launch_from(&args.next()?);

@@ -46,6 +46,10 @@ pub fn end(child: &duct::Handle, leader: Pid) {
     while let Ok(_) | Err(Errno::INTR) = waitpgid(leader, WaitOptions::empty()) {}
 
     // Programs such as `timeout` make groups of their own.
+    end_session(leader);
+}
+
+pub fn end_session(leader: Pid) {
     let deadline = Instant::now() + PATIENCE;
     while let strays @ [_, ..] = &of(leader)[..]
         && Instant::now() < deadline

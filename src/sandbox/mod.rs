@@ -7,6 +7,7 @@
 mod bubblewrap;
 mod command;
 mod ending;
+mod guardian;
 mod landlock;
 mod launch;
 pub mod launcher;

@@ -14,8 +14,9 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
-use super::command::Command;
+use super::command::{Command, Isolation};
 use super::ending::{Ending, ExceededLimit};
+use super::guardian::GuardedSession;
 use super::{launcher, members, usage_limits};
 use crate::base::{interrupt, lock};
 
@@ -100,11 +101,15 @@ impl<'a> Supervisor<'a> {
     }
 
     fn run(mut self) {
+        let isolation = self.command.jail.as_ref().map(|jail| &jail.isolation);
+        let needs_guardian = matches!(isolation, Some(Isolation::Landlock | Isolation::Off));
+        let guarded = needs_guardian.then(|| GuardedSession::new(self.leader));
         // After a bug of ours, the child must still go, and whoever waits for it must hear of it.
         let watched = catch_unwind(AssertUnwindSafe(|| self.watch()));
         let mut ending = watched.unwrap_or(Ending::Signalled(0));
         let elapsed = self.state.started.elapsed();
         members::end(&self.child, self.leader);
+        drop(guarded);
         while !self.printed_too_much && self.collect(Duration::ZERO) {}
         if self.printed_too_much {
             ending = Ending::Exceeded(ExceededLimit::Output);

@@ -169,3 +169,22 @@ fn a_signal_ends_a_grader_that_is_busy_in_its_own_process() {
     assert_eq!(grader.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
     world.assert_nothing_left();
 }
+
+#[test]
+fn no_command_outlives_a_killed_grader() {
+    for mode in ["bubblewrap", "landlock", "off"] {
+        let world = World::empty();
+        let lab = world.lab_of_checks(
+            "[check.c]\ndo = [{ exec = ['sh', '-c', 'timeout 600 tail -f /dev/null'] }]",
+        );
+        let mut grader = world
+            .checker(&["--lab", &lab, "--sandbox", mode])
+            .spawn()
+            .unwrap();
+        wait_until("the command runs", || {
+            world.processes().iter().any(|it| it.starts_with("tail"))
+        });
+        grader.kill().and_then(|()| grader.wait()).unwrap();
+        wait_until("the command has gone", || world.processes().is_empty());
+    }
+}
