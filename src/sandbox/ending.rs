@@ -10,6 +10,8 @@ pub enum Ending {
     /// On request, or because the grader was interrupted.
     Killed,
     Exceeded(ExceededLimit),
+    /// The machine was paused, or too busy to run it.
+    Starved,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

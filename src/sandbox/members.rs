@@ -11,7 +11,7 @@ use rustix::process::{
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct SessionMember {
-    pid: Pid,
+    pub pid: Pid,
     /// Bytes of memory that it holds.
     pub resident: u64,
 }

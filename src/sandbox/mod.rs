@@ -5,6 +5,7 @@
 //! `docs/security.md` says what each kind of jail stops.
 
 mod bubblewrap;
+mod clock;
 mod command;
 mod ending;
 mod guardian;

@@ -41,6 +41,11 @@ impl Process {
         }
     }
 
+    /// The part of that in which the machine did not let it run.
+    pub fn lost(&self) -> Duration {
+        *lock(&self.0.lost)
+    }
+
     pub fn stdout(&self) -> String {
         String::from_utf8_lossy(&lock(&self.0.stdout)).into_owned()
     }

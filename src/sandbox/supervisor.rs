@@ -14,6 +14,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
+use super::clock::{Clock, thread_times};
 use super::command::{Command, Isolation};
 use super::ending::{Ending, ExceededLimit};
 use super::guardian::GuardedSession;
@@ -25,11 +26,17 @@ const TICK: Duration = Duration::from_millis(10);
 /// How often memory, processes and disk are measured.
 const USAGE_INTERVAL: Duration = Duration::from_millis(250);
 
+/// A command is given up when it has been kept waiting for this many times its limit, and this long.
+const MOST_LOST_FACTOR: u32 = 4;
+const LEAST_PATIENCE: Duration = Duration::from_mins(2);
+
 /// What the thread shares with whoever started the child.
 pub struct ProcessState {
     pub stdout: Mutex<Vec<u8>>,
     pub stderr: Mutex<Vec<u8>>,
     pub started: Instant,
+    /// The part of its time in which the machine did not let it run.
+    pub lost: Mutex<Duration>,
     pub kill: AtomicBool,
     /// With how long the child ran.
     pub ended: OnceLock<(Ending, Duration)>,
@@ -53,6 +60,7 @@ pub fn start(command: Command) -> io::Result<Arc<ProcessState>> {
         stdout: Mutex::default(),
         stderr: Mutex::default(),
         started: Instant::now(),
+        lost: Mutex::default(),
         kill: false.into(),
         ended: OnceLock::new(),
     });
@@ -120,8 +128,11 @@ impl<'a> Supervisor<'a> {
     fn watch(&mut self) -> Ending {
         let limits = &self.command.limits;
         let mut next_measure = USAGE_INTERVAL;
+        let mut clock = Clock::starting_at(self.state.started);
         loop {
             self.collect(TICK);
+            let had = clock.tick(Instant::now());
+            *lock(&self.state.lost) = clock.lost;
             if let Some(ending) = self.own_ending() {
                 return ending;
             }
@@ -132,16 +143,26 @@ impl<'a> Supervisor<'a> {
                 return Ending::Killed;
             }
             let elapsed = self.state.started.elapsed();
-            if elapsed > limits.time {
+            if had > limits.time {
                 return Ending::Exceeded(ExceededLimit::Time);
+            }
+            if clock.lost
+                > limits
+                    .time
+                    .saturating_mul(MOST_LOST_FACTOR)
+                    .max(LEAST_PATIENCE)
+            {
+                return Ending::Starved;
             }
             if let Some(jail) = &self.command.jail
                 && elapsed > next_measure
             {
                 next_measure = elapsed + USAGE_INTERVAL;
-                if let Some(limit) = usage_limits::inspect(self.leader, &jail.writable, limits) {
+                let members = members::of(self.leader);
+                if let Some(limit) = usage_limits::inspect(&members, &jail.writable, limits) {
                     return Ending::Exceeded(limit);
                 }
+                clock.sample(thread_times(members.iter().map(|member| member.pid)));
             }
         }
     }

@@ -4,14 +4,15 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use rustix::process::Pid;
-
 use super::ending::ExceededLimit;
-use super::members;
+use super::members::SessionMember;
 use crate::base::Limits;
 
-pub fn inspect(leader: Pid, writable: &[PathBuf], limits: &Limits) -> Option<ExceededLimit> {
-    let members = members::of(leader);
+pub fn inspect(
+    members: &[SessionMember],
+    writable: &[PathBuf],
+    limits: &Limits,
+) -> Option<ExceededLimit> {
     if members.len() > limits.processes {
         return Some(ExceededLimit::Processes);
     }

@@ -1,6 +1,7 @@
 //! One command of a scenario: how it ended, and the fields that `as` binds.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use super::scratch::Scratch;
 use super::sleep_hold::SleepHold;
@@ -15,6 +16,12 @@ use crate::value::{Origin, Value};
 
 /// What a shell reports for a process that SIGKILL ended.
 const KILLED: i32 = 137;
+
+const LONGEST_HARMLESS_DELAY: Duration = Duration::from_secs(15);
+
+pub fn held_up() -> String {
+    tr!("The grading machine was paused or too busy. Grade again.")
+}
 
 /// Where a command runs.
 #[derive(Clone)]
@@ -87,6 +94,11 @@ impl Job {
     /// Whether it only looks at the state that it finds.
     pub fn reads_state(&self) -> bool {
         self.is_engine() && matches!(self.name.as_str(), "plan" | "show" | "output" | "state")
+    }
+
+    /// Whether the machine held it up for long enough to upset a timer of the engine's or the lab's.
+    pub fn was_held_up(&self) -> bool {
+        self.process.lost() > LONGEST_HARMLESS_DELAY
     }
 
     pub fn has_ended(&self) -> bool {
@@ -179,6 +191,7 @@ impl Job {
         match (ending, &self.kind) {
             (Ending::Killed, _) => Ok(KILLED),
             (Ending::Exceeded(limit), _) => Err(limit.fault(command, &self.limits)),
+            (Ending::Starved, _) => Err(Fault::grader(held_up())),
             (Ending::Signalled(signal), JobKind::Program) => Ok(128 + signal),
             (Ending::Exited(exit), JobKind::Program) => Ok(exit),
             (Ending::Exited(output::UNTIDY), JobKind::Formatter) => Ok(output::UNTIDY),
@@ -254,7 +267,9 @@ impl Job {
             ("stderr", _) => self.process.stderr().into(),
             ("text", _) => self.text().into(),
             ("seconds", _) => Value::finite(elapsed.as_millis() as f64 / 1000.0).into(),
-            ("slept", JobKind::Holding(hold)) => Value::finite(hold.slept(elapsed)).into(),
+            ("slept", JobKind::Holding(hold)) => {
+                Value::finite(hold.slept(elapsed.saturating_sub(self.process.lost()))).into()
+            }
             ("json", JobKind::Plan(show)) => {
                 self.shown_plan.get_or_init(|| self.show(show)).clone()?
             }

@@ -188,3 +188,24 @@ fn no_command_outlives_a_killed_grader() {
         wait_until("the command has gone", || world.processes().is_empty());
     }
 }
+
+#[test]
+fn a_pause_of_the_grader_takes_none_of_a_command_s_time() {
+    let world = World::empty();
+    let wait = "until [ -e go ]; do sleep 0.01; done";
+    let lab = world.lab_of_checks(&format!(
+        "[check.c]\ndo = [{{ exec = ['sh', '-c', '{wait}'], timeout = 3 }}]"
+    ));
+    let mut checker = world.checker(&["--lab", &lab, "--sandbox", "off"]);
+    let grader = checker.stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("the command runs", || {
+        world.processes().iter().any(|it| it.starts_with("sleep"))
+    });
+    kill_process(Pid::from_child(&grader), Signal::STOP).unwrap();
+    // The pause itself, which is longer than the command may take.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    kill_process(Pid::from_child(&grader), Signal::CONT).unwrap();
+    let go = "for copy in ../tmp/*/work/*; do : >$copy/go; done";
+    assert!(world.shell(go).status().unwrap().success());
+    assert!(grader.wait_with_output().unwrap().status.success());
+}
