@@ -79,13 +79,15 @@ impl Adapter<'_> {
 
     /// Only a constraint that some release meets is lifted, and only if this one does not.
     fn lift_required_version(&mut self, path: &RelPath) -> Result<()> {
-        // What refuses the learner's own release has refused the learner too.
+        // What refuses the learner's own version has refused the learner too.
         let Provenance {
             written_by,
             has_one_writer,
             ..
         } = self.provenance;
-        if *has_one_writer && self.engine.is_some() && self.engine == written_by.as_ref() {
+        let versions = self.engine.zip(written_by.as_ref());
+        if *has_one_writer && versions.is_some_and(|(ours, theirs)| ours.version == theirs.version)
+        {
             return Ok(());
         }
         let setting = regex::bytes::regex!(r#"(\brequired_version"?\s*[=:]\s*")([^"\n]*)""#);

@@ -39,9 +39,7 @@ impl Provenance {
         let text_of = |path: &RelPath| {
             String::from_utf8_lossy(&submission.read(path).unwrap_or_default()).into_owned()
         };
-        let mut states = Vec::from_iter(files.iter().filter(|path| names::is_state(path.name())));
-        // The state in use has the usual name, and is the nearest to the top.
-        states.sort_by_key(|path| (path.name() != names::STATE, path.depth()));
+        let mut states = BTreeSet::from_iter(files.iter().filter(|it| names::is_state(it.name())));
 
         let mut provenance = Self {
             original_roots: submission.original_roots().to_vec(),
@@ -63,12 +61,23 @@ impl Provenance {
                 can_know_its_folder = true;
             }
             if code.contains("backend") && dirs_with_backend.insert(path.parent()) {
-                guessed_roots.extend(Backend::of(submission, &path.parent()).root(submission));
+                let backend = Backend::of(submission, &path.parent());
+                guessed_roots.extend(backend.root(submission));
+                // A backend can give its state any name.
+                let state =
+                    backend.state_path(submission, &path.parent(), names::DEFAULT_WORKSPACE);
+                states.extend(
+                    state
+                        .ok()
+                        .and_then(|state| files.iter().find(|it| **it == state)),
+                );
             }
         }
 
+        let mut states = Vec::from_iter(states);
+        // The state in use has the usual name, and is the nearest to the top.
+        states.sort_by_key(|path| (path.name() != names::STATE, path.depth()));
         let mut writers = Vec::new();
-
         for path in &states {
             let state = text_of(path);
             writers.extend(writer_of(&state));
@@ -188,5 +197,18 @@ mod tests {
         ]);
         let writer = Provenance::of(&fixture.folder()).written_by;
         assert_eq!(writer.unwrap().to_string(), "tofu 1.11.5");
+    }
+
+    #[test]
+    fn a_state_counts_under_any_name_that_its_backend_gives_it() {
+        let fixture = Fixture::new(&[
+            (
+                "main.tf",
+                "terraform {\n backend \"local\" { path = \"now.json\" }\n}",
+            ),
+            ("now.json", "{\n\"terraform_version\": \"1.15.5\"}"),
+        ]);
+        let writer = Provenance::of(&fixture.folder()).written_by;
+        assert_eq!(writer.unwrap().to_string(), "terraform 1.15.5");
     }
 }

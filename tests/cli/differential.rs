@@ -181,7 +181,7 @@ impl Work {
         match random.u8(..16) {
             0 => edit("main.tf", "byte_length = 2", "byte_length = 3"),
             1 => edit("versions.tf", ", version = \"", ", version = \"???"),
-            2 => edit("versions.tf", ", version = \"", ", version = \"< 1, "),
+            2 => edit("versions.tf", ", version = \"", ", version = \"< 1, > 2, "),
             3 => edit(
                 "versions.tf",
                 "required_version = \"",
