@@ -29,6 +29,19 @@ pub fn cache() -> &'static Path {
                 .assert()
                 .success();
         }
+        // The tests run with no PATH, so the cache needs bubblewrap even where the system has it.
+        let clients = tempfile::tempdir().unwrap();
+        for name in ["micromamba", "mamba", "conda", "pixi"] {
+            if let Ok(client) = which::which(name) {
+                symlink(client, clients.path().join(name)).unwrap();
+            }
+        }
+        assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"))
+            .args(["setup", "--sandbox", "bubblewrap"])
+            .env("IAC_GRADER_CACHE_DIR", &cache)
+            .env("PATH", clients.path())
+            .assert()
+            .success();
         for lab in ["mini-plan", "state-refactor"] {
             let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
             setup
