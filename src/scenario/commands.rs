@@ -68,7 +68,15 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     let watch = journal.map(|journal| ReadWatch::new(site.scratch.folder(), journal));
     let _watch = watch.transpose()?;
 
-    let job = Arc::new(start(scenario, action, &args, site)?);
+    let mut tried = None;
+    if init::imitate(scenario, action, &args, &site)? {
+        let job = start(scenario, action, &args, site.clone(), false)?;
+        tried = (!job.failed_before_any_change()).then_some(job);
+    }
+    let job = Arc::new(match tried {
+        Some(job) => job,
+        None => start(scenario, action, &args, site, action.init)?,
+    });
     // Bound before it is judged, so that `until` and `explain` can read it.
     scenario.bind_job(&action.name, &job);
     match action.mode {
@@ -86,6 +94,7 @@ fn start(
     action: &CommandAction,
     mut args: &[String],
     site: Site,
+    runs_init: bool,
 ) -> Result<Job> {
     let name = match action.mode {
         CommandMode::Plan => "plan",
@@ -101,7 +110,7 @@ fn start(
     } else {
         prepare(scenario, action, &scenario.engine()?.path, &site)?
     };
-    if action.init {
+    if runs_init {
         init::before(scenario, action, args, &command, &site)?;
     }
 

@@ -1,5 +1,9 @@
 //! The `init` that runs by itself before an engine's command.
+//!
+//! It costs as much as a plan. So a command is first tried on what `init` would have written, and only
+//! its success counts. If it fails, it runs again after the real `init`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::context::Context;
@@ -11,7 +15,61 @@ use crate::expr::Scope;
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
-use crate::terraform::{Backend, Requirement, config, names, output};
+use crate::terraform::{
+    Backend, Dependencies, Flavour, ProviderBuild, Requirement, config, names, output,
+};
+
+/// The subcommands that have changed nothing if they fail before they begin on a resource.
+const REPEATABLE: [&str; 6] = ["plan", "apply", "destroy", "state", "output", "show"];
+
+/// Prepares a folder so that a command can be tried there without `init`. Returns false if that is not
+/// worth trying.
+pub fn imitate(
+    scenario: &Scenario<'_>,
+    action: &CommandAction,
+    args: &[String],
+    site: &Site,
+) -> Result<bool> {
+    let context = scenario.context;
+    let can_run_again = match (action.mode, args.first().map(String::as_str)) {
+        (CommandMode::Plan, _) => true,
+        (CommandMode::Run, Some(name)) => REPEATABLE.contains(&name),
+        _ => false,
+    };
+    // Work that is being made gets a real lock file.
+    let is_needed = action.init && !scenario.initialised.contains(&site.dir);
+    if !is_needed || !can_run_again || context.is_making_work {
+        return Ok(false);
+    }
+    let copy = site.scratch.folder();
+    let Some(dependencies) = Dependencies::of(copy, &site.dir) else {
+        return Ok(false);
+    };
+    let flavour = scenario.engine()?.release.flavour;
+    let installed = context.toolchain.host.providers()?;
+    let build = |name| {
+        let (name, mirror) = installed.get_key_value(name)?;
+        Some((*name, ProviderBuild::in_mirror(mirror, name, flavour).ok()?))
+    };
+    let builds = dependencies.providers.iter().map(String::as_str).map(build);
+    let Some(builds) = builds.collect() else {
+        return Ok(false);
+    };
+    // Terraform takes the providers in OpenTofu's states for others than its own.
+    let writer = context.provenance().written_by.as_ref();
+    let is_foreign =
+        flavour == Flavour::Terraform && writer.is_some_and(|it| it.flavour != flavour);
+    if is_foreign || stand_ins(context, site)?.is_some() {
+        return Ok(false);
+    }
+    for name in [names::DATA_DIR, names::LOCK_FILE] {
+        if copy.kind(&site.dir.join(name)?)?.is_some() {
+            return Ok(true);
+        }
+    }
+    dependencies.install(copy, &site.dir, flavour, &builds)?;
+    Ok(true)
+}
 
 /// Runs `init`, unless it has run in this folder or would find nothing to do. `engine` is the
 /// action's command, and `args` are what it will be given.
@@ -168,10 +226,9 @@ fn drop_hashes(copy: &Folder, dir: &RelPath) -> Result<()> {
 /// `-plugin-dir` also stops the engine from running providers that lie in the submission.
 pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) -> Result<Command> {
     let installed = context.toolchain.host.providers()?;
-    let stand_ins = &site.scratch.surroundings().stand_ins;
-    let stand_ins = stand_ins.mirror(&installed, |said| context.note_adaptation(said))?;
+
     let mut options = Vec::new();
-    for dir in installed.into_values().chain(stand_ins) {
+    for dir in installed.into_values().chain(stand_ins(context, site)?) {
         options.push(shell_word(&format!("-plugin-dir={}", dir.display())));
         command = command.reading(dir);
     }
@@ -180,4 +237,11 @@ pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) 
         options.push("-plugin-dir=/dev/null".to_owned());
     }
     Ok(command.env("TF_CLI_ARGS_init", options.join(" ")))
+}
+
+/// The folder of the providers that stand in for other versions, if any has to.
+fn stand_ins(context: &Context<'_>, site: &Site) -> Result<Option<PathBuf>> {
+    let installed = context.toolchain.host.providers()?;
+    let stand_ins = &site.scratch.surroundings().stand_ins;
+    stand_ins.mirror(&installed, |said| context.note_adaptation(said))
 }

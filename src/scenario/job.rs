@@ -101,6 +101,11 @@ impl Job {
         self.process.lost() > LONGEST_HARMLESS_DELAY
     }
 
+    /// Waits for an engine to end, and tells whether it gave up before it touched any resource.
+    pub fn failed_before_any_change(&self) -> bool {
+        self.process.wait() == Ending::Exited(1) && !output::began_a_change(&self.process.stdout())
+    }
+
     pub fn has_ended(&self) -> bool {
         self.process.ending().is_some()
     }

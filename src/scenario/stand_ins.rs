@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::{fs, io};
 
 use crate::base::{OrGraderFault, Result, TempDir, lock};
-use crate::terraform::{Constraint, Flavour, NAMESPACES, Requirement};
+use crate::terraform::{Constraint, Flavour, NAMESPACES, ProviderBuild, Requirement};
 
 /// Far more than honest work has. Each costs a few folders.
 const MOST_VERSIONS: usize = 100;
@@ -27,13 +27,6 @@ struct Mirror {
     dir: Option<TempDir>,
     /// The providers that have been looked at. Another may be installed later.
     providers: BTreeSet<String>,
-}
-
-/// An installed provider.
-struct Build {
-    version: String,
-    /// Such as `linux_amd64`, with the files in it.
-    platform_dir: PathBuf,
 }
 
 impl ProviderStandIns {
@@ -59,7 +52,7 @@ impl ProviderStandIns {
             if !is_wanted || !mirror.providers.insert(name.to_string()) {
                 continue;
             }
-            let build = Build::find(dir, name).could_not(attempt)?;
+            let build = ProviderBuild::in_mirror(dir, name, Flavour::Tofu).could_not(attempt)?;
             for (namespace, version) in self.offers(name, &build, &note) {
                 let dir = match &mut mirror.dir {
                     Some(dir) => dir,
@@ -67,7 +60,7 @@ impl ProviderStandIns {
                 };
                 for host in Flavour::ALL.map(Flavour::registry) {
                     let to = dir.path().join(host).join(namespace).join(name);
-                    build.link_into(&to.join(&version)).could_not(attempt)?;
+                    link_into(&build, &to.join(&version)).could_not(attempt)?;
                 }
             }
         }
@@ -75,7 +68,12 @@ impl ProviderStandIns {
     }
 
     /// The namespaces and versions under which a build has to be offered too.
-    fn offers(&self, name: &str, build: &Build, note: impl Fn(String)) -> Vec<(&str, String)> {
+    fn offers(
+        &self,
+        name: &str,
+        build: &ProviderBuild,
+        note: impl Fn(String),
+    ) -> Vec<(&str, String)> {
         let mut offers = BTreeSet::new();
         let mut edges = BTreeSet::new();
         let mut is_any_unmet = false;
@@ -108,30 +106,13 @@ impl ProviderStandIns {
     }
 }
 
-impl Build {
-    /// `mirror` holds this one provider, in one version and for one platform.
-    fn find(mirror: &Path, name: &str) -> io::Result<Self> {
-        let only_entry = |dir: &Path| {
-            // An engine leaves a lock file beside what it installs.
-            let folder = fs::read_dir(dir)?.flatten().find(|it| it.path().is_dir());
-            folder.ok_or(io::Error::from(io::ErrorKind::NotFound))
-        };
-        let host = mirror.join(Flavour::Tofu.registry());
-        let version = only_entry(&host.join(NAMESPACES[0]).join(name))?;
-        Ok(Self {
-            version: version.file_name().to_string_lossy().into_owned(),
-            platform_dir: only_entry(&version.path())?.path(),
-        })
+/// The engines follow a linked file, but not a linked folder.
+fn link_into(build: &ProviderBuild, version_dir: &Path) -> io::Result<()> {
+    let to = version_dir.join(build.platform_dir.file_name().unwrap_or_default());
+    fs::create_dir_all(&to)?;
+    for file in fs::read_dir(&build.platform_dir)? {
+        let file = file?;
+        symlink(file.path(), to.join(file.file_name()))?;
     }
-
-    /// The engines follow a linked file, but not a linked folder.
-    fn link_into(&self, version_dir: &Path) -> io::Result<()> {
-        let to = version_dir.join(self.platform_dir.file_name().unwrap_or_default());
-        fs::create_dir_all(&to)?;
-        for file in fs::read_dir(&self.platform_dir)? {
-            let file = file?;
-            symlink(file.path(), to.join(file.file_name()))?;
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -36,6 +36,11 @@ pub fn ran_out_of_memory(text: &str) -> bool {
     signs.is_match(text)
 }
 
+/// Whether an `apply` got as far as changing a resource.
+pub fn began_a_change(stdout: &str) -> bool {
+    regex!(r": (Creating|Modifying|Destroying|Importing)\.\.\.").is_match(stdout)
+}
+
 /// The first provider, as `namespace/name`, that a failed `init` could not find.
 pub fn missing_provider(text: &str) -> Option<String> {
     let found = regex!(r"available\sversions\sfor\sprovider\s([^\s:]+):").captures(text)?;

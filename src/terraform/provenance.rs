@@ -66,11 +66,8 @@ impl Provenance {
                 // A backend can give its state any name.
                 let state =
                     backend.state_path(submission, &path.parent(), names::DEFAULT_WORKSPACE);
-                states.extend(
-                    state
-                        .ok()
-                        .and_then(|state| files.iter().find(|it| **it == state)),
-                );
+                let index = state.ok().and_then(|it| files.binary_search(&it).ok());
+                states.extend(index.map(|index| &files[index]));
             }
         }
 

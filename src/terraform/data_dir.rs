@@ -1,0 +1,200 @@
+//! What `init` would write for a plain configuration, worked out without starting an engine.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::json;
+
+use super::backend::Backend;
+use super::config::blocks_of_kind;
+use super::release::Flavour;
+use super::requirements::{NAMESPACES, requirements};
+use super::{config, names};
+use crate::base::text::join;
+use crate::base::{OrGraderFault, Result};
+use crate::files::{Folder, Located, RelPath};
+
+/// Each call of a module is read for itself, and a module may even call itself.
+const MOST_MODULE_CALLS: usize = 50;
+const BUILT_IN_PROVIDER: &str = "terraform";
+
+/// What a configuration has `init` install.
+#[derive(Default)]
+pub struct Dependencies {
+    /// The names of HashiCorp's providers.
+    pub providers: BTreeSet<String>,
+    modules: Vec<ModuleCall>,
+}
+
+/// An installed provider.
+pub struct ProviderBuild {
+    pub version: String,
+    /// Such as `linux_amd64`, with the files in it.
+    pub platform_dir: PathBuf,
+}
+
+#[derive(Clone, Default)]
+struct ModuleCall {
+    /// The names of the calls that lead to it.
+    key: Vec<String>,
+    source: String,
+    /// The steps to it from the root module, which is what `path.module` gives.
+    way: Vec<String>,
+}
+
+impl Dependencies {
+    /// `None` if only `init` can set the configuration up: it has a backend, a module from
+    /// elsewhere, somebody else's provider, or a mistake.
+    pub fn of(folder: &Folder, dir: &RelPath) -> Option<Self> {
+        if Backend::of(folder, dir) != Backend::Implied {
+            return None;
+        }
+        let mut found = Self::default();
+        let mut pending = vec![ModuleCall::default()];
+        while let Some(module) = pending.pop() {
+            let path = dir.join(module.way.join("/")).ok()?;
+            // `init` would put a link's target into `path.module`.
+            if found.modules.len() > MOST_MODULE_CALLS || folder.resolve(&path).ok()? != path {
+                return None;
+            }
+            let blocks = config::read(&Located::new(folder, path), folder.limits()).ok()?;
+            for wanted in requirements(&blocks) {
+                if wanted.namespace != NAMESPACES[0] {
+                    return None;
+                }
+                found.providers.insert(wanted.name);
+            }
+            for kind in ["resource", "data", "ephemeral"] {
+                let types = blocks_of_kind(&blocks, kind).into_iter();
+                let provider = |it: &str| it.split('_').next().map(str::to_owned);
+                found
+                    .providers
+                    .extend(types.filter_map(|it| provider(&it.label)));
+            }
+            for call in blocks_of_kind(&blocks, "module") {
+                let source = call.attrs.find("source")?;
+                pending.push(module.call(call.label, source.str().ok()?)?);
+            }
+            found.modules.push(module);
+        }
+        found.providers.remove(BUILT_IN_PROVIDER);
+        Some(found)
+    }
+
+    /// Writes the lock file and `.terraform/`. The lock file has no hashes, which would have each
+    /// command read every provider's whole binary.
+    pub fn install(
+        &self,
+        copy: &Folder,
+        dir: &RelPath,
+        flavour: Flavour,
+        builds: &BTreeMap<&str, ProviderBuild>,
+    ) -> Result<()> {
+        let data_dir = dir.join(names::DATA_DIR)?;
+        let mut lock_file = String::new();
+        for (name, build) in builds {
+            let address = format!("{}/{}/{name}", flavour.registry(), NAMESPACES[0]);
+            let version = &build.version;
+            lock_file += &format!("provider \"{address}\" {{\n  version = \"{version}\"\n}}\n");
+            let folder = data_dir.join(format!("providers/{address}/{version}"))?;
+            copy.make_folder(&folder)?;
+            let platform = Path::new(build.platform_dir.file_name().unwrap_or_default());
+            let link = folder.join(platform)?;
+            let linked = copy.handle().symlink_contents(&build.platform_dir, link);
+            linked.could_not("link a provider")?;
+        }
+        if !lock_file.is_empty() {
+            copy.write(&dir.join(names::LOCK_FILE)?, lock_file.as_bytes())?;
+        }
+        if self.modules.len() > 1 {
+            let records = Vec::from_iter(self.modules.iter().map(ModuleCall::record));
+            let manifest = json!({ "Modules": records }).to_string();
+            copy.write(&data_dir.join("modules/modules.json")?, manifest.as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+impl ProviderBuild {
+    /// `mirror` holds this one provider, in one version and for one platform.
+    pub fn in_mirror(mirror: &Path, name: &str, flavour: Flavour) -> io::Result<Self> {
+        let only_entry = |dir: &Path| {
+            // An engine leaves a lock file beside what it installs.
+            let folder = fs::read_dir(dir)?.flatten().find(|it| it.path().is_dir());
+            folder.ok_or(io::Error::from(io::ErrorKind::NotFound))
+        };
+        let host = mirror.join(flavour.registry());
+        let version = only_entry(&host.join(NAMESPACES[0]).join(name))?;
+        Ok(Self {
+            version: version.file_name().to_string_lossy().into_owned(),
+            platform_dir: only_entry(&version.path())?.path(),
+        })
+    }
+}
+
+impl ModuleCall {
+    /// A call in this module. `None` unless its source is a local path.
+    fn call(&self, name: String, source: &str) -> Option<Self> {
+        let is_local = source.starts_with("./") || source.starts_with("../");
+        let mut call = self.clone();
+        call.key.push(name);
+        call.source = source.to_owned();
+        for step in source.split('/') {
+            match step {
+                "" | "." => {}
+                ".." if call.way.last().is_some_and(|last| last != "..") => drop(call.way.pop()),
+                _ => call.way.push(step.to_owned()),
+            }
+        }
+        (is_local && !source.contains(['\\', '$'])).then_some(call)
+    }
+
+    fn record(&self) -> serde_json::Value {
+        let dir = match &self.way[..] {
+            [] => ".".to_owned(),
+            way => join(way, "/"),
+        };
+        json!({ "Key": self.key.join("."), "Source": self.source, "Dir": dir })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Fixture;
+
+    fn dependencies(root: &str) -> Option<Dependencies> {
+        let fixture = Fixture::new(&[
+            ("app/main.tf", root),
+            ("app/m/main.tf", "module \"inner\" { source = \"../n\" }"),
+            ("app/n/main.tf", "data \"local_file\" \"a\" {}"),
+        ]);
+        Dependencies::of(&fixture.folder(), &RelPath::new("app").unwrap())
+    }
+
+    #[test]
+    fn modules_are_followed_and_keep_the_way_that_their_source_takes() {
+        let root = "module \"a\" { source = \"../app/m\" }\nresource \"terraform_data\" \"b\" {}";
+        let found = dependencies(root).unwrap();
+        assert_eq!(join(&found.providers, " "), "local");
+        assert_eq!(
+            found.modules[2].record(),
+            json!({ "Key": "a.inner", "Source": "../n", "Dir": "../app/n" })
+        );
+    }
+
+    #[test]
+    fn anything_unusual_is_left_to_init() {
+        for root in [
+            "terraform {\n backend \"local\" {}\n}",
+            "terraform {\n required_providers { a = { source = \"b/a\" } }\n}",
+            "module \"a\" { source = \"hashicorp/a/b\" }",
+            "module \"a\" { source = \"./${var.m}\" }",
+            "module \"a\" { source = \"./\" }",
+            "resource {{",
+        ] {
+            assert!(dependencies(root).is_none(), "{root}");
+        }
+    }
+}
