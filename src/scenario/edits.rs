@@ -146,7 +146,7 @@ fn drop_hcl(copy: &Folder, dir: &RelPath, address: &str) -> Result<Vec<RelPath>>
             continue;
         }
         let bytes = copy.read(&path)?;
-        let spans = hcl::spans_at(&hcl::parse(&path, &bytes, copy.limits())?, &steps);
+        let spans = hcl::spans_at(&hcl::parse_layout(&path, &bytes, copy.limits())?, &steps);
         if !spans.is_empty() {
             let cuts = spans.into_iter().map(|span| (span, String::new()));
             copy.write(&path, &hcl::splice(&bytes, cuts.collect()))?;

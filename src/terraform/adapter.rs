@@ -147,7 +147,7 @@ impl Adapter<'_> {
             return Ok(());
         }
         let bytes = self.copy.read(path)?;
-        let body = match hcl::parse(path, &bytes, self.copy.limits()) {
+        let body = match hcl::parse_layout(path, &bytes, self.copy.limits()) {
             Err(Fault::Wrong(_)) => return Ok(()),
             body => body?,
         };

@@ -1,12 +1,15 @@
 //! HCL's native syntax: parsing a file, reading its constants, and editing it in place.
 
+mod brackets;
+
 use std::ops::Range;
 
-use hcl_edit::Span;
+use brackets::{LongMap, PARTS_FUNCTION};
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Body;
 use hcl_edit::template::{Element, HeredocTemplate};
 use hcl_edit::visit_mut::VisitMut;
+use hcl_edit::{Span, parser};
 use regex::regex;
 
 use crate::base::text::is_marked_utf16;
@@ -27,8 +30,22 @@ pub fn check_encoding(path: &RelPath, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Spans in the result are offsets into `bytes`.
+/// For reading values with `constant`.
 pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
+    parse_with(brackets::in_parts, path, bytes, limits)
+}
+
+/// For editing. Spans are offsets into `bytes`, and a long map lacks most of its keys.
+pub fn parse_layout(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
+    parse_with(brackets::hollowed, path, bytes, limits)
+}
+
+fn parse_with(
+    shorten_maps: fn(&str, &[LongMap]) -> String,
+    path: &RelPath,
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<Body> {
     check_limits(path, bytes, limits)?;
     check_encoding(path, bytes)?;
     // The engines accept a BOM, and other encodings in comments. Stand-ins of equal length keep
@@ -41,9 +58,14 @@ pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
     if text.starts_with('\u{feff}') {
         text.replace_range(..3, "   ");
     }
-    let parse = hcl_edit::parser::parse_body;
-    let second_try = |error| parse(&without_idle_line_breaks(&text)).map_err(|_| error);
-    let mut body = parse(&text).or_else(second_try).map_err(|error| {
+    let long_maps = brackets::long_maps(&text);
+    // Brackets in a template can mislead the search, so a failure here proves nothing.
+    if !long_maps.is_empty()
+        && let Ok(body) = parse_text(&shorten_maps(&text, &long_maps))
+    {
+        return Ok(body);
+    }
+    parse_text(&text).map_err(|error| {
         let message = error.message();
         // Templates and operators nest without brackets, so only the parser sees their depth.
         if message.contains("nesting depth") {
@@ -56,9 +78,15 @@ pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Body> {
             message
         );
         Fault::bad_file(path, cause)
-    })?;
+    })
+}
+
+fn parse_text(text: &str) -> Result<Body, parser::Error> {
+    let flat = || brackets::without_idle_line_breaks(text);
+    let second_try = |error| parser::parse_body(&flat()).map_err(|_| error);
+    let mut body = parser::parse_body(text).or_else(second_try)?;
     if text.contains("<<-") {
-        HeredocLineEnds(&text).visit_body_mut(&mut body);
+        HeredocLineEnds(text).visit_body_mut(&mut body);
     }
     Ok(body)
 }
@@ -80,38 +108,6 @@ impl VisitMut for HeredocLineEnds<'_> {
     }
 }
 
-/// Line breaks mean nothing inside `( )`, `[ ]` and `{ for }`, but `hcl-edit` 0.10 refuses some that
-/// stand there. This turns them, and the comments that they end, into as many spaces.
-fn without_idle_line_breaks(text: &str) -> String {
-    let token = regex!(
-        r#"(?sx) "(?: [^"\\\n] | \\. )* "? | /\* .*? \*/ | <<-? (?<heredoc> [\w-]+ ) \r?\n
-        | (?<idle> (?: \# | // ) [^\n]* | \r?\n )
-        | (?<open> [(\[] | \{ (?: \s* for \s+ [\w-]+ (?: \s* , | \s+ in \b ) )? ) | (?<close> [)\]}] )"#
-    );
-    let mut flat = text.to_owned();
-    // For each open bracket, whether line breaks are idle in it.
-    let mut brackets = Vec::new();
-    let mut at = 0;
-    while let Some(found) = token.captures_at(text, at) {
-        at = found.get_match().end();
-        if let Some(end) = found.name("heredoc") {
-            let mut lines = text[at..].split_inclusive('\n');
-            while let Some(line) = lines.next().inspect(|line| at += line.len())
-                && line.trim() != end.as_str()
-            {}
-        } else if let Some(open) = found.name("open") {
-            brackets.push(open.as_str() != "{");
-        } else if found.name("close").is_some() {
-            brackets.pop();
-        } else if let Some(idle) = found.name("idle")
-            && brackets.last() == Some(&true)
-        {
-            flat.replace_range(idle.range(), &" ".repeat(idle.len()));
-        }
-    }
-    flat
-}
-
 /// A literal's value. Anything else is spelled as in HCL's JSON syntax: `"${var.name}"`.
 pub fn constant(expression: &Expression) -> Value {
     let value = match expression {
@@ -127,6 +123,10 @@ pub fn constant(expression: &Expression) -> Value {
             let entries = entries.iter().map(|(key, value)| (key, value.expr()));
             let entries = entries.map(|(key, value)| (key_name(key), constant(value)));
             Some(Value::map(entries))
+        }
+        Expression::FuncCall(call) if call.name.name.as_str() == PARTS_FUNCTION => {
+            let parts = call.args.iter().flat_map(|part| constant(part).entries());
+            Some(Value::map(parts.flatten()))
         }
         _ => None,
     };
@@ -156,7 +156,7 @@ pub fn key_name(key: &ObjectKey) -> String {
 fn unevaluated(expression: &Expression) -> String {
     let mut bare = expression.clone();
     hcl_edit::Decorate::decor_mut(&mut bare).clear();
-    format!("${{{bare}}}")
+    brackets::rejoined(format!("${{{bare}}}"))
 }
 
 /// A span of a file and its new text.
@@ -198,4 +198,43 @@ pub fn spans_at(body: &Body, address: &[&str]) -> Vec<Range<usize>> {
         }
     }
     spans
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    use crate::testing::default_settings;
+
+    #[test]
+    fn a_long_map_is_read_in_parts_as_it_would_be_whole() {
+        let entry = |key| match key % 4 {
+            0 => format!("k{key} = <<E\n}}\nE\n"),
+            1 => format!("k{key} = [\n1, {{ a = \"{{\" }}], # ,}}\n"),
+            2 => format!("\"k{key}\" = var.x, "),
+            _ => format!("k{} = {key}\n", key / 2),
+        };
+        let map = format!("{{\n{}}}", String::from_iter((0..1000).map(entry)));
+        let code = format!("a = {map}\nb = merge({map}, {{ c = {map} }})\nlast = 1\n");
+        assert_eq!(brackets::long_maps(&code).len(), 3);
+        let path = RelPath::default();
+        let limits = default_settings().limits;
+        let values = |body: Body| Vec::from_iter(body.attributes().map(|it| constant(&it.value)));
+        let parted = parse(&path, code.as_bytes(), &limits).unwrap();
+        assert!(parted.to_string().contains(PARTS_FUNCTION));
+        assert_eq!(values(parted), values(parse_text(&code).unwrap()));
+
+        let layout = parse_layout(&path, code.as_bytes(), &limits).unwrap();
+        assert!(
+            layout
+                .get_attribute("a")
+                .unwrap()
+                .value
+                .as_object()
+                .unwrap()
+                .len()
+                < 500
+        );
+        assert_eq!(&code[spans_at(&layout, &["last"]).remove(0)], "last = 1");
+    }
 }
