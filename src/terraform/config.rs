@@ -1,5 +1,7 @@
 //! Reads the configuration files that an engine would load from a folder.
 
+mod overrides;
+
 use std::collections::BTreeMap;
 
 use hcl_edit::structure::Body;
@@ -10,6 +12,8 @@ use crate::base::text::join;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Entry, FileKind, Located, RelPath, Tree, clutter};
 use crate::value::{Data, Origin, Value};
+
+const LONGEST_LABEL: usize = 1024;
 
 struct Block {
     kind: String,
@@ -71,9 +75,7 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
             blocks.extend(found);
         }
     }
-    for block in overrides {
-        merge(&mut blocks, block);
-    }
+    overrides::merge(&mut blocks, overrides);
     let source = tr!(
         "the configuration in {folder}",
         folder = at.path.as_folder()
@@ -180,6 +182,14 @@ fn labelled(labels: Vec<String>, value: Value, count: usize) -> Result<Vec<(Vec<
         bodies.push((labels, value));
     } else {
         for (label, inner) in value.entries()? {
+            // Each block below repeats it.
+            if label.len() > LONGEST_LABEL {
+                let cause = tr!(
+                    "has a name of more than {limit} bytes.",
+                    limit = LONGEST_LABEL
+                );
+                return Err(value.complain(cause));
+            }
             let labels = [labels.clone(), vec![label]].concat();
             bodies.extend(labelled(labels, inner, count)?);
         }
@@ -187,57 +197,7 @@ fn labelled(labels: Vec<String>, value: Value, count: usize) -> Result<Vec<(Vec<
     Ok(bodies)
 }
 
-/// An override replaces attributes one by one, and nested blocks type by type.
-fn merge(blocks: &mut Vec<Block>, mut newer: Block) {
-    let alias = newer.provider_alias().cloned();
-    let is_same = |older: &Block| {
-        older.kind == newer.kind
-            && older.labels == newer.labels
-            && older.provider_alias() == alias.as_ref()
-    };
-    let same = Vec::from_iter((0..blocks.len()).filter(|index| is_same(&blocks[*index])));
-    let Some(&first) = same.first() else {
-        return blocks.push(newer);
-    };
-    for index in same {
-        blocks[index].make_room_for(&newer);
-    }
-    blocks[first].attrs.append(&mut newer.attrs);
-    for nested in newer.blocks {
-        if nested.merges_by_attribute() {
-            merge(&mut blocks[first].blocks, nested);
-        } else {
-            blocks[first].blocks.push(nested);
-        }
-    }
-}
-
 impl Block {
-    fn provider_alias(&self) -> Option<&Value> {
-        self.attrs.get("alias").filter(|_| self.kind == "provider")
-    }
-
-    fn merges_by_attribute(&self) -> bool {
-        matches!(self.kind.as_str(), "lifecycle" | "required_providers")
-    }
-
-    /// Removes what an override replaces.
-    fn make_room_for(&mut self, newer: &Self) {
-        let is_backend = |block: &Self| matches!(block.kind.as_str(), "backend" | "cloud");
-        self.attrs.retain(|key, _| !newer.attrs.contains_key(key));
-        for new in &newer.blocks {
-            let is_alike =
-                |old: &Self| old.kind == new.kind || (is_backend(old) && is_backend(new));
-            if new.merges_by_attribute() {
-                for old in self.blocks.iter_mut().filter(|old| is_alike(old)) {
-                    old.make_room_for(new);
-                }
-            } else {
-                self.blocks.retain(|old| !is_alike(old));
-            }
-        }
-    }
-
     fn list(blocks: Vec<Self>) -> Value {
         blocks.into_iter().map(Self::into_value).collect()
     }

@@ -1,0 +1,93 @@
+//! Merges the blocks of override files into a configuration.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Block;
+use crate::value::Value;
+
+/// An override replaces attributes one by one, and nested blocks type by type.
+pub fn merge(blocks: &mut Vec<Block>, overrides: Vec<Block>) {
+    if overrides.is_empty() {
+        return;
+    }
+    // Overrides of one block are merged with each other first, so that each block is visited once.
+    let mut merged: Vec<Block> = Vec::new();
+    let mut places = BTreeMap::new();
+    for newer in overrides {
+        let place = *places.entry(newer.identity()).or_insert(merged.len());
+        match merged.get_mut(place) {
+            Some(older) => {
+                older.make_room_for(&newer);
+                older.take_in(newer);
+            }
+            None => merged.push(newer),
+        }
+    }
+    let mut first_matches = vec![None; merged.len()];
+    for (index, block) in blocks.iter_mut().enumerate() {
+        if let Some(&place) = places.get(&block.identity()) {
+            block.make_room_for(&merged[place]);
+            first_matches[place].get_or_insert(index);
+        }
+    }
+    for (newer, first_match) in merged.into_iter().zip(first_matches) {
+        match first_match {
+            Some(index) => blocks[index].take_in(newer),
+            None => blocks.push(newer),
+        }
+    }
+}
+
+impl Block {
+    /// What an override has in common with the block that it is for.
+    fn identity(&self) -> (String, Vec<String>, Option<String>) {
+        let alias = self.attrs.get("alias").filter(|_| self.kind == "provider");
+        (
+            self.kind.clone(),
+            self.labels.clone(),
+            alias.map(Value::to_json),
+        )
+    }
+
+    fn merges_by_attribute(&self) -> bool {
+        matches!(self.kind.as_str(), "lifecycle" | "required_providers")
+    }
+
+    /// Nested blocks of one family replace each other.
+    fn family(&self) -> &str {
+        match self.kind.as_str() {
+            "cloud" => "backend",
+            kind => kind,
+        }
+    }
+
+    /// Removes what an override replaces.
+    fn make_room_for(&mut self, newer: &Self) {
+        // Going through the shorter of the two keeps many `locals` blocks from taking long.
+        if newer.attrs.len() < self.attrs.len() {
+            for key in newer.attrs.keys() {
+                self.attrs.remove(key);
+            }
+        } else {
+            self.attrs.retain(|key, _| !newer.attrs.contains_key(key));
+        }
+        let mut replaced = BTreeSet::new();
+        for new in &newer.blocks {
+            if new.merges_by_attribute() {
+                let alike = self.blocks.iter_mut().filter(|old| old.kind == new.kind);
+                alike.for_each(|old| old.make_room_for(new));
+            } else {
+                replaced.insert(new.family());
+            }
+        }
+        self.blocks.retain(|old| !replaced.contains(old.family()));
+    }
+
+    fn take_in(&mut self, newer: Self) {
+        self.attrs.extend(newer.attrs);
+        let nested = newer.blocks.into_iter();
+        let (merging, replacing): (Vec<_>, Vec<_>) = nested.partition(Self::merges_by_attribute);
+        merge(&mut self.blocks, merging);
+        self.blocks.extend(replacing);
+    }
+}
