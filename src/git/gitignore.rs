@@ -7,11 +7,14 @@ use git2::{Config, Odb, Repository};
 use regex::regex;
 
 use crate::base::text::is_marked_utf16;
-use crate::base::{Fault, OrGraderFault, Result};
+use crate::base::{Fault, Finding, OrGraderFault, Result};
 use crate::files::{FileUse, Folder, ReadScope, RelPath, Tree};
 
 /// Finding the deciding rule takes a pass for each rule, so it is not tried on huge files.
 const MAX_TRACED_RULES: usize = 400;
+
+/// Matching takes time as the square of a rule's length.
+const LONGEST_RULE: usize = 1024;
 
 pub struct Gitignore {
     rules: Vec<Rule>,
@@ -38,7 +41,7 @@ impl Gitignore {
             let cause = tr!("is encoded as UTF-16, which Git cannot read. Save it as UTF-8.");
             return Err(Fault::bad_file(path, cause));
         }
-        Ok(Self::parse(&bytes))
+        Self::parse(&bytes).within_limits(&path)
     }
 
     /// For the grader's own questions, which no journal records.
@@ -46,7 +49,7 @@ impl Gitignore {
         let path = dir.join(".gitignore")?;
         let bytes = folder.read(&path)?;
         folder.limits().check_config_size(&path, &bytes)?;
-        Ok(Self::parse(&bytes))
+        Self::parse(&bytes).within_limits(&path)
     }
 
     /// Whether it ignores a path or lets it back in. `None` if no rule matches it.
@@ -71,6 +74,18 @@ impl Gitignore {
             rules.extend(as_git_reads(written).map(|text| Rule { line, text }));
         }
         Self { rules }
+    }
+
+    fn within_limits(self, path: &RelPath) -> Result<Self> {
+        let Some(rule) = self.rules.iter().find(|it| it.text.len() > LONGEST_RULE) else {
+            return Ok(self);
+        };
+        let cause = tr!(
+            "has a rule of more than {limit} bytes, on line {line}.",
+            limit = LONGEST_RULE,
+            line = rule.line
+        );
+        Err(Fault::over_limit(Finding::about(path, cause)))
     }
 
     pub fn ignores(&self, path: &str) -> Result<bool> {

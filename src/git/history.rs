@@ -17,6 +17,9 @@ use crate::value::{Origin, Value};
 /// Git stores a folder once however often it occurs, so a tiny repository can hold billions of paths.
 const ENTRIES_PER_FILE: usize = 50;
 
+/// The paths of a history may take this part of `limits.total_size`, since each is held several times.
+const PATHS_PART: u64 = 8;
+
 pub struct History {
     repository: Repository,
     /// The submission's `.git`.
@@ -32,6 +35,7 @@ pub struct History {
 struct TreeWalk {
     seen: HashSet<(String, Oid)>,
     visited: usize,
+    path_bytes: u64,
     bytes: u64,
 }
 
@@ -244,6 +248,12 @@ impl History {
                 let path = format!("{folder}{name}");
                 if !walk.seen.insert((path.clone(), entry.id())) {
                     continue;
+                }
+                walk.path_bytes += path.len() as u64;
+                if walk.path_bytes > self.limits.total_size.bytes() / PATHS_PART {
+                    return Err(
+                        self.too_large(tr!("holds too many long paths (limits.total_size)."))
+                    );
                 }
                 match entry.kind() {
                     Some(ObjectType::Tree) => pending.push((path + "/", entry.id(), depth + 1)),

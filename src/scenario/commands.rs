@@ -49,7 +49,7 @@ fn require_readable_input(folder: &Folder, dir: &RelPath) -> Result<()> {
     let state = folder.read(&path).unwrap_or_default();
     // To an engine, an empty state is no state.
     if !state.is_empty() {
-        state::read(&path, &state)?;
+        state::read(&path, &state, folder.limits())?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::lock::{is_locked, states_in};
 use super::release::Flavour;
 use crate::base::text::is_marked_utf16;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Finding, Limits, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::value::{Origin, Value};
 
@@ -18,7 +18,7 @@ pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
     let path = &file.path;
     let bytes = file.read()?;
     submission.limits().check_nesting(path, &bytes)?;
-    let state = read(path, &bytes);
+    let state = read(path, &bytes, submission.limits());
     if state.is_err() && !file.in_lab && is_locked(submission, path).unwrap_or(false) {
         let cause = tr!("is not finished: an engine is still working on it.");
         return Err(Fault::bad_file(path, cause));
@@ -26,7 +26,7 @@ pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
     state
 }
 
-pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Value> {
+pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
     let mut raw = parse(bytes).map_err(|cause| Fault::bad_file(path, cause))?;
     conceal_secrets(&mut raw);
     let origin = Origin::file(path);
@@ -35,6 +35,7 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Value> {
     let mut managed = BTreeMap::new();
     let mut data = BTreeMap::new();
     let mut instances = Vec::new();
+    let mut address_bytes = 0;
     for resource in list(&raw, "resources")? {
         let is_data = resource.get("mode")?.str()? == "data";
         for instance in list(&resource, "instances")? {
@@ -43,6 +44,16 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Value> {
                 continue;
             }
             let address = address(&resource, &instance, is_data)?;
+            // The file has a resource's name once, and each instance's address repeats it.
+            address_bytes += address.len() as u64;
+            if address_bytes > limits.file_size.bytes() {
+                let limit = limits.file_size;
+                let cause = tr!(
+                    "has addresses that come to more than {limit} (limits.file_size).",
+                    limit
+                );
+                return Err(Fault::over_limit(Finding::about(path, cause)));
+            }
             // An instance that was last written by Terraform 0.11 has only these, all of them text.
             let flat = instance.find("attributes_flat");
             let attributes = instance
@@ -218,8 +229,10 @@ fn parts<'a>(parent: &'a mut Value, key: &str) -> Vec<&'a mut Value> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
-    use crate::testing::Fixture;
+    use crate::testing::{Fixture, default_settings};
 
     const STATE: &str = r#"{"version": 4, "serial": 3, "lineage": "abc",
         "outputs": {"open": {"value": 1}, "hidden": {"value": "hunter2", "sensitive": true}},
@@ -231,7 +244,11 @@ mod tests {
                 {"index_key": "k", "deposed": "00", "attributes": {"id": "old"}}]}]}"#;
 
     fn state(bytes: &[u8]) -> Result<Value> {
-        read(&RelPath::new("s.tfstate").unwrap(), bytes)
+        read(
+            &RelPath::new("s.tfstate").unwrap(),
+            bytes,
+            &default_settings().limits,
+        )
     }
 
     #[test]
@@ -300,5 +317,15 @@ mod tests {
         let field = |name| state.get(name).unwrap().to_json();
         assert_eq!(field("resources"), r#"{"t.n":{"id":"1"}}"#);
         assert_eq!(field("engine"), r#"{"name":"tofu","version":"1.9.1"}"#);
+    }
+
+    #[test]
+    fn a_long_name_on_many_instances_is_refused() {
+        let instances =
+            Vec::from_iter((0..1000).map(|key| json!({ "index_key": key, "attributes": {} })));
+        let resource = json!({ "mode": "managed", "type": "t", "name": "x".repeat(20_000), "instances": instances });
+        let whole = json!({ "version": 4, "serial": 1, "lineage": "a", "resources": [resource] });
+        let refusal = state(whole.to_string().as_bytes()).unwrap_err();
+        assert!(matches!(refusal, Fault::OverLimit(_)), "{refusal}");
     }
 }
