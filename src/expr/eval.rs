@@ -109,7 +109,16 @@ impl<'a> Evaluator<'a> {
         }
         let is_secret = !self.masking && parts.iter().any(Value::holds_secret);
         let text = Value::from(text).secret_if(is_secret);
-        Ok(text.lab_path_if(parts.first().is_some_and(Value::is_lab_path)))
+        let Some(written) = parts.first().filter(|first| first.is_lab_path()) else {
+            return Ok(text);
+        };
+        // What is inserted may be a learner's text, and must stay in the folder that the author named.
+        let name_start = written.str()?.rfind(['/', ':']).map_or(0, |at| at + 1);
+        let inserted = text.str()?.get(name_start..).unwrap_or_default();
+        if inserted.split('/').any(|step| step == "..") {
+            return Err(text.complain(tr!("leads out of its folder in the lab.")));
+        }
+        Ok(text.lab_path_if(true))
     }
 
     fn call(&mut self, call: &'a Call) -> Result<Value> {
