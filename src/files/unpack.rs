@@ -14,6 +14,11 @@ use crate::base::{Fault, OrGraderFault, Result, interrupt};
 /// `limits.total_size`.
 pub const PASSED_OVER_FACTOR: u64 = 4;
 
+/// Linux takes no longer name.
+const LONGEST_NAME: usize = 255;
+/// It takes paths of 4096 bytes, and a copy's own path needs some of them.
+const LONGEST_PATH: usize = 3072;
+
 /// Keeps count of one submission's members.
 #[derive(Default)]
 pub struct Unpacker {
@@ -25,6 +30,13 @@ pub struct Unpacker {
 impl Unpacker {
     pub fn add(&mut self, into: &Folder, Member { name, content }: Member<'_>) -> Result<()> {
         interrupt::check()?;
+        // Windows counts a name's characters and not its bytes. No check can ask for such a file.
+        let own_name = name.rsplit('/').next().unwrap_or_default();
+        if own_name.len() > LONGEST_NAME {
+            self.count += 1;
+            into.limits().check_file_count(self.count)?;
+            return self.pass_over(into, content.size());
+        }
         let path = path_of(&name)?;
         // Whoever found these folders has counted their members.
         if let Some(folder) = into.left_out_around(&path) {
@@ -110,6 +122,13 @@ fn path_of(name: &str) -> Result<RelPath> {
     let has_drive = matches!(name.as_bytes(), [_, b':', b'/', ..]);
     if has_drive || name.split('/').any(|part| part == "..") {
         return Err(leads_out(name));
+    }
+    if name.len() > LONGEST_PATH || name.split('/').any(|part| part.len() > LONGEST_NAME) {
+        let name = shorten(name, 120);
+        return Err(Fault::wrong(tr!(
+            "Its entry {name} has too long a path. Give its folders shorter names.",
+            name
+        )));
     }
     RelPath::new(name).map_err(|_| leads_out(name))
 }
