@@ -70,10 +70,14 @@ impl Batch<'_> {
         let loose_files = TempDir::new()?;
         let submission = entry.open(self.pattern, settings.limits, &loose_files);
         let submission = submission.and_then(|it| follow_git(it, lab, Requester::Course));
-        let digest = submission.as_ref().map(|it| self.digest(entry, it));
+        let digest = submission
+            .as_ref()
+            .ok()
+            .and_then(|it| self.digest(entry, it));
         let digest = digest.unwrap_or_default();
         // An error is graded again, since its cause may be gone by now.
         if let Some(earlier) = self.output.report(&entry.name)
+            && !digest.is_empty()
             && earlier.digest == digest
             && earlier.json.to_report().status() != Status::Error
         {
@@ -108,7 +112,7 @@ impl Batch<'_> {
     }
 
     /// Of all that could change the report.
-    fn digest(&self, entry: &RosterEntry, submission: &Submission) -> String {
+    fn digest(&self, entry: &RosterEntry, submission: &Submission) -> Option<String> {
         let settings = self.grader.settings;
         let settings = (
             &settings.engine,
@@ -122,7 +126,10 @@ impl Batch<'_> {
         );
         let whose = format!("{:?} {:?}", entry.lms, submission.warnings);
         let commit = submission.commit.as_deref().unwrap_or_default();
-        let work = content_digest(&submission.folder) + commit;
-        digest(format!("{} {settings:?} {whose} {work}", self.lab_digest))
+        let work = content_digest(&submission.folder).ok()? + commit;
+        Some(digest(format!(
+            "{} {settings:?} {whose} {work}",
+            self.lab_digest
+        )))
     }
 }

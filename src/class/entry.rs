@@ -81,7 +81,7 @@ impl RosterEntry {
     pub fn digest(&self, limits: Limits) -> String {
         let content = |path: &PathBuf| {
             if let Ok(folder) = Folder::open(path, limits) {
-                return Some(content_digest(&folder));
+                return content_digest(&folder).ok();
             }
             // One that is too large is refused, whatever it holds.
             let file = path.metadata().ok().filter(|it| it.is_file())?;

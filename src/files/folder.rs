@@ -103,37 +103,6 @@ impl Folder {
         &self.dir
     }
 
-    /// The same place as `path`, without links. It need not exist.
-    pub fn resolve(&self, path: &RelPath) -> Result<RelPath> {
-        let leads_out = || {
-            let cause = tr!("is a link that leads out of the submission, so it is not read.");
-            Fault::bad_file(path, cause)
-        };
-        // The next step is the last in the list.
-        let steps = |path: &Path| Vec::from_iter(path.iter().rev().map(PathBuf::from));
-        let mut pending = steps(path.as_ref());
-        let mut resolved = RelPath::default();
-        let mut links = 0;
-        while let Some(step) = pending.pop() {
-            let next = resolved.join(step).map_err(|_| leads_out())?;
-            let Ok(target) = self.dir.read_link_contents(&next) else {
-                resolved = next;
-                continue;
-            };
-            links += 1;
-            if links > MAX_LINKS {
-                return Err(Fault::bad_file(path, tr!("is a loop of links.")));
-            }
-            if target.is_absolute() {
-                pending.extend(steps(self.inside(&target).ok_or_else(leads_out)?));
-                resolved = RelPath::default();
-            } else {
-                pending.extend(steps(&target));
-            }
-        }
-        Ok(resolved)
-    }
-
     /// What a link says, which may lead anywhere.
     pub fn link_target(&self, path: &RelPath) -> Result<PathBuf> {
         let target = self.dir.read_link_contents(path);
@@ -217,6 +186,36 @@ fn kind_of(file_type: FileType) -> FileKind {
 }
 
 impl Tree for Folder {
+    fn resolve(&self, path: &RelPath) -> Result<RelPath> {
+        let leads_out = || {
+            let cause = tr!("is a link that leads out of the submission, so it is not read.");
+            Fault::bad_file(path, cause)
+        };
+        // The next step is the last in the list.
+        let steps = |path: &Path| Vec::from_iter(path.iter().rev().map(PathBuf::from));
+        let mut pending = steps(path.as_ref());
+        let mut resolved = RelPath::default();
+        let mut links = 0;
+        while let Some(step) = pending.pop() {
+            let next = resolved.join(step).map_err(|_| leads_out())?;
+            let Ok(target) = self.dir.read_link_contents(&next) else {
+                resolved = next;
+                continue;
+            };
+            links += 1;
+            if links > MAX_LINKS {
+                return Err(Fault::bad_file(path, tr!("is a loop of links.")));
+            }
+            if target.is_absolute() {
+                pending.extend(steps(self.inside(&target).ok_or_else(leads_out)?));
+                resolved = RelPath::default();
+            } else {
+                pending.extend(steps(&target));
+            }
+        }
+        Ok(resolved)
+    }
+
     fn kind(&self, path: &RelPath) -> Result<Option<FileKind>> {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
         let target = self.resolve(path)?;

@@ -32,6 +32,11 @@ pub trait Tree: Sync + Send {
     /// The entries at any depth below `dir`, parents first. Links are listed and not followed.
     fn walk(&self, dir: &RelPath, enter: &dyn Fn(&RelPath) -> bool) -> Result<Vec<Entry>>;
 
+    /// The same place as `path`, without links. It need not exist.
+    fn resolve(&self, path: &RelPath) -> Result<RelPath> {
+        Ok(path.clone())
+    }
+
     fn is_executable(&self, _: &RelPath) -> bool {
         false
     }

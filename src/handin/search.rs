@@ -264,8 +264,8 @@ impl Candidate {
     /// Whether this is other work than the best, and more than a stray file beside it.
     fn rivals(&self, best: &Self) -> bool {
         let is_stray = self.evidence <= 1 && self.order == best.order && self.rank() < best.rank();
-        let content = |it: &Self| content_digest(&it.submission.folder);
-        !is_stray && content(self) != content(best)
+        let content = |it: &Self| content_digest(&it.submission.folder).ok();
+        !is_stray && content(self).is_none_or(|own| Some(own) != content(best))
     }
 
     /// Its name without any `.`.

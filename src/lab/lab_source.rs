@@ -47,7 +47,7 @@ impl LabSource {
     /// Changes with the lab's files, the library checks that it could use, and the grader's release.
     pub fn digest(&self) -> String {
         let dirs = std::iter::once(&self.dir).chain(&self.shared_checks);
-        let parts: BTreeSet<String> = dirs.map(|dir| content_digest(&*dir.files)).collect();
+        let parts: BTreeSet<String> = dirs.flat_map(|dir| content_digest(&*dir.files)).collect();
         digest(format!("{} {parts:?}", env!("CARGO_PKG_VERSION")))
     }
 

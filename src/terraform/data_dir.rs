@@ -13,7 +13,7 @@ use super::requirements::{NAMESPACES, requirements};
 use super::{config, names};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result};
-use crate::files::{Folder, Located, RelPath};
+use crate::files::{Folder, Located, RelPath, Tree};
 
 /// Each call of a module is read for itself, and a module may even call itself.
 const MOST_MODULE_CALLS: usize = 50;

@@ -1,5 +1,7 @@
 //! Asks whether an engine holds the lock on a state.
 
+use std::collections::BTreeSet;
+
 use rustix::process::{Flock, FlockType, fcntl_getlk};
 
 use super::names;
@@ -22,9 +24,10 @@ pub fn locked_states(folder: &Folder) -> Vec<RelPath> {
     states
 }
 
-/// Links to states are included.
+/// Each once, also if only a link to it has a state's name.
 pub fn states_in(folder: &Folder) -> Vec<RelPath> {
-    let entries = folder.work().unwrap_or_default();
-    let paths = entries.into_iter().map(|entry| entry.path);
-    paths.filter(|path| names::is_state(path.name())).collect()
+    let mut entries = folder.work().unwrap_or_default();
+    entries.retain(|entry| names::is_state(entry.path.name()));
+    let files = BTreeSet::from_iter(entries.iter().flat_map(|it| folder.resolve(&it.path)));
+    Vec::from_iter(files)
 }
