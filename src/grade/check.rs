@@ -134,9 +134,13 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
             .lacks_ignored_file
             .store(true, Ordering::Relaxed);
     }
-    if let Fault::Wrong(_) = fault
-        && let Some(doubt) = scenario.doubt()
-    {
+    if scenario.has_timed_out() {
+        scenario
+            .context
+            .has_timed_out
+            .store(true, Ordering::Relaxed);
+    }
+    if let Some(doubt) = scenario.doubt(&fault) {
         let said = format!("{}\n{}", redactor.text(&doubt), redactor.fault(&fault));
         return Outcome::Errored(said);
     }

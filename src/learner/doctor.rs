@@ -2,9 +2,12 @@
 
 use serde_json::json;
 
-use crate::base::Result;
+use crate::base::text::join;
+use crate::base::{Fault, Result};
 use crate::expr::{Expression, Scope};
 use crate::lab::{Action, CommandAction, CommandMode, Edit, ExpectedExit};
+use crate::sandbox::machine;
+use crate::sandbox::machine::{LEAST_ROOM, complaint};
 use crate::scenario::{Context, Scenario};
 use crate::settings::SandboxMode;
 use crate::toolchain::engine::Engine;
@@ -17,7 +20,10 @@ pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
         SandboxMode::Off => tr!("off, so a submission's code runs with your rights"),
         mode => mode.to_string(),
     });
-    let mut findings = vec![(tr!("sandbox"), sandbox.clone())];
+    let mut findings = vec![
+        (tr!("machine"), machine_is_fit(context)),
+        (tr!("sandbox"), sandbox.clone()),
+    ];
     for name in &lab.tools {
         let path = toolchain.tool(name).map(|it| it.path.display().to_string());
         findings.push((name.clone(), path));
@@ -40,6 +46,22 @@ pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
         findings.push((tr!("plan"), tiny_plan(context)));
     }
     findings
+}
+
+fn machine_is_fit(context: &Context<'_>) -> Result<String> {
+    let limits = &context.settings().limits;
+    let folder = context.submission.root();
+    let complaints = [
+        (machine::room_in(folder) < LEAST_ROOM).then(complaint::full_disk),
+        machine::is_noexec(folder).then(complaint::noexec),
+        machine::low_limit(limits).map(complaint::low_limit),
+    ];
+    match join(complaints.iter().flatten(), " ") {
+        said if said.is_empty() => Ok(tr!(
+            "the temporary folder and the limits are fit for grading"
+        )),
+        said => Err(Fault::grader(said)),
+    }
 }
 
 /// Plans one built-in resource. A `provider` block makes the engine start that provider too.

@@ -89,6 +89,8 @@ pub struct Command {
     pub env: Vec<(OsString, OsString)>,
     pub stdin: Option<String>,
     pub limits: Limits,
+    /// Whether the time in `limits` is the check's own, and not that of the settings.
+    pub has_own_timeout: bool,
     /// Whether it gives way to other commands when the processors are busy.
     pub yields: bool,
     pub(super) jail: Option<Jail>,
@@ -126,6 +128,7 @@ impl Command {
             env: vec![("PATH".into(), (&settings.path).into())],
             stdin: None,
             limits: settings.limits,
+            has_own_timeout: false,
             yields: false,
             jail: Some(Jail {
                 isolation: isolation.clone(),

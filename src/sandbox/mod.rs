@@ -12,6 +12,7 @@ mod guardian;
 mod landlock;
 mod launch;
 pub mod launcher;
+pub mod machine;
 mod members;
 mod process;
 mod seccomp;
@@ -19,5 +20,5 @@ mod supervisor;
 mod usage_limits;
 
 pub use command::{Command, Isolation};
-pub use ending::{Ending, ExceededLimit};
+pub use ending::{Ending, ExceededLimit, out_of_time};
 pub use process::Process;

@@ -46,6 +46,11 @@ impl Process {
         *lock(&self.0.lost)
     }
 
+    /// The least that was free on the disk of its folders while it ran, in bytes.
+    pub fn least_room(&self) -> u64 {
+        self.0.least_room.load(Ordering::Relaxed)
+    }
+
     pub fn stdout(&self) -> String {
         String::from_utf8_lossy(&lock(&self.0.stdout)).into_owned()
     }

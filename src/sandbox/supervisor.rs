@@ -5,7 +5,7 @@ use std::io;
 use std::io::{PipeReader, Read, Seek, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ use super::clock::{Clock, thread_times};
 use super::command::{Command, Isolation};
 use super::ending::{Ending, ExceededLimit};
 use super::guardian::GuardedSession;
-use super::{launcher, members, usage_limits};
+use super::{launcher, machine, members, usage_limits};
 use crate::base::{interrupt, lock};
 
 /// How long a kill request or the time limit can go unnoticed. Output and an exit are seen at once.
@@ -37,6 +37,8 @@ pub struct ProcessState {
     pub started: Instant,
     /// The part of its time in which the machine did not let it run.
     pub lost: Mutex<Duration>,
+    /// The least that was free on the disk of its folders, in bytes.
+    pub least_room: AtomicU64,
     pub kill: AtomicBool,
     /// With how long the child ran.
     pub ended: OnceLock<(Ending, Duration)>,
@@ -61,6 +63,7 @@ pub fn start(command: Command) -> io::Result<Arc<ProcessState>> {
         stderr: Mutex::default(),
         started: Instant::now(),
         lost: Mutex::default(),
+        least_room: u64::MAX.into(),
         kill: false.into(),
         ended: OnceLock::new(),
     });
@@ -116,6 +119,7 @@ impl<'a> Supervisor<'a> {
         let watched = catch_unwind(AssertUnwindSafe(|| self.watch()));
         let mut ending = watched.unwrap_or(Ending::Signalled(0));
         let elapsed = self.state.started.elapsed();
+        self.measure_room();
         members::end(&self.child, self.leader);
         drop(guarded);
         while !self.printed_too_much && self.collect(Duration::ZERO) {}
@@ -157,13 +161,23 @@ impl<'a> Supervisor<'a> {
             if let Some(jail) = &self.command.jail
                 && elapsed > next_measure
             {
-                next_measure = elapsed + USAGE_INTERVAL;
+                self.measure_room();
                 let members = members::of(self.leader);
                 if let Some(limit) = usage_limits::inspect(&members, &jail.writable, limits) {
                     return Ending::Exceeded(limit);
                 }
                 clock.sample(thread_times(members.iter().map(|member| member.pid)));
+                // Counting many files takes long, and must not become the grader's main work.
+                let cost = self.state.started.elapsed() - elapsed;
+                next_measure = elapsed + (cost * 8).clamp(USAGE_INTERVAL, USAGE_INTERVAL * 4);
             }
+        }
+    }
+
+    fn measure_room(&self) {
+        let mut writable = self.command.jail.iter().flat_map(|jail| &jail.writable);
+        if let Some(room) = writable.next().map(|folder| machine::room_in(folder)) {
+            self.state.least_room.fetch_min(room, Ordering::Relaxed);
         }
     }
 

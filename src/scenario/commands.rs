@@ -118,6 +118,7 @@ fn start(
     if let Some(stdin) = &action.stdin {
         command.stdin = Some(stdin.text(scenario)?);
     }
+    command.has_own_timeout = action.timeout.is_some();
     command.limits.time = action.timeout.unwrap_or(command.limits.time);
     let kind = match action.mode {
         CommandMode::Exec => JobKind::Program,

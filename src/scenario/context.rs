@@ -40,6 +40,8 @@ pub struct Context<'a> {
     pub checkout: Option<&'a Checkout>,
     /// Set once a check has failed for want of a file that the checkout keeps out.
     pub lacks_ignored_file: AtomicBool,
+    /// Set once a check has failed after a command ran out of time.
+    pub has_timed_out: AtomicBool,
     /// Whether the actions do the lab, as a starter's or a solution's do. They get no adaptations.
     pub(super) is_making_work: bool,
     top: RelPath,
@@ -72,6 +74,7 @@ impl<'a> Grader<'a> {
             journal: None,
             checkout: None,
             lacks_ignored_file: AtomicBool::new(false),
+            has_timed_out: AtomicBool::new(false),
             is_making_work: false,
             top: RelPath::default(),
             adaptations: Mutex::default(),

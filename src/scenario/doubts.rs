@@ -4,7 +4,7 @@
 use regex::regex;
 
 use super::context::Context;
-use super::job::{Job, Site, held_up};
+use super::job::{Job, Site};
 use super::programs::missing_program;
 use crate::base::text::shorten;
 use crate::files::{Folder, RelPath, Tree};
@@ -27,10 +27,7 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
             .or_else(|| lacks_windows(original, site))
             .or_else(|| lacks_its_path(context, original, site))
     };
-    let of_machine = job.was_held_up().then(held_up);
-    of_machine
-        .or_else(of_any_program)
-        .or_else(|| job.is_engine().then(of_engine)?)
+    of_any_program().or_else(|| job.is_engine().then(of_engine)?)
 }
 
 fn lacks_program(context: &Context<'_>, text: &str) -> Option<String> {

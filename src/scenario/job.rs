@@ -1,7 +1,6 @@
 //! One command of a scenario: how it ended, and the fields that `as` binds.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use super::scratch::Scratch;
 use super::sleep_hold::SleepHold;
@@ -9,19 +8,14 @@ use crate::base::text::shorten;
 use crate::base::{Fault, Finding, Limits, Result, interrupt};
 use crate::files::RelPath;
 use crate::lab::{CommandMode, ExpectedExit};
-use crate::sandbox::{Command, Ending, ExceededLimit, Process};
+use crate::sandbox::machine::complaint;
+use crate::sandbox::{Command, Ending, ExceededLimit, Process, out_of_time};
 use crate::terraform::plan::PlanSummary;
 use crate::terraform::{output, plan, transcript};
 use crate::value::{Origin, Value};
 
 /// What a shell reports for a process that SIGKILL ended.
 const KILLED: i32 = 137;
-
-const LONGEST_HARMLESS_DELAY: Duration = Duration::from_secs(15);
-
-pub fn held_up() -> String {
-    tr!("The grading machine was paused or too busy. Grade again.")
-}
 
 /// Where a command runs.
 #[derive(Clone)]
@@ -50,6 +44,7 @@ pub struct Job {
     /// As in "`plan` in app/".
     label: String,
     limits: Limits,
+    has_own_timeout: bool,
     expected: ExpectedExit,
     shown_plan: OnceLock<Result<Value>>,
     site: Site,
@@ -71,6 +66,7 @@ impl Job {
             label: tr!("`{command}` in {folder}", command = name, folder),
             name,
             limits: command.limits,
+            has_own_timeout: command.has_own_timeout,
             expected,
             shown_plan: OnceLock::new(),
             site,
@@ -96,9 +92,21 @@ impl Job {
         self.is_engine() && matches!(self.name.as_str(), "plan" | "show" | "output" | "state")
     }
 
-    /// Whether the machine held it up for long enough to upset a timer of the engine's or the lab's.
-    pub fn was_held_up(&self) -> bool {
-        self.process.lost() > LONGEST_HARMLESS_DELAY
+    pub fn process(&self) -> &Process {
+        &self.process
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Whether it may have started a script in the temporary folder.
+    pub fn runs_scripts(&self) -> bool {
+        matches!(self.kind, JobKind::Program | JobKind::Holding(_))
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.process.ending() == Some(Ending::Exceeded(ExceededLimit::Time))
     }
 
     /// Waits for an engine to end, and tells whether it gave up before it touched any resource.
@@ -195,8 +203,18 @@ impl Job {
         };
         match (ending, &self.kind) {
             (Ending::Killed, _) => Ok(KILLED),
+            (Ending::Exceeded(ExceededLimit::Time), _) if self.has_own_timeout => Err(out_of_time(
+                command,
+                &self.limits,
+                &tr!("this check's own timeout"),
+            )),
             (Ending::Exceeded(limit), _) => Err(limit.fault(command, &self.limits)),
-            (Ending::Starved, _) => Err(Fault::grader(held_up())),
+            (Ending::Starved, _) => Err(Fault::grader(complaint::held_up())),
+            (_, JobKind::Program)
+                if let Some(limit) = ExceededLimit::met_by(ending, &self.process.stderr()) =>
+            {
+                Err(limit.fault(command, &self.limits))
+            }
             (Ending::Signalled(signal), JobKind::Program) => Ok(128 + signal),
             (Ending::Exited(exit), JobKind::Program) => Ok(exit),
             (Ending::Exited(output::UNTIDY), JobKind::Formatter) => Ok(output::UNTIDY),

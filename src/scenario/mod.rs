@@ -8,6 +8,7 @@ mod doubts;
 mod edits;
 mod init;
 mod job;
+mod mishaps;
 mod programs;
 mod read_watch;
 mod redact;

@@ -10,6 +10,7 @@ use super::context::Context;
 use super::job::{Job, Site};
 use super::scratch::Scratch;
 use crate::base::{Fault, OrGraderFault, Result};
+use crate::files::Tree;
 use crate::sandbox::Command;
 use crate::toolchain::Tool;
 
@@ -59,8 +60,13 @@ pub fn find_program(context: &Context<'_>, site: &Site, name: &str) -> Result<Pa
     let copy = site.scratch.folder();
     let path = site.dir.join(name)?;
     copy.open_file(&path)?;
-    which::which(copy.root().join(&path))
-        .map_err(|_| Fault::bad_file(path, tr!("is not executable. Run `chmod +x` on it.")))
+    if !copy.is_executable(&copy.resolve(&path)?) {
+        return Err(Fault::bad_file(
+            path,
+            tr!("is not executable. Run `chmod +x` on it."),
+        ));
+    }
+    Ok(copy.root().join(&path))
 }
 
 /// Many machines have `python` as another name for `python3`, and many do not.

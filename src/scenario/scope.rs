@@ -11,8 +11,8 @@ use super::job::Job;
 use super::redact::Redactor;
 use super::scratch::Scratch;
 use super::surroundings::Surroundings;
-use super::{copy, doubts};
-use crate::base::{Finding, Result};
+use super::{copy, doubts, mishaps};
+use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
@@ -143,9 +143,18 @@ impl<'a> Scenario<'a> {
     }
 
     /// Why a failure here may not be the learner's.
-    pub fn doubt(&self) -> Option<String> {
+    pub fn doubt(&self, fault: &Fault) -> Option<String> {
         let mut jobs = self.jobs.iter().rev();
-        jobs.find_map(|job| doubts::about(self.context, self.original(), job))
+        let mishap = jobs.clone().find_map(|job| mishaps::of(job));
+        let lack = |job: &Arc<Job>| doubts::about(self.context, self.original(), job);
+        match fault {
+            Fault::Wrong(_) => mishap.or_else(|| jobs.find_map(lack)),
+            Fault::OverLimit(_) | Fault::Grader(_) => mishap,
+        }
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.jobs.iter().any(|job| job.has_timed_out())
     }
 
     /// Makes `dir`, counted from the top of the submission, the base directory.
