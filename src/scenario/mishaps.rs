@@ -8,6 +8,7 @@ use regex::regex;
 use super::job::Job;
 use crate::sandbox::machine::{LEAST_ROOM, complaint};
 use crate::sandbox::{Ending, ExceededLimit, machine};
+use crate::terraform::output;
 
 /// A longer one can upset a timer of the engine's or the lab's.
 const LONGEST_HARMLESS_DELAY: Duration = Duration::from_secs(15);
@@ -24,11 +25,13 @@ pub fn of(job: &Job) -> Option<String> {
     if process.lost() > LONGEST_HARMLESS_DELAY && !job.has_timed_out() {
         return Some(complaint::held_up());
     }
-    // A script can swallow its errors, and an engine cannot.
-    if !job.runs_scripts() && matches!(ending, Ending::Exited(0 | 2)) {
+    let text = job.text();
+    // A script can swallow its errors, and an engine cannot. Go's own failures exit with 2 as well.
+    let has_succeeded =
+        matches!(ending, Ending::Exited(0 | 2)) && !output::ran_out_of_memory(&text);
+    if has_succeeded && !job.runs_scripts() {
         return None;
     }
-    let text = job.text();
     lacked_room(job, &text)
         .or_else(|| could_not_run_script(job, &text))
         .or_else(|| met_operator_s_limit(job, &text))
@@ -52,7 +55,7 @@ fn could_not_run_script(job: &Job, text: &str) -> Option<String> {
 fn met_operator_s_limit(job: &Job, text: &str) -> Option<String> {
     // The user's other programs count too, so even a high limit can be met.
     let could_not_fork = regex!(
-        r"(?i)(cannot|can't)\sfork|resource\stemporarily\sunavailable|\bEAGAIN\b|pthread_create"
+        r"(?i)(cannot|can't)\sfork|fork[^\n]*temporarily\sunavailable|spawn[^\n]*EAGAIN|pthread_create"
     );
     let is_out_of_tasks = could_not_fork
         .is_match(text)
