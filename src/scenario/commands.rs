@@ -193,7 +193,9 @@ fn prepare(
         // TLS to each provider costs about 35 ms a launch, and guards a socket in a private folder.
         .env("TF_DISABLE_PLUGIN_TLS", "1")
         // Collecting garbage less often saves a twentieth of the CPU of a run this short.
-        .env("GOGC", "300");
+        .env("GOGC", "300")
+        // Checks already run side by side, and Go's idle threads spin.
+        .env("GOMAXPROCS", "1");
     command = offer_python(context, command, scratch)?;
     if scratch.tmp().as_os_str().len() > LONGEST_SOCKET_DIR {
         command = command.env("PLUGIN_UNIX_SOCKET_DIR", ".");
