@@ -1,14 +1,20 @@
 //! Lays out a lab's starter in a folder of the learner's.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::shell::{export_engine, export_providers};
-use crate::base::{CommandError, Fault, Result, interrupt, require_empty, track};
+use crate::base::{
+    CommandError, Fault, OrGraderFault, Result, atomic, interrupt, require_empty, track,
+};
 use crate::files::{Folder, RelPath, Tree};
 use crate::handin::{MARKER, Marker};
 use crate::lab::{Action, Lab, starter};
-use crate::scenario::{Grader, Scenario};
+use crate::scenario::{Grader, Scenario, export_for};
+
+/// Where the starter waits in the learner's folder until all of it has arrived.
+const STAGING: &str = ".iac-grader-starting";
 
 pub struct Started {
     /// The lab had been started in this folder before, and nothing was touched.
@@ -31,6 +37,7 @@ pub fn start_lab(
     dir: &Path,
     engine: Option<String>,
 ) -> Result<Started, CommandError> {
+    unstage(dir)?;
     let folder = Folder::open(dir, grader.settings.limits).ok();
     let marker = folder.as_ref().and_then(Marker::of);
     let is_resumed = marker.is_some_and(|marker| marker.lab == grader.lab.id);
@@ -63,7 +70,7 @@ pub fn start_lab(
     })
 }
 
-/// The starter is made in a scratch folder first, so that a failure leaves nothing half done.
+/// The starter is made in a scratch folder first, since that can take long and can fail.
 fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<String>> {
     let lab = grader.lab;
     let context = grader.begin_empty(None)?;
@@ -76,12 +83,8 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
     let engine = (!lab.providers.is_empty()).then(|| context.engine());
     interrupt::check()?;
 
-    let folder = scenario.export(dir)?;
-    folder.write(&RelPath::new(MARKER)?, &Marker::renewed(&folder, &lab.id))?;
-    if folder.is_dir(&RelPath::new(".git")?)? {
-        let rule = format!("/{MARKER}\n");
-        folder.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;
-    }
+    let staged = stage(&scenario, lab, dir);
+    unstage(dir).and(staged)?;
     let host = grader.toolchain.host;
     match engine {
         Some(Err(fault)) => grader.listener.warn(&fault.to_string()),
@@ -91,4 +94,36 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
         _ => {}
     }
     Ok(Vec::new())
+}
+
+/// Copies the starter into `dir`'s staging folder. The marker goes last, and says that it is whole.
+fn stage(scenario: &Scenario<'_>, lab: &Lab, dir: &Path) -> Result<()> {
+    let made = scenario.folder();
+    let home = fs::create_dir_all(dir).and_then(|()| Folder::open(dir, *made.limits()));
+    let home = home.could_not(format_args!("write to {}", dir.display()))?;
+    let staged = export_for(made, &dir.join(STAGING), Some(home.root()))?;
+    if staged.is_dir(&RelPath::new(".git")?)? {
+        let rule = format!("/{MARKER}\n");
+        staged.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;
+    }
+    atomic::write(&staged.root().join(MARKER), Marker::renewed(&home, &lab.id))
+}
+
+/// Moves a whole staged starter into place, and throws away one that was cut short.
+fn unstage(dir: &Path) -> Result<()> {
+    let staging = dir.join(STAGING);
+    if !staging.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        return Ok(());
+    }
+    let attempt = format_args!("fill {}", dir.display());
+    if staging.join(MARKER).is_file() {
+        let entries = staging.read_dir().could_not(attempt)?.flatten();
+        let mut names = Vec::from_iter(entries.map(|entry| entry.file_name()));
+        names.sort_by_key(|name| name == MARKER);
+        // What is there already may be the learner's by now.
+        for name in names.iter().filter(|name| !dir.join(name).exists()) {
+            fs::rename(staging.join(name), dir.join(name)).could_not(attempt)?;
+        }
+    }
+    fs::remove_dir_all(&staging).could_not(attempt)
 }

@@ -14,17 +14,27 @@ use crate::terraform::{Relocation, hcl, names};
 
 /// Copies work to a folder where it can go on, as if it had been done there.
 pub fn export(from: &Folder, to: &Path) -> Result<Folder> {
-    let copy = copy_elsewhere(from, to)?;
+    export_for(from, to, None)
+}
+
+/// The same, for a copy that will be moved to `home` before it is used.
+pub fn export_for(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
+    let copy = copy_all(from, to, home)?;
     let old_roots: [PathBuf; 1] = [from.root().to_owned()];
-    Relocation::new(&old_roots, copy.root())?.apply_in(&copy)?;
+    Relocation::new(&old_roots, home.unwrap_or(copy.root()))?.apply_in(&copy)?;
     Ok(copy)
 }
 
 /// Copies everything as `cp` would, so that its absolute paths still name the old place.
 pub fn copy_elsewhere(from: &Folder, to: &Path) -> Result<Folder> {
+    copy_all(from, to, None)
+}
+
+fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
     let opened = fs::create_dir_all(to).and_then(|()| Folder::open(to, *from.limits()));
     let to = opened.could_not(format_args!("write to {}", to.display()))?;
     let mut copier = Copier::new(from, &to);
+    copier.home = home.unwrap_or(to.root());
     for Entry { path, kind } in from.walk(&RelPath::default(), &|_| true)? {
         match kind {
             FileKind::Dir => copier.folder(&path)?,
@@ -86,6 +96,8 @@ fn require_within_limits(folder: &Folder, path: &RelPath) -> Result<()> {
 struct Copier<'a> {
     from: &'a Folder,
     to: &'a Folder,
+    /// Where absolute links into `from` are to lead.
+    home: &'a Path,
     copied_bytes: u64,
 }
 
@@ -94,6 +106,7 @@ impl<'a> Copier<'a> {
         Self {
             from,
             to,
+            home: to.root(),
             copied_bytes: 0,
         }
     }
@@ -105,7 +118,7 @@ impl<'a> Copier<'a> {
 
     fn link(&self, path: &RelPath, target: &Path) -> Result<()> {
         let target = match target.strip_prefix(self.from.root()) {
-            Ok(inside) => self.to.root().join(inside),
+            Ok(inside) => self.home.join(inside),
             Err(_) => target.to_owned(),
         };
         let linked = self.to.handle().symlink_contents(target, path);

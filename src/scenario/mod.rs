@@ -20,5 +20,5 @@ mod surroundings;
 
 pub use actions::ActionFailure;
 pub use context::{Context, Grader, ProseScope};
-pub use copy::copy_elsewhere;
+pub use copy::{copy_elsewhere, export_for};
 pub use scope::Scenario;
