@@ -2,6 +2,7 @@
 
 mod cache;
 mod conda;
+mod damage;
 pub mod engine;
 mod finder;
 mod host;
@@ -14,16 +15,18 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 pub use conda::Conda;
+use damage::damaged_folders;
 use engine::Engine;
 pub use finder::EngineFinder;
 use finder::EngineRequest;
 pub use host::Host;
 use installer::Installer;
 use sandbox_choice::SandboxChoice;
+use staging::Staging;
 pub use tools::Tool;
 use tools::find_tool;
 
-use crate::base::{Fault, Listener, Result, lock};
+use crate::base::{Fault, Listener, Result, interrupt, lock};
 use crate::settings::{SandboxMode, Settings};
 use crate::terraform::{Flavour, Release};
 
@@ -86,6 +89,7 @@ impl<'a> Toolchain<'a> {
     /// Installs the sandbox, the engine and these providers, or all providers if none is named.
     pub fn set_up(&self, providers: &[String]) -> Result<Engine> {
         let settings = self.host.settings;
+        self.discard_damaged()?;
         if settings.sandbox == SandboxMode::Auto && settings.provider_mirror.is_none() {
             // If it cannot be had, Landlock may still do.
             let _ = self.sandbox.bubblewrap(true);
@@ -101,6 +105,20 @@ impl<'a> Toolchain<'a> {
         } else {
             providers
         })
+    }
+
+    fn discard_damaged(&self) -> Result<()> {
+        let Host { listener, .. } = self.host;
+        for folder in damaged_folders(self.host, &self.host.cache()?) {
+            // After a signal nothing starts, and so everything looks damaged.
+            interrupt::check()?;
+            listener.note(&tr!(
+                "Removing {folder}, which is damaged.",
+                folder = folder.display()
+            ));
+            Staging::begin(self.host.cache()?, listener)?.discard(&folder)?;
+        }
+        Ok(())
     }
 
     fn install_unless_offline(&self, providers: &[String], what: &Fault) -> Result<()> {

@@ -90,6 +90,15 @@ impl Staging {
         })
     }
 
+    /// Takes a folder out of the cache, all at once.
+    pub fn discard(&self, folder: &Path) -> Result<()> {
+        match fs::rename(folder, self.workspace()?.join("old")) {
+            // Another setup may have been quicker.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            moved => moved.could_not(format_args!("remove {}", folder.display())),
+        }
+    }
+
     fn publish(&self, to: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
         let attempt = format_args!("fill {}", to.display());
         let dir = self.workspace()?.join("new");

@@ -127,3 +127,26 @@ fn an_installer_that_fails_halfway_leaves_nothing_in_the_cache() {
         .collect();
     assert_eq!(left, ["lock"]);
 }
+
+#[test]
+fn setup_mends_a_provider_that_is_gone_or_cut_off() {
+    let world = World::solved();
+    let mirror = mirror(&world, "registry.terraform.io");
+    world.settings(&format!("provider_mirror = '{mirror}'"));
+    let setup = || {
+        fresh(&world, world.grader(), TOFU)
+            .arg("setup")
+            .assert()
+            .success()
+    };
+    setup();
+    for damage in ["rm", "truncate -s 100000"] {
+        let harm =
+            format!("{damage} ../cache/providers/random*/*opentofu*/*/*/*/*/terraform-provider-*");
+        assert!(world.shell(&harm).status().unwrap().success());
+        setup().stderr(contains("random-3.9.0, which is damaged"));
+        let mut checker = fresh(&world, world.checker(&["--step", "import"]), TOFU);
+        world.graded(&mut checker).passes();
+    }
+    setup().stderr("");
+}
