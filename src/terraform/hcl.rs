@@ -212,7 +212,7 @@ mod tests {
             0 => format!("k{key} = <<E\n}}\nE\n"),
             1 => format!("k{key} = [\n1, {{ a = \"{{\" }}], # ,}}\n"),
             2 => format!("\"k{key}\" = var.x, "),
-            _ => format!("k{} = {key}\n", key / 2),
+            _ => format!("k{key} = {key}\n"),
         };
         let map = format!("{{\n{}}}", String::from_iter((0..1000).map(entry)));
         let code = format!("a = {map}\nb = merge({map}, {{ c = {map} }})\nlast = 1\n");

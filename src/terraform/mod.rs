@@ -15,6 +15,7 @@ mod release;
 mod relocation;
 mod requirements;
 pub mod saved_plan;
+mod secrets;
 pub mod state;
 pub mod transcript;
 
@@ -27,3 +28,4 @@ pub use provenance::{Provenance, asks_for_its_folder};
 pub use release::{Flavour, Release};
 pub use relocation::{Relocation, is_quotable};
 pub use requirements::{NAMESPACES, Requirement, requirements};
+pub use secrets::Secrets;

@@ -1,32 +1,18 @@
 //! Reads a saved plan without an engine, since only the very release that saved it would open it.
 
+mod wire;
+
 use std::collections::BTreeMap;
 
 use prost::Message;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use wire::PlanFile;
 
+use super::config::BlockParts;
 use super::names::ConfigName;
 use super::{config, names, state};
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Located, RelPath, zipped};
 use crate::value::{Origin, Value};
-
-/// The part of the engines' `planfile.proto` that is read here. Both have kept it since they parted.
-#[derive(Message)]
-struct PlanFile {
-    #[prost(btree_map = "string, message", tag = "2")]
-    variables: BTreeMap<String, DynamicValue>,
-    #[prost(string, tag = "14")]
-    engine_version: String,
-}
-
-#[derive(Clone, PartialEq, Message)]
-struct DynamicValue {
-    /// The value's type and then the value, as a list in MessagePack.
-    #[prost(bytes = "vec", tag = "1")]
-    msgpack: Vec<u8>,
-}
 
 pub fn read(file: &Located<'_>, limits: &Limits) -> Result<Value> {
     let no_plan = || {
@@ -45,11 +31,12 @@ pub fn read(file: &Located<'_>, limits: &Limits) -> Result<Value> {
     let held = held.at(Origin::file(&file.path));
     let lock = members.remove(names::LOCK_FILE).unwrap_or_default();
     let lock = String::from_utf8_lossy(&lock);
-    let mut variables = defaults(&members, limits);
+    let declared = declared_variables(&members, limits);
+    let mut variables = defaults(&declared);
     variables.extend(
         plan.variables
             .into_iter()
-            .map(|(name, it)| (name, decode(&it, limits))),
+            .map(|(name, it)| (name, it.of_variable(limits))),
     );
     // The file does not say which of them are sensitive.
     let variables = variables
@@ -64,8 +51,35 @@ pub fn read(file: &Located<'_>, limits: &Limits) -> Result<Value> {
     Ok(plan.at(Origin::file(&file.path)))
 }
 
-/// A plan lists only the variables that were set. The others are in its copy of the root module.
-fn defaults(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> BTreeMap<String, Value> {
+/// The values in a saved plan that are marked as sensitive, besides those in its states. `None` if it
+/// cannot be read.
+pub fn sensitive_values(
+    members: &BTreeMap<String, Vec<u8>>,
+    limits: &Limits,
+) -> Option<Vec<Value>> {
+    let plan = PlanFile::decode(&members.get("tfplan")?[..]).ok()?;
+    let mut values = plan.sensitive_changes(limits);
+    for variable in declared_variables(members, limits) {
+        if variable.attrs.find("sensitive") == Some(true.into()) {
+            values.extend(variable.attrs.find("default"));
+            values.extend(
+                plan.variables
+                    .get(&variable.label)
+                    .map(|it| it.of_variable(limits)),
+            );
+        }
+    }
+    Some(values)
+}
+
+/// A plan lists only the variables that were set.
+fn defaults(declared: &[BlockParts]) -> BTreeMap<String, Value> {
+    let default = |it: &BlockParts| Some((it.label.clone(), it.attrs.find("default")?));
+    declared.iter().filter_map(default).collect()
+}
+
+/// From a plan's copy of the root module.
+fn declared_variables(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> Vec<BlockParts> {
     let mut files = Vec::new();
     for (name, bytes) in members {
         if let Some(name) = name.strip_prefix("tfconfig/m-/")
@@ -76,17 +90,5 @@ fn defaults(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> BTreeMap<St
     }
     files.sort_by_key(|(is_override, _)| *is_override);
     let blocks = files.into_iter().flat_map(|(_, blocks)| blocks);
-    let variables = blocks.flat_map(|blocks| config::blocks_of_kind(&blocks, "variable"));
-    variables
-        .filter_map(|it| Some((it.label, it.attrs.find("default")?)))
-        .collect()
-}
-
-/// Null for what JSON cannot hold.
-fn decode(dynamic: &DynamicValue, limits: &Limits) -> Value {
-    let mut reader = rmp_serde::Deserializer::from_read_ref(&dynamic.msgpack);
-    reader.set_max_depth(limits.depth);
-    let typed: Result<(IgnoredAny, serde_json::Value), _> = Deserialize::deserialize(&mut reader);
-    let json = typed.map(|(_, value)| value.to_string());
-    Value::from_json(json.unwrap_or_default().as_bytes()).unwrap_or(Value::NULL)
+    Vec::from_iter(blocks.flat_map(|blocks| config::blocks_of_kind(&blocks, "variable")))
 }

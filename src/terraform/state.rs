@@ -9,10 +9,6 @@ use crate::base::{Fault, Finding, Limits, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::value::{Origin, Value};
 
-/// A shorter one could not be told from other words.
-const SHORTEST_SECRET: usize = 8;
-const MOST_SECRETS: usize = 1000;
-
 /// What the function `state` gives.
 pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
     let path = &file.path;
@@ -128,18 +124,11 @@ pub fn file_names_in(state: &[u8]) -> Vec<String> {
         .collect()
 }
 
-/// The secret texts in all the states of a folder.
-pub fn secrets_in(folder: &Folder) -> Vec<String> {
-    let mut secrets = Vec::new();
-    for path in states_in(folder) {
-        if let Ok(mut raw) = parse(&folder.read(&path).unwrap_or_default()) {
-            conceal_secrets(&mut raw);
-            secrets.extend(raw.secrets());
-            secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
-            secrets.truncate(MOST_SECRETS);
-        }
-    }
-    secrets
+/// The secret texts in a state of any format. `None` if it cannot be read.
+pub fn secrets(json: &[u8]) -> Option<Vec<String>> {
+    let mut raw = Value::from_json(json).ok()?;
+    conceal_secrets(&mut raw);
+    raw.find("encrypted_data").is_none().then(|| raw.secrets())
 }
 
 /// The error continues a sentence that names the file.

@@ -1,0 +1,125 @@
+//! Collects the sensitive values from all the states, backups and saved plans in a folder.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use super::{names, saved_plan, state};
+use crate::base::text::decode;
+use crate::base::{Fault, Limits};
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree, zipped};
+
+/// People give these files any name, so this much of each file is read to tell what it is.
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Default)]
+pub struct Secrets {
+    pub texts: BTreeSet<String>,
+    /// Whether a file that could not be read may hold more.
+    pub may_be_more: bool,
+}
+
+impl Secrets {
+    pub fn in_folder(folder: &Folder) -> Self {
+        let mut secrets = Self::default();
+        let entries = folder.work();
+        secrets.may_be_more = entries.is_err();
+        // What a link leads to is among the entries too.
+        for Entry { path, kind } in entries.unwrap_or_default() {
+            if kind == FileKind::File {
+                match in_file(folder, &path) {
+                    Some(texts) => secrets.texts.extend(texts),
+                    None => secrets.may_be_more = true,
+                }
+            }
+        }
+        secrets
+    }
+}
+
+/// `None` if it is a state or a plan, and cannot be read.
+fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
+    let mut head = Vec::new();
+    let file = folder
+        .open_file(path)
+        .map(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    let has_the_name = names::may_hold_secrets(path.name());
+    if matches!(
+        file,
+        Err(Fault::OverLimit(_) | Fault::Grader(_)) | Ok(Err(_))
+    ) {
+        return (!has_the_name).then(Vec::new);
+    }
+    if head.starts_with(zipped::MAGIC) {
+        // An engine writes this member first.
+        let is_plan = has_the_name || regex::bytes::regex!("tfplan").is_match(&head);
+        return if is_plan {
+            in_plan(path, &folder.read(path).ok()?, folder.limits())
+        } else {
+            Some(Vec::new())
+        };
+    }
+    // A shell may have saved it in another encoding.
+    let head = decode(&head);
+    let has_the_keys = head.contains(r#""lineage""#) && head.contains(r#""serial""#);
+    let is_state = head.trim_start().starts_with('{') && (has_the_name || has_the_keys);
+    if !is_state || path.name().ends_with(".lock.info") {
+        return Some(Vec::new());
+    }
+    let bytes = folder.read(path).ok()?;
+    state::secrets(&bytes).or_else(|| state::secrets(decode(&bytes).as_bytes()))
+}
+
+fn in_plan(path: &RelPath, bytes: &[u8], limits: &Limits) -> Option<Vec<String>> {
+    let members = zipped::members(path, bytes, limits).ok()?;
+    let values = saved_plan::sensitive_values(&members, limits)?.into_iter();
+    let mut texts = Vec::from_iter(values.flat_map(|value| value.secret_if(true).secrets()));
+    for state in ["tfstate", "tfstate-prev"]
+        .iter()
+        .filter_map(|name| members.get(*name))
+    {
+        texts.extend(state::secrets(state)?);
+    }
+    Some(texts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::text::join;
+    use crate::testing::Fixture;
+
+    fn state_with(secret: &str) -> String {
+        format!(
+            r#"{{"serial": 1, "lineage": "a", "outputs": {{"o": {{"value": "{secret}", "sensitive": true}}}}}}"#
+        )
+    }
+
+    #[test]
+    fn a_state_is_found_under_any_name_and_in_any_encoding() {
+        let fixture = Fixture::new(&[
+            ("terraform.tfstate.1700.backup", &state_with("one")),
+            ("a/pulled.json", &state_with("two")),
+            ("empty.tfstate", ""),
+            ("redirected.tfstate", "Error: no state"),
+        ]);
+        let utf16 = format!("\u{feff}{}", state_with("three"));
+        fixture.write(
+            "saved",
+            Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)),
+        );
+        let secrets = Secrets::in_folder(&fixture.folder());
+        assert_eq!(join(secrets.texts, " "), "one three two");
+        assert!(!secrets.may_be_more);
+    }
+
+    #[test]
+    fn a_state_or_plan_that_cannot_be_read_may_hold_more() {
+        for file in [
+            ("a.tfstate", &state_with("one")[..60]),
+            ("a.tfstate", r#"{"encrypted_data": "x"}"#),
+            ("a.tfplan", "PK\x03\x04"),
+        ] {
+            assert!(Secrets::in_folder(&Fixture::new(&[file]).folder()).may_be_more);
+        }
+    }
+}
