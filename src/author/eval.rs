@@ -1,5 +1,6 @@
 //! Tries out one expression on a submission, with a lab's facts.
 
+use crate::base::text::printable;
 use crate::base::{CommandError, Fault};
 use crate::document::{Diagnostics, Item};
 use crate::expr::Expression;
@@ -32,7 +33,9 @@ pub fn evaluate<'a>(source: &str, context: &'a Context<'a>) -> Result<Evaluation
     match fault {
         Some(fault @ Fault::Grader(_)) => Err(Fault::grader(redactor.fault(&fault)).into()),
         _ => Ok(Evaluation {
-            value: value.ok().map(|it| redactor.text(&it.to_masked_json())),
+            value: value
+                .ok()
+                .map(|it| printable(&redactor.mask(&it.to_masked_json()))),
             failure: fault.map(|fault| redactor.fault(&fault)),
         }),
     }

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use super::prose::prose;
+use super::prose::fill_in;
 use super::report::{CheckReport, Failure, Outcome, Status};
-use crate::base::text::{printable, shorten};
+use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
 use crate::lab::{Check, EACH, Expectation, ForEach, PARAM};
@@ -86,7 +86,8 @@ fn repeat(check: &Check, start: &Scenario<'_>, each: Value) -> CheckReport {
     scenario.bind(EACH, each);
     let outcome = once(check, &mut scenario);
     let mut row = row(check, &scenario, outcome);
-    row.id += &format!("[{}]", printable(&shorten(key.trim_matches('"'), 80)));
+    let key = start.redactor().text(key.trim_matches('"'));
+    row.id += &format!("[{}]", shorten(&key, 80));
     row
 }
 
@@ -144,7 +145,10 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
         let said = format!("{}\n{}", redactor.text(&doubt), redactor.fault(&fault));
         return Outcome::Errored(said);
     }
-    let say = |template: &Expression| Some(redactor.text(template.prose(scenario)?.trim_start()));
+    let say = |template: &Expression| {
+        let text = template.prose(scenario)?;
+        Some(redactor.filled_in(text.trim_start(), template.source()))
+    };
     let advice = match fault {
         Fault::Grader(_) => return Outcome::Errored(redactor.fault(&fault)),
         Fault::OverLimit(_) => None,
@@ -179,7 +183,7 @@ fn advice<'c>(
 fn row(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport {
     CheckReport {
         id: check.id.clone(),
-        title: prose(&check.title, scenario),
+        title: fill_in(&check.title, scenario, || scenario.redactor()),
         outcome,
     }
 }

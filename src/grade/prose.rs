@@ -4,11 +4,24 @@ use regex::regex;
 
 use crate::base::text::printable;
 use crate::expr::{Expression, Scope};
+use crate::scenario::{Context, ProseScope, Redactor};
 
-/// A title, task or hint.
-pub fn prose(template: &Expression, scope: &dyn Scope) -> String {
+/// The lab's title, or a step's title, task or hint.
+pub fn prose(template: &Expression, context: &Context<'_>) -> String {
+    fill_in(template, &ProseScope(context), || {
+        context.redactor().clone()
+    })
+}
+
+/// `redactor` is asked only for a text that inserts something.
+pub fn fill_in(
+    template: &Expression,
+    scope: &dyn Scope,
+    redactor: impl FnOnce() -> Redactor,
+) -> String {
     match template.prose(scope) {
-        Some(text) => printable(text.trim()),
+        Some(text) if template.constant().is_some() => printable(text.trim()),
+        Some(text) => redactor().filled_in(text.trim(), template.source()),
         None => unfilled(template),
     }
 }

@@ -15,7 +15,7 @@ use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
 use crate::expr::Expression;
 use crate::git::BRANCH;
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
-use crate::scenario::{Context, ProseScope, Scenario};
+use crate::scenario::{Context, Scenario};
 use crate::terraform::locked_states;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -58,7 +58,7 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
     let engine = uses_engine.then(|| context.installed_engine());
     Report {
         lab: lab.id.clone(),
-        title: prose(&lab.title, &ProseScope(context)),
+        title: prose(&lab.title, context),
         source: Some(Source::at(context.submission.root())),
         grader_version: Some(VERSION.to_owned()),
         engine: engine.and_then(Result::ok).map(|engine| engine.release),
@@ -153,7 +153,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn step_report(&self, step: &Step) -> StepReport {
-        let say = |text: &Expression| prose(text, &ProseScope(self.context));
+        let say = |text: &Expression| prose(text, self.context);
         let mut report = StepReport {
             id: step.id.clone(),
             title: say(&step.title),

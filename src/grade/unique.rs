@@ -16,7 +16,8 @@ pub type UniqueValues = BTreeMap<String, Vec<String>>;
 pub fn unique_values(context: &Context<'_>) -> UniqueValues {
     let telling_text = |value: &Value| {
         let text = value.str().ok()?;
-        (!value.holds_secret() && LENGTHS.contains(&text.len())).then(|| printable(text))
+        let is_secret = || value.holds_secret() || context.redactor().mask(text) != text;
+        (LENGTHS.contains(&text.len()) && !is_secret()).then(|| printable(text))
     };
     let mut all = UniqueValues::new();
     for (name, expression) in &context.lab.unique {

@@ -17,7 +17,7 @@ use crate::grade::prose::prose;
 use crate::grade::{Report, Status, grade, refused};
 use crate::handin::{Requester, Search, Submission, WorkPattern, follow_git, locate_work};
 use crate::lab::{Catalog, Lab};
-use crate::scenario::{Grader, ProseScope};
+use crate::scenario::Grader;
 use crate::settings::{Overrides, Settings, Trust};
 
 pub struct Work {
@@ -274,7 +274,7 @@ impl Work {
             Ok(folder) => grader.begin(folder, Some(0)),
             Err(_) => grader.begin_empty(Some(0))?,
         };
-        let say = |text: &Expression| prose(text, &ProseScope(&context));
+        let say = |text: &Expression| prose(text, &context);
         let step = &self.lab.steps[index];
         Ok(Lesson {
             id: step.id.clone(),

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
-use crate::base::text::{join, printable, shorten};
+use super::redact::Redactor;
+use crate::base::text::{join, shorten};
 use crate::base::{Fault, Listener, Result, lock};
 use crate::expr::Scope;
 use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE};
 use crate::settings::Settings;
-use crate::terraform::{Provenance, state};
+use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
 use crate::toolchain::{EngineFinder, Toolchain};
 use crate::value::Value;
@@ -48,7 +49,7 @@ pub struct Context<'a> {
     adaptations: Mutex<BTreeSet<String>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     provenance: OnceLock<Provenance>,
-    secrets: OnceLock<Vec<String>>,
+    redactor: OnceLock<Redactor>,
     engine: OnceLock<Result<Engine>>,
 }
 
@@ -80,7 +81,7 @@ impl<'a> Grader<'a> {
             adaptations: Mutex::default(),
             facts: facts.collect(),
             provenance: OnceLock::new(),
-            secrets: OnceLock::new(),
+            redactor: OnceLock::new(),
             engine: OnceLock::new(),
         }
     }
@@ -100,9 +101,8 @@ impl<'a> Context<'a> {
         self.toolchain.host.settings
     }
 
-    pub fn secrets(&self) -> &[String] {
-        self.secrets
-            .get_or_init(|| state::secrets_in(self.submission))
+    pub fn redactor(&self) -> &Redactor {
+        self.redactor.get_or_init(|| Redactor::of(self.submission))
     }
 
     pub fn provenance(&self) -> &Provenance {
@@ -118,7 +118,9 @@ impl<'a> Context<'a> {
     pub fn adaptations(&self) -> Vec<String> {
         let sentences = lock(&self.adaptations);
         let shown = sentences.iter().take(MOST_ADAPTATIONS_SHOWN);
-        shown.map(|it| printable(&shorten(it, 300))).collect()
+        shown
+            .map(|it| shorten(&self.redactor().text(it), 300))
+            .collect()
     }
 
     pub fn finder(&self) -> EngineFinder<'_> {

@@ -1,47 +1,80 @@
-//! Makes a failure's text fit for a report. Evidence is masked first, and then cut. Values and
-//! headlines in a message arrive cut already.
+//! The one place that makes a submission's text fit to leave the grader: it masks secrets, and then cuts.
+//!
+//! A value in a message arrives shortened already. What is left of a secret there is masked too.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
-use crate::base::text::{excerpt, printable};
+use super::secret_search::SecretSearch;
+use crate::base::text::{excerpt, printable, shorten, strip_colour};
 use crate::base::{Fault, Finding, Mismatch, Problem};
+use crate::files::Folder;
+use crate::terraform::Secrets;
 use crate::value::MASK;
 
+/// How many characters a submission may put into one text.
+const LONGEST_TEXT: usize = 2000;
+
+#[derive(Clone, Default)]
 pub struct Redactor {
-    /// `None` if there is too much to search for. No text can then be shown.
-    search: Option<AhoCorasick>,
-    /// What stands in for each text that `search` finds.
-    stand_ins: Vec<&'static str>,
+    searches: Vec<Arc<SecretSearch>>,
+    /// Set if some secrets could not be collected.
+    hides_excerpts: bool,
+    /// The path of a scratch copy, which would mean nothing to a learner.
+    copy: Option<PathBuf>,
 }
 
 impl Redactor {
-    /// `copy` is the path of a scratch copy, which would mean nothing to a learner.
-    pub fn new(mut hidden: Vec<String>, copy: Option<&Path>) -> Self {
-        let mut stand_ins = vec![MASK; hidden.len()];
-        if let Some(copy) = copy.map(Path::display) {
-            hidden.extend([format!("{copy}/"), copy.to_string()]);
-            stand_ins.extend(["", "."]);
-        }
-        // The faster kinds take far more memory for a long secret.
-        let search = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(hidden)
-            .ok();
-        Self { search, stand_ins }
+    pub fn of(submission: &Folder) -> Self {
+        Self::default().with(Secrets::in_folder(submission))
     }
 
-    fn mask(&self, text: &str) -> String {
-        match &self.search {
-            Some(search) => search.replace_all(text, &self.stand_ins),
-            None => MASK.to_owned(),
+    /// One that also knows the secrets that commands have made in a copy.
+    pub fn with_copy(&self, copy: &Folder) -> Self {
+        let mut wider = self.clone().with(Secrets::in_folder(copy));
+        wider.copy = Some(copy.root().to_owned());
+        wider
+    }
+
+    fn with(mut self, secrets: Secrets) -> Self {
+        self.searches
+            .push(Arc::new(SecretSearch::new(&secrets.texts)));
+        self.hides_excerpts |= secrets.may_be_more;
+        self
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        // Colour codes may lie within a secret.
+        let text = strip_colour(text);
+        let mut places = Vec::from_iter(self.searches.iter().flat_map(|it| it.find(&text)));
+        places.sort_by_key(|place| place.start);
+        let mut masked = String::new();
+        let mut done = 0;
+        for place in places {
+            if place.start >= done {
+                masked.extend([&text[done..place.start], MASK]);
+            }
+            done = done.max(place.end);
         }
+        masked += &text[done..];
+        if let Some(copy) = self.copy.as_deref().map(Path::display) {
+            masked = masked
+                .replace(&format!("{copy}/"), "")
+                .replace(&copy.to_string(), ".");
+        }
+        masked
     }
 
     pub fn text(&self, text: &str) -> String {
-        printable(self.mask(text).trim_end())
+        self.filled_in(text, "")
+    }
+
+    /// For a text that an author's `template` has made. Their own words are never cut.
+    pub fn filled_in(&self, text: &str, template: &str) -> String {
+        printable(&shorten(
+            self.mask(text).trim_end(),
+            template.len() + LONGEST_TEXT,
+        ))
     }
 
     pub fn problem(&self, problem: &Problem) -> Problem {
@@ -57,7 +90,8 @@ impl Redactor {
 
     /// The first lines of a finding's evidence.
     pub fn excerpt(&self, finding: &Finding) -> Option<String> {
-        let masked = self.mask(finding.evidence.as_deref()?);
+        let evidence = finding.evidence.as_deref().filter(|_| !self.hides_excerpts);
+        let masked = self.mask(evidence?);
         excerpt(&masked).map(|lines| printable(&lines))
     }
 
@@ -73,16 +107,80 @@ impl Redactor {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::testing::seeded;
+    use crate::value::Value;
+
+    fn knowing(secrets: &[&str]) -> Redactor {
+        Redactor::default().with(Secrets {
+            texts: secrets.iter().map(ToString::to_string).collect(),
+            may_be_more: false,
+        })
+    }
 
     #[test]
     fn a_secret_is_masked_even_where_the_excerpt_would_cut_it() {
         let secrets = ["key line\n".repeat(20), "token".repeat(100)];
-        let redactor = Redactor::new(secrets.to_vec(), Some(Path::new("/copy")));
-        let finding = Finding::stated("").with_evidence(&format!("/copy/a: {}", secrets.join(" ")));
+        let mut redactor = knowing(&[&secrets[0], &secrets[1]]);
+        redactor.copy = Some("/copy".into());
+        let finding = Finding::stated("").with_evidence(&format!("/copy/a: {}", secrets.join("+")));
         assert_eq!(
             redactor.excerpt(&finding).unwrap(),
-            "a: (sensitive) (sensitive)"
+            "a: (sensitive)\n+(sensitive)"
         );
+        redactor.hides_excerpts = true;
+        assert_eq!(redactor.excerpt(&finding), None);
+    }
+
+    #[test]
+    fn words_that_a_secret_only_starts_with_stay() {
+        let redactor = knowing(&["terraform-rocks", "short"]);
+        let text = "terraform.tfstate is short, and terraform-rock is no secret.";
+        assert_eq!(redactor.text(text), text);
+        assert_eq!(redactor.text("is Terraform-Rocks!"), "is (sensitive)!");
+    }
+
+    #[test]
+    fn a_long_text_is_cut_and_an_author_s_words_are_not() {
+        let long = "word ".repeat(1000) + "end";
+        assert!(knowing(&[]).text(&long).ends_with('…'));
+        assert_eq!(knowing(&[]).filled_in(&long, &long), long);
+    }
+
+    /// As the engines, other programs and the grader's own messages spell a text.
+    fn spellings(secret: &str) -> Vec<String> {
+        let json = serde_json::json!(secret).to_string();
+        let go = json.replace('<', r"\u003c").replace('&', r"\u0026");
+        let ascii = json.replace('é', r"\u00E9").replace('😀', r"\ud83d\ude00");
+        vec![
+            secret.to_owned(),
+            serde_json::json!(go).to_string(),
+            secret.replace('\n', "\r\n    + "),
+            secret.replace([' ', '\n'], "\n\x1b[31m│\x1b[0m "),
+            Value::from_iter([secret]).show(),
+            format!("C:\\{secret}"),
+            json,
+            go,
+            ascii,
+        ]
+    }
+
+    #[test]
+    fn no_spelling_position_or_cut_shows_a_secret() {
+        // Only a secret has the letters Q, X and Z.
+        let line = r#"n?[QXZ]{3}[QXZ<&"\\/ é😀]{3,90}[QXZ]{3}"#;
+        let secrets = proptest::string::string_regex(&format!("{line}(\n{line}){{0,11}}")).unwrap();
+        proptest!(seeded(150), |(secret in secrets, lead in 0..260_usize, cut in 1..400_usize)| {
+            let redactor = knowing(&["another secret", &secret]);
+            for spelled in spellings(&secret) {
+                let text = format!("{}{spelled} rest", "-".repeat(lead));
+                let excerpt = redactor.excerpt(&Finding::stated("").with_evidence(&text)).unwrap();
+                prop_assert!(!excerpt.contains(['Q', 'X', 'Z']), "{excerpt}");
+                let said = redactor.text(&shorten(&strip_colour(&text), cut));
+                prop_assert!(said.matches(['Q', 'X', 'Z']).count() < 3, "{said}");
+            }
+        });
     }
 }

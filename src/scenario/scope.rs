@@ -17,7 +17,7 @@ use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
 use crate::lab::ENGINE;
-use crate::terraform::{Release, files_behind_plan, state};
+use crate::terraform::{Release, files_behind_plan};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
@@ -193,11 +193,11 @@ impl<'a> Scenario<'a> {
 
     /// Knows the secrets of the submission's states, and of those that the actions have made.
     pub fn redactor(&self) -> Redactor {
-        let mut secrets = self.context.secrets().to_vec();
         let revision = self.revision.as_deref().map(Scratch::folder);
-        let copy = self.files.copy().or(revision);
-        secrets.extend(copy.into_iter().flat_map(state::secrets_in));
-        Redactor::new(secrets, copy.map(Folder::root))
+        match self.files.copy().or(revision) {
+            Some(copy) => self.context.redactor().with_copy(copy),
+            None => self.context.redactor().clone(),
+        }
     }
 
     /// Copies the directory as it stands into an empty folder.

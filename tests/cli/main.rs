@@ -29,6 +29,7 @@ mod released;
 mod reports;
 mod roster;
 mod sandbox;
+mod secrets;
 mod setup;
 mod source;
 mod support;
