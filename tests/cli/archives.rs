@@ -284,3 +284,19 @@ fn deflate64_is_read_and_another_compression_is_not_called_damage() {
     with_method(9).passes();
     with_method(12).has("s.c", "error", "an unusual compression");
 }
+
+#[test]
+fn a_name_that_linux_cannot_hold_is_passed_over_or_named_as_the_cause() {
+    let world = World::empty();
+    let lab = world.lab_of_checks("[check.c]\nexpect = 'fileexists(\"a.txt\")'");
+    let long = "画".repeat(86);
+    world.put("file.zip", zip([("a.txt", ""), (&long, "")]));
+    graded(&world, "file.zip", &lab).passes();
+    for path in [
+        format!("{long}/a.txt"),
+        format!("{}/", "d".repeat(200)).repeat(30) + "f",
+    ] {
+        world.put("folder.zip", zip([(path, "")]));
+        graded(&world, "folder.zip", &lab).has("s.c", "error", "has too long a path");
+    }
+}

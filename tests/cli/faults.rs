@@ -5,7 +5,9 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Graded, TOFU_1_9, World, binary_of, script, wait_until};
+use crate::support::{
+    Graded, TOFU_1_9, World, assert_holds, binary_of, printed, script, wait_until,
+};
 
 fn assert_only_engine_steps_errored(graded: &Graded, words: &str) {
     graded
@@ -208,4 +210,50 @@ fn a_pause_of_the_grader_takes_none_of_a_command_s_time() {
     let go = "for copy in ../tmp/*/work/*; do : >$copy/go; done";
     assert!(world.shell(go).status().unwrap().success());
     assert!(grader.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_script_that_the_machine_gets_in_the_way_of_costs_no_point() {
+    let world = World::empty();
+    script(
+        &world.path("run.sh"),
+        "head -c 3M /dev/zero >big 2>/dev/null",
+    );
+    let lab = world.lab_of_checks("[check.c]\ndo = [{ exec = ['./run.sh'] }]");
+    let on_tmpfs = |options: &str| {
+        format!("unshare -rm sh -c 'mount -t tmpfs -o {options} t \"$TMPDIR\" && exec \"$@\"' sh")
+    };
+    for (wrapper, words) in [
+        (on_tmpfs("size=2m"), "temporary folder is full"),
+        (on_tmpfs("noexec"), "mounted noexec"),
+        ("prlimit --fsize=1000000".to_owned(), "(ulimit -f)"),
+    ] {
+        let grader = format!("exec {wrapper} iac-grader");
+        let check = format!("{grader} check ../work --lab {lab} --sandbox landlock \"$@\"");
+        world
+            .graded(world.shell(&check).arg("sh"))
+            .has("s.c", "error", words);
+        let doctor = world
+            .shell(&format!("{grader} doctor --lab {lab}").replace("2m", "512k"))
+            .output()
+            .unwrap();
+        assert_holds(&printed(&doctor).replace("\n           ", ""), &[words]);
+    }
+    world.check(&["--lab", &lab]).passes();
+}
+
+#[test]
+fn a_kill_from_outside_is_an_error_in_every_mode() {
+    for mode in ["bubblewrap", "landlock", "off"] {
+        let world = World::empty();
+        let lab = world.lab_of_checks(
+            "[check.c]\ndo = [{ exec = ['sh', '-c', 'tail -f /dev/null || exit 1'] }]",
+        );
+        let mut checker = world.checker(&["--lab", &lab, "--sandbox", mode]);
+        let grader = checker.stdout(Stdio::piped()).spawn().unwrap();
+        kill_process(world.wait_for_process("tail"), Signal::KILL).unwrap();
+        let output = grader.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        assert_holds(&printed(&output), &["was killed, and not by the grader"]);
+    }
 }

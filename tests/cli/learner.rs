@@ -196,3 +196,22 @@ fn bash_completes_commands_and_their_options() {
         );
     }
 }
+
+#[test]
+fn a_start_that_was_cut_short_is_finished_or_done_again() {
+    let world = World::empty();
+    world.put("copying/.iac-grader-starting/half.tf", "");
+    world.says(0, &["start", "state-hygiene", "copying"]);
+    let whole = || {
+        snapshot(&world.beside("home/copying"))
+            .into_keys()
+            .collect::<Vec<_>>()
+    };
+    let started = whole();
+    assert!(started.contains(&".iac-grader".into()) && !started.contains(&"half.tf".into()));
+
+    let moving = "cd copying; mkdir .iac-grader-starting; mv .iac-grader .git .iac-grader-starting";
+    assert!(world.shell(moving).status().unwrap().success());
+    world.says(0, &["start", "state-hygiene", "copying"]);
+    assert_eq!(whole(), started);
+}

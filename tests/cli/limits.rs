@@ -291,3 +291,36 @@ fn big_folders_and_files_that_no_check_needs_cost_no_point() {
         .fails("s.glob", "too large")
         .fails("s.file", "too large");
 }
+
+#[test]
+fn the_limit_that_a_program_met_is_named() {
+    World::empty()
+        .settings("limits.memory = '64 MiB'")
+        .try_checks(
+            "[check.memory]\ndo = [{ exec = ['dd', 'if=/dev/zero', 'of=/dev/null', 'bs=200M', 'count=1'] }]
+            [check.file]\ndo = [{ exec = ['truncate', '-s', '300M', 'f'] }]
+            [check.time]\ndo = [{ exec = ['tail', '-f', '/dev/null'], timeout = 1 }]",
+        )
+        .fails("s.memory", "(limits.memory)")
+        .fails("s.file", "(limits.total_size")
+        .fails("s.time", "in 1 second (this check's own timeout)");
+}
+
+#[test]
+fn a_learner_s_text_cannot_steer_a_path_in_the_lab_or_fill_a_report() {
+    let world = World::empty();
+    world
+        .write("name", "../lab.toml")
+        .write(".gitignore", "[".repeat(5000));
+    let graded = world.try_checks(
+        r#"[check.path]
+        expect = 'file("lab:cases/${file("name")}") == ""'
+        [check.rule]
+        expect = 'gitignored("a")'
+        [check.advice]
+        expect = { that = 'false', otherwise = '${file(".gitignore")}' }"#,
+    );
+    graded.fails("s.path", "leads out of its folder in the lab");
+    graded.fails("s.rule", "more than 1024 bytes, on line 1");
+    assert!(graded.check("s.advice")["advice"].as_str().unwrap().len() < 2100);
+}

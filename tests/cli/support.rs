@@ -8,6 +8,7 @@ use std::process::{Command, Output};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use rustix::process::Pid;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
@@ -325,12 +326,32 @@ impl World {
 
     /// The command lines of the processes that use this world's temporary folder.
     pub fn processes(&self) -> Vec<String> {
+        Vec::from_iter(
+            self.processes_with_ids()
+                .into_iter()
+                .map(|(command, _)| command),
+        )
+    }
+
+    /// The first of those whose command line starts with these words.
+    pub fn wait_for_process(&self, words: &str) -> Pid {
+        let mut found = None;
+        wait_until(words, || {
+            let mut processes = self.processes_with_ids().into_iter();
+            found = processes.find(|(command, _)| command.starts_with(words));
+            found.is_some()
+        });
+        found.unwrap().1
+    }
+
+    fn processes_with_ids(&self) -> Vec<(String, Pid)> {
         let tmp = self.beside("tmp").canonicalize().unwrap();
         let processes = fs::read_dir("/proc")
             .unwrap()
             .flatten()
             .map(|entry| entry.path());
         let ours = |process: PathBuf| {
+            let id = Pid::from_raw(process.file_name()?.to_str()?.parse().ok()?)?;
             let command = String::from_utf8_lossy(&fs::read(process.join("cmdline")).ok()?)
                 .replace('\0', " ");
             let works_here =
@@ -338,7 +359,7 @@ impl World {
             // Under bubblewrap, its folder has the path that the work had.
             let environment = fs::read(process.join("environ")).unwrap_or_default();
             let said = format!("{command} {}", String::from_utf8_lossy(&environment));
-            (works_here || said.contains(&format!("{}/", tmp.display()))).then_some(command)
+            (works_here || said.contains(&format!("{}/", tmp.display()))).then_some((command, id))
         };
         processes.filter_map(ours).collect()
     }
