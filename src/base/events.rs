@@ -6,6 +6,9 @@ pub trait Listener: Sync {
 
     fn warn(&self, _warning: &str) {}
 
+    /// The lab that the work has turned out to be for: an id, or a folder.
+    fn chose_lab(&self, _address: &str) {}
+
     fn expect_tasks(&self, _count: usize) {}
 
     fn started(&self, _task: &str) {}

@@ -7,11 +7,13 @@ use std::fmt;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::text::excerpt;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Fault {
     /// The fault lies with the submission, and the check fails.
     Wrong(Box<Finding>),
@@ -22,7 +24,7 @@ pub enum Fault {
 }
 
 /// What went wrong, in words for a learner.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
     /// Relative to the submission.
     pub file: Option<String>,
@@ -32,13 +34,13 @@ pub struct Finding {
     pub evidence: Option<Arc<str>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Problem {
     Stated(String),
     Mismatch(Mismatch),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mismatch {
     /// Where the value was found.
     pub subject: Option<String>,

@@ -8,7 +8,9 @@ use std::fmt::Display;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     En,
     Ja,
@@ -62,6 +64,10 @@ impl Language {
 /// The code of the current language.
 pub fn code() -> &'static str {
     ALL[CURRENT.load(Ordering::Relaxed)].1
+}
+
+pub fn language() -> Language {
+    ALL[CURRENT.load(Ordering::Relaxed)].0
 }
 
 pub fn set_language(language: Language) {

@@ -53,6 +53,13 @@ pub fn signal() -> Option<i32> {
     (signal != 0).then_some(signal)
 }
 
+/// For when everything is cleaned up. Dying of the signal itself lets a calling shell stop too.
+pub fn die_if_signalled() {
+    if let Some(signal) = signal() {
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    }
+}
+
 /// Fails once a signal has arrived.
 pub fn check() -> Result<()> {
     match signal() {

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use regex::regex;
+use serde::{Deserialize, Serialize};
 
 use super::fault::{Fault, Finding, Result};
 use super::text::shorten;
 
 /// `grader.toml` describes each.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Limits {
     pub file_size: Size,
     pub config_size: Size,
@@ -21,9 +22,11 @@ pub struct Limits {
     pub memory: Size,
     pub processes: usize,
     pub time: Duration,
+    pub worker_memory: Size,
+    pub worker_time: Duration,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Size(u64);
 
 impl Limits {

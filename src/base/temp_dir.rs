@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use super::fault::{OrGraderFault, Result};
 use super::parallel::lock;
 
+const USUAL_PREFIX: &str = "iac-grader-";
+
+static PREFIX: OnceLock<String> = OnceLock::new();
 static LIVE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A private folder that is removed on drop, even if a child has locked parts of it.
@@ -20,7 +23,7 @@ impl TempDir {
         let parent = std::env::temp_dir();
         let attempt = format!("make a temporary folder in {}", parent.display());
         let folder = tempfile::Builder::new()
-            .prefix("iac-grader-")
+            .prefix(PREFIX.get().map_or(USUAL_PREFIX, String::as_str))
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(parent.canonicalize().could_not(&attempt)?);
         let path = folder.could_not(&attempt)?.keep();
@@ -32,6 +35,36 @@ impl TempDir {
     pub fn remove_all() {
         let live = std::mem::take(&mut *lock(&LIVE));
         live.into_iter().map(Self).for_each(drop);
+    }
+
+    /// A start for the names of one worker's folders, by which they can be found if it dies.
+    pub fn new_prefix() -> String {
+        let random = String::from_iter(std::iter::repeat_with(fastrand::alphanumeric).take(6));
+        format!("{USUAL_PREFIX}{random}")
+    }
+
+    /// For all folders that this process makes from now on.
+    pub fn use_prefix(prefix: String) {
+        let _ = PREFIX.set(prefix);
+    }
+
+    pub fn remove_with_prefix(prefix: &str) {
+        let me = rustix::process::geteuid().as_raw();
+        for entry in fs::read_dir(std::env::temp_dir())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let has_prefix = entry.file_name().to_string_lossy().starts_with(prefix);
+            // Anybody can put a link of such a name there.
+            if has_prefix
+                && entry
+                    .metadata()
+                    .is_ok_and(|it| it.is_dir() && it.uid() == me)
+            {
+                drop(Self(entry.path()));
+            }
+        }
     }
 
     pub fn path(&self) -> &Path {

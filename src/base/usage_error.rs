@@ -4,15 +4,16 @@ use std::fmt;
 use std::fmt::Display;
 
 use annotate_snippets::{Group, Level, Renderer};
+use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
 
 /// Settings, a definition or a command line that cannot be used, with the whole message for it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct UsageError(String);
 
 /// Why a command stopped without a report.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum CommandError {
     Usage(UsageError),
     Fault(Fault),

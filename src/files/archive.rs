@@ -109,17 +109,20 @@ pub fn without_ending(name: &str) -> &str {
     ending.map_or(name, |ending| &name[..ending.start()])
 }
 
-/// The names in an archive, with a slash after each folder's. A tar has to be read whole for that,
-/// so it gives `None` if it holds more than `most_bytes`.
-pub fn names(path: &Path, most_bytes: u64) -> Option<Vec<String>> {
+/// The names in an archive, with a slash after each folder's, and the bytes that it claims to hold. A
+/// tar has to be read whole for that, so it gives `None` if it holds more than `most_bytes`.
+pub fn names(path: &Path, most_bytes: u64) -> Option<(Vec<String>, u64)> {
     let format = ArchiveFormat::of(path)?;
     let mut names = Vec::new();
     if format == ArchiveFormat::Zip {
         let mut zip = zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
+        let mut bytes: u64 = 0;
         for index in 0..zip.len() {
-            names.push(zip_name(zip.by_index_raw(index).ok()?.name_raw()));
+            let entry = zip.by_index_raw(index).ok()?;
+            names.push(zip_name(entry.name_raw()));
+            bytes = bytes.saturating_add(entry.size());
         }
-        return Some(names);
+        return Some((names, bytes));
     }
     let mut room = most_bytes;
     let read = format.read(path, &mut |Member { mut name, content }| {
@@ -132,7 +135,7 @@ pub fn names(path: &Path, most_bytes: u64) -> Option<Vec<String>> {
         names.push(name);
         Ok(())
     });
-    read.is_ok().then_some(names)
+    read.is_ok().then_some((names, most_bytes - room))
 }
 
 /// Decoded first, since the second byte of a CP932 character can be a backslash.

@@ -5,11 +5,13 @@ use std::fmt;
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 
 /// A relative path without `.` or `..`. The default is the folder itself.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RelPath(PathBuf);
 
 impl RelPath {

@@ -9,7 +9,7 @@ use crate::base::text::printable;
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Report {
     pub lab: String,
     pub title: String,
@@ -50,7 +50,7 @@ impl Source {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct StepReport {
     pub id: String,
     pub title: String,
@@ -61,14 +61,14 @@ pub struct StepReport {
     pub checks: Vec<CheckReport>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CheckReport {
     pub id: String,
     pub title: String,
     pub outcome: Outcome,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
     /// The fault lies with the submission.
@@ -83,7 +83,7 @@ pub enum Outcome {
     Errored(String),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Failure {
     /// The author's words for this very mistake.
     pub advice: Option<String>,

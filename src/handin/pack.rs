@@ -48,7 +48,7 @@ impl PackedWork {
         let is_earlier_archive = |path: &RelPath| {
             let most_bytes = folder.limits().total_size.bytes();
             let names = archive::names(&folder.root().join(path), most_bytes);
-            names.is_some_and(|names| names.contains(&marker_name))
+            names.is_some_and(|(names, _)| names.contains(&marker_name))
         };
 
         let marker = PackedItem::File(Marker::renewed(folder, &lab.id), 0o644);

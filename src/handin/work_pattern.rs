@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::marker::MARKER;
 use crate::files::{Folder, RelPath, Tree};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct WorkPattern {
     pub lab: String,
     pub workdir: Option<PathBuf>,

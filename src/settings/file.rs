@@ -136,6 +136,8 @@ fn apply_limits(limits: &mut Limits, table: &Item) -> Option<()> {
     set(&mut limits.memory, table, "memory", size);
     set(&mut limits.processes, table, "processes", count);
     set(&mut limits.time, table, "seconds", seconds);
+    set(&mut limits.worker_memory, table, "worker_memory", size);
+    set(&mut limits.worker_time, table, "worker_seconds", seconds);
     Some(())
 }
 

@@ -101,4 +101,14 @@ pub const LIMITS: Keys = &[&[
         "For one command and all that it starts.",
     ),
     optional("seconds", Whole, "For one command."),
+    optional(
+        "worker_memory",
+        Text,
+        "For the grader's own process that reads one submission.",
+    ),
+    optional(
+        "worker_seconds",
+        Whole,
+        "CPU time for that process, and how long it may stand still.",
+    ),
 ]];

@@ -11,7 +11,7 @@ use crate::base::user_dirs::user_config_dir;
 use crate::base::{UsageError, i18n};
 
 /// What the command line and the environment say.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Overrides {
     pub lab: Option<String>,
     pub engine: Option<String>,
