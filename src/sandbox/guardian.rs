@@ -1,5 +1,4 @@
-//! Ends the commands of a grader that was killed. bubblewrap does that by itself, and the other modes
-//! do not.
+//! Ends the commands of a grader that was killed.
 //!
 //! The guardian is one more run of this binary. It is told of each session that begins and ends, and
 //! its input closes when the grader is gone, however that came about.
@@ -10,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::members;
 use crate::base::lock;
@@ -44,7 +43,8 @@ fn start() -> Option<ChildStdin> {
         .env_clear()
         .current_dir("/")
         .process_group(0);
-    guardian.stdout(Stdio::null()).stderr(Stdio::null());
+    // It keeps standard error open, so whoever reads that to its end knows that the commands are gone.
+    guardian.stdout(Stdio::null());
     guardian.stdin(Stdio::piped()).spawn().ok()?.stdin
 }
 
@@ -66,6 +66,8 @@ pub fn serve() {
         };
     }
     for leader in sessions.into_iter().filter_map(Pid::from_raw) {
+        // An installer has a group of its own, and no session.
+        let _ = kill_process_group(leader, Signal::KILL);
         members::end_session(leader);
     }
 }

@@ -26,15 +26,20 @@ pub fn of(leader: Pid) -> Vec<SessionMember> {
         if session.as_raw() != leader.as_raw_pid() {
             return None;
         }
-        let sizes = std::fs::read_to_string(entry.path().join("statm")).ok()?;
-        let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
+        let pid = Pid::from_raw(pid)?;
         Some(SessionMember {
-            pid: Pid::from_raw(pid)?,
-            resident: pages * rustix::param::page_size() as u64,
+            pid,
+            resident: resident_bytes(pid)?,
         })
     };
     let processes = std::fs::read_dir("/proc").into_iter().flatten();
     processes.flatten().filter_map(member).collect()
+}
+
+pub fn resident_bytes(process: Pid) -> Option<u64> {
+    let sizes = std::fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
+    let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * rustix::param::page_size() as u64)
 }
 
 /// Kills them all, and returns once they are gone. duct's own kill reaches only the child, and a

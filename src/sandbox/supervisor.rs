@@ -1,23 +1,19 @@
 //! The thread that starts a child, collects its output, holds it to its limits, and ends it.
 
-use std::fs::File;
 use std::io;
-use std::io::{PipeReader, Read, Seek, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::io::Errno;
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
 use super::clock::{Clock, thread_times};
-use super::command::{Command, Isolation};
+use super::command::Command;
 use super::ending::{Ending, ExceededLimit};
 use super::guardian::GuardedSession;
+use super::pipes::{Pipes, file_with};
 use super::{launcher, machine, members, usage_limits};
 use crate::base::{interrupt, lock};
 
@@ -49,11 +45,7 @@ struct Supervisor<'a> {
     state: &'a ProcessState,
     child: duct::Handle,
     leader: Pid,
-    /// The streams that are still open, each with where its bytes go. They are pipes and not files,
-    /// so that a full disk can still be reported. No read may block, since a grandchild may hold
-    /// one open.
-    pipes: Vec<(PipeReader, &'a Mutex<Vec<u8>>)>,
-    printed_too_much: bool,
+    pipes: Pipes<'a>,
 }
 
 /// Returns once the child has started.
@@ -96,8 +88,8 @@ impl<'a> Supervisor<'a> {
             Some(text) => child.stdin_file(file_with(text)?),
             None => child.stdin_null(),
         };
-        let (stdout, to_stdout) = io::pipe()?;
-        let (stderr, to_stderr) = io::pipe()?;
+        let most_bytes = command.limits.output.bytes() as usize;
+        let (pipes, to_stdout, to_stderr) = Pipes::new(&state.stdout, &state.stderr, most_bytes)?;
         let child = child.stdout_file(to_stdout).stderr_file(to_stderr);
         let child = child.unchecked().start()?;
         let pid = child.pids().first().map_or(0, |pid| pid.cast_signed());
@@ -106,15 +98,12 @@ impl<'a> Supervisor<'a> {
             state,
             child,
             leader: Pid::from_raw(pid).ok_or_else(|| io::Error::other("it has no process id"))?,
-            pipes: vec![(stdout, &state.stdout), (stderr, &state.stderr)],
-            printed_too_much: false,
+            pipes,
         })
     }
 
     fn run(mut self) {
-        let isolation = self.command.jail.as_ref().map(|jail| &jail.isolation);
-        let needs_guardian = matches!(isolation, Some(Isolation::Landlock | Isolation::Off));
-        let guarded = needs_guardian.then(|| GuardedSession::new(self.leader));
+        let guarded = GuardedSession::new(self.leader);
         // After a bug of ours, the child must still go, and whoever waits for it must hear of it.
         let watched = catch_unwind(AssertUnwindSafe(|| self.watch()));
         let mut ending = watched.unwrap_or(Ending::Signalled(0));
@@ -122,8 +111,8 @@ impl<'a> Supervisor<'a> {
         self.measure_room();
         members::end(&self.child, self.leader);
         drop(guarded);
-        while !self.printed_too_much && self.collect(Duration::ZERO) {}
-        if self.printed_too_much {
+        while !self.pipes.has_overflowed && self.pipes.collect(Duration::ZERO) {}
+        if self.pipes.has_overflowed {
             ending = Ending::Exceeded(ExceededLimit::Output);
         }
         let _ = self.state.ended.set((ending, elapsed));
@@ -134,13 +123,13 @@ impl<'a> Supervisor<'a> {
         let mut next_measure = USAGE_INTERVAL;
         let mut clock = Clock::starting_at(self.state.started);
         loop {
-            self.collect(TICK);
+            self.pipes.collect(TICK);
             let had = clock.tick(Instant::now());
             *lock(&self.state.lost) = clock.lost;
             if let Some(ending) = self.own_ending() {
                 return ending;
             }
-            if self.printed_too_much {
+            if self.pipes.has_overflowed {
                 return Ending::Exceeded(ExceededLimit::Output);
             }
             if self.state.kill.load(Ordering::Relaxed) || interrupt::signal().is_some() {
@@ -184,7 +173,7 @@ impl<'a> Supervisor<'a> {
     /// How the child ended by itself, if it has.
     fn own_ending(&self) -> Option<Ending> {
         // With no pipe left to wait on, this is where the loop rests.
-        let output = if self.pipes.is_empty() {
+        let output = if !self.pipes.are_open() {
             self.child.wait_timeout(TICK)
         } else {
             self.child.try_wait()
@@ -196,33 +185,6 @@ impl<'a> Supervisor<'a> {
         let signalled = Ending::Signalled(status.signal().unwrap_or(0));
         Some(status.code().map_or(signalled, Ending::Exited))
     }
-
-    /// Takes what the pipes have within `patience`, and says whether they had anything.
-    fn collect(&mut self, patience: Duration) -> bool {
-        if self.pipes.is_empty() {
-            return false;
-        }
-        let pipes = self.pipes.iter();
-        let mut polled = Vec::from_iter(pipes.map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN)));
-        let timeout = Timespec::try_from(patience).ok();
-        while poll(&mut polled, timeout.as_ref()) == Err(Errno::INTR) {}
-        let is_ready = Vec::from_iter(polled.iter().map(|pipe| !pipe.revents().is_empty()));
-
-        // From the last, so that removing a closed pipe moves none that is still to be read.
-        for index in (0..self.pipes.len()).rev().filter(|index| is_ready[*index]) {
-            let (pipe, printed) = &mut self.pipes[index];
-            let mut chunk = [0; 1 << 16];
-            let length = pipe.read(&mut chunk).unwrap_or(0);
-            let mut printed = lock(printed);
-            let room = self.command.limits.output.bytes() as usize - printed.len();
-            printed.extend(&chunk[..length.min(room)]);
-            self.printed_too_much |= length > room;
-            if length == 0 {
-                self.pipes.remove(index);
-            }
-        }
-        is_ready.contains(&true)
-    }
 }
 
 fn unconfined(command: &Command) -> duct::Expression {
@@ -231,11 +193,4 @@ fn unconfined(command: &Command) -> duct::Expression {
         child.process_group(0);
         Ok(())
     })
-}
-
-fn file_with(text: &str) -> io::Result<File> {
-    let mut file = File::from(memfd_create("stdin", MemfdFlags::CLOEXEC)?);
-    file.write_all(text.as_bytes())?;
-    file.rewind()?;
-    Ok(file)
 }
