@@ -1,0 +1,85 @@
+//! A worker's whole life.
+
+use std::io;
+use std::io::Write;
+use std::process::ExitCode;
+
+use rustix::process::{Signal, set_parent_process_death_signal};
+use serde::Serialize;
+
+use super::protocol::{Assignment, FLAG, Message, Request};
+use crate::base::{Listener, OrGraderFault, Result, TempDir, i18n, interrupt};
+
+/// `None` unless this process was started as a worker for such a request.
+pub fn serve<R: Request>() -> Option<ExitCode> {
+    let args = std::env::args_os().skip(1);
+    if !args.eq([FLAG, R::NAME]) {
+        return None;
+    }
+    let outcome = work::<R>();
+    interrupt::die_if_signalled();
+    Some(match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(fault) => {
+            let _ = writeln!(io::stderr(), "{fault}");
+            ExitCode::FAILURE
+        }
+    })
+}
+
+fn work<R: Request>() -> Result<()> {
+    interrupt::watch()?;
+    set_parent_process_death_signal(Some(Signal::TERM)).could_not("follow the grader")?;
+    let assignment = serde_json::from_reader(io::stdin().lock());
+    let assignment: Assignment<R> = assignment.could_not("read the assignment")?;
+    // The grader may have died before that signal was asked for.
+    if std::os::unix::process::parent_id() != assignment.grader {
+        return Ok(());
+    }
+    i18n::set_language(assignment.language);
+    TempDir::use_prefix(assignment.temp_prefix);
+    let answer = assignment.request.answer(&Forwarder);
+    // Interrupted work has no verdict.
+    interrupt::check()?;
+    send(&Message::Answer(answer)).could_not("send the answer")
+}
+
+fn send<A: Serialize>(message: &Message<A>) -> io::Result<()> {
+    let line = serde_json::to_string(message)? + "\n";
+    io::stdout().lock().write_all(line.as_bytes())
+}
+
+struct Forwarder;
+
+impl Forwarder {
+    /// If the grader has gone, a signal is on its way.
+    fn tell(message: Message<()>) {
+        let _ = send(&message);
+    }
+}
+
+impl Listener for Forwarder {
+    fn note(&self, note: &str) {
+        Self::tell(Message::Note(note.to_owned()));
+    }
+
+    fn warn(&self, warning: &str) {
+        Self::tell(Message::Warning(warning.to_owned()));
+    }
+
+    fn chose_lab(&self, address: &str) {
+        Self::tell(Message::ChoseLab(address.to_owned()));
+    }
+
+    fn expect_tasks(&self, count: usize) {
+        Self::tell(Message::ExpectTasks(count));
+    }
+
+    fn started(&self, task: &str) {
+        Self::tell(Message::Started(task.to_owned()));
+    }
+
+    fn finished(&self, task: &str) {
+        Self::tell(Message::Finished(task.to_owned()));
+    }
+}
