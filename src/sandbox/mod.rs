@@ -5,6 +5,7 @@
 //! `docs/security.md` says what each kind of jail stops.
 
 mod bubblewrap;
+mod budget;
 mod clock;
 mod command;
 mod ending;
@@ -14,11 +15,14 @@ mod launch;
 pub mod launcher;
 pub mod machine;
 mod members;
+mod pipes;
 mod process;
 mod seccomp;
 mod supervisor;
 mod usage_limits;
+pub mod worker;
 
+pub use budget::{Budget, Turn};
 pub use command::{Command, Isolation};
 pub use ending::{Ending, ExceededLimit, out_of_time};
 pub use process::Process;

@@ -56,13 +56,14 @@ impl Scenario<'_> {
     }
 
     /// Ends all that still runs in the background. Fails if one had broken down or passed a limit.
-    pub fn finish(&self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         let mut outcome = Ok(());
         for binding in self.bindings.values() {
             if let Binding::Job(job) = binding {
                 outcome = outcome.and(job.stop());
             }
         }
+        self.turn = None;
         outcome
     }
 

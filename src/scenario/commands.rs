@@ -64,6 +64,9 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         scratch: scenario.scratch()?,
         dir: dir.clone(),
     };
+    if scenario.turn.is_none() {
+        scenario.turn = Some(scenario.context.budget.wait_for_turn()?);
+    }
     let journal = scenario.context.journal;
     let watch = journal.map(|journal| ReadWatch::new(site.scratch.folder(), journal));
     let _watch = watch.transpose()?;

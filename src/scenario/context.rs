@@ -11,6 +11,7 @@ use crate::expr::Scope;
 use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE};
+use crate::sandbox::Budget;
 use crate::settings::Settings;
 use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
@@ -25,6 +26,7 @@ pub struct Grader<'a> {
     pub settings: &'a Settings,
     pub listener: &'a dyn Listener,
     pub toolchain: Toolchain<'a>,
+    pub budget: Budget,
     empty: OnceLock<Result<TempFolder>>,
 }
 
@@ -33,6 +35,7 @@ pub struct Context<'a> {
     pub lab: &'a Lab,
     pub submission: &'a Folder,
     pub toolchain: &'a Toolchain<'a>,
+    pub(super) budget: &'a Budget,
     /// What `nonce` is drawn from.
     pub seed: u32,
     /// Where to record which files are used.
@@ -60,6 +63,7 @@ impl<'a> Grader<'a> {
             settings,
             listener,
             toolchain: Toolchain::new(settings, listener),
+            budget: Budget::default(),
             empty: OnceLock::new(),
         }
     }
@@ -71,6 +75,7 @@ impl<'a> Grader<'a> {
             lab: self.lab,
             submission,
             toolchain: &self.toolchain,
+            budget: &self.budget,
             seed: seed.unwrap_or_else(|| fastrand::u32(..)),
             journal: None,
             checkout: None,

@@ -17,6 +17,7 @@ use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
 use crate::lab::ENGINE;
+use crate::sandbox::Turn;
 use crate::terraform::{Release, files_behind_plan};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
@@ -35,6 +36,8 @@ pub struct Scenario<'a> {
     pub(super) initialised: BTreeSet<RelPath>,
     /// Whether any of its actions runs a program.
     pub(super) runs_commands: bool,
+    /// Held from its first command until it has finished.
+    pub(super) turn: Option<Turn>,
     /// Whether any of them runs the engine.
     pub(super) uses_engine: bool,
     /// The one that the check asks for, in place of the usual one.
@@ -75,6 +78,7 @@ impl<'a> Scenario<'a> {
             revision: None,
             runs_commands: false,
             initialised: BTreeSet::new(),
+            turn: None,
             uses_engine: false,
             engine: None,
         }
@@ -94,6 +98,7 @@ impl<'a> Scenario<'a> {
             initialised: self.initialised.clone(),
             engine: self.engine.clone(),
             jobs: Vec::new(),
+            turn: None,
             revision: self.revision.clone(),
             files,
             ..*self
