@@ -1,6 +1,6 @@
 //! `check`: grades a directory or an archive.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -9,8 +9,7 @@ use super::options::SettingsArgs;
 use super::output::Spinner;
 use super::reporting::ReportArgs;
 use crate::base::CommandError;
-use crate::files::Folder;
-use crate::learner::Work;
+use crate::learner::{CheckPurpose, CheckRequest, WhichWork};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -32,19 +31,25 @@ impl CheckArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides_for_grading();
         overrides.must_confine = self.unwrap;
-        let mut work = Work::find(&overrides, self.path.as_deref())?;
-        self.report.check_destinations(&work.path)?;
-        if self.unwrap {
-            work.unwrap_upload();
-        }
-        work.follow_git(overrides.exclusive);
-        let report = work.check(&self.steps, self.report.seed, &Spinner::new())?;
-        let coaching = work.is_own() && self.steps.is_empty();
-        let is_from_branch = report.source.as_ref().is_some_and(|it| it.branch.is_some());
-        let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
-        let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
-        self.report.deliver(&report, folder, coaching)?;
-        work.remember_verdicts(&report, &Spinner::new());
-        Ok(report.status().into())
+        let work = WhichWork::new(overrides, self.path);
+        let place = work.place()?;
+        self.report.check_destinations(&place.path)?;
+        let request = CheckRequest {
+            work,
+            steps: self.steps,
+            seed: self.report.seed,
+            purpose: if self.unwrap {
+                CheckPurpose::Upload
+            } else {
+                CheckPurpose::Plain
+            },
+        };
+        let checked = request.ask(&place, &Spinner::new())?;
+        // The work may have turned out to be the folder that the user is in.
+        self.report.check_destinations(checked.path.as_ref())?;
+        let coaching = checked.is_own && request.steps.is_empty();
+        let folder = checked.folder.as_deref().map(Path::new);
+        self.report.deliver(&checked.report, folder, coaching)?;
+        Ok(checked.report.status().into())
     }
 }

@@ -6,7 +6,7 @@ use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
-use crate::learner::{Lesson, Work, finished};
+use crate::learner::{Lesson, LessonRequest, WhichWork, finished};
 use crate::render::page::{DIM, Page};
 
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub struct StepArgs {
 
 impl StepArgs {
     pub fn task(self) -> Result<Exit, CommandError> {
-        self.show(|page, _, lesson| {
+        self.show(false, |page, lesson| {
             if let Some(task) = &lesson.task {
                 page.paragraph(task);
             }
@@ -29,10 +29,10 @@ impl StepArgs {
     }
 
     pub fn hint(self) -> Result<Exit, CommandError> {
-        self.show(|page, work, lesson| {
-            let given = work.give_hint(lesson, &Spinner::new());
+        self.show(true, |page, lesson| {
+            let given = lesson.hints_given;
             page.gap();
-            lesson.hints(page, given);
+            lesson.hints(page);
             if given > 0 {
                 page.gap();
             }
@@ -48,19 +48,20 @@ impl StepArgs {
 
     /// `body` writes below the step's heading, and returns a last line.
     fn show(
-        &self,
-        body: impl FnOnce(&mut Page, &mut Work, &Lesson) -> String,
+        self,
+        gives_hint: bool,
+        body: impl FnOnce(&mut Page, &Lesson) -> String,
     ) -> Result<Exit, CommandError> {
-        let mut work = Work::find_own(&self.options.overrides(), None)?;
-        let step = match &self.step {
-            Some(step) => Some(work.step(step)?),
-            None => work.first_unfinished(&Spinner::new())?,
+        let request = LessonRequest {
+            work: WhichWork::new(self.options.overrides(), None),
+            step: self.step,
+            gives_hint,
         };
+        let lesson = request.ask(&Spinner::new())?;
         let mut page = new_page();
-        if let Some(step) = step {
-            let lesson = work.lesson(step)?;
+        if let Some(lesson) = lesson {
             lesson.heading(&mut page);
-            let footer = body(&mut page, &mut work, &lesson);
+            let footer = body(&mut page, &lesson);
             page.styled(DIM, &footer);
         } else {
             finished(&mut page);

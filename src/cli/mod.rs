@@ -29,6 +29,7 @@ use output::{to_stderr, to_stdout};
 
 use crate::base::text::printable;
 use crate::base::{CommandError, UsageError, interrupt};
+use crate::learner;
 use crate::sandbox::launcher;
 
 /// Grades OpenTofu and Terraform labs with declarative checks and a real engine.
@@ -128,14 +129,16 @@ fn completions(shell: clap_complete::Shell) -> Result<Exit, CommandError> {
 
 /// Runs `iac-grader` with this process's arguments.
 pub fn run() -> ExitCode {
-    if let Some(failure) = launcher::take_over() {
-        return failure;
+    let helpers = [
+        launcher::take_over,
+        learner::serve_as_worker,
+        crate::class::serve_as_worker,
+    ];
+    if let Some(exit) = helpers.into_iter().find_map(|take_over| take_over()) {
+        return exit;
     }
     let outcome = Cli::parse().command.run();
-    // Everything is cleaned up by now. Dying of the signal itself lets a calling shell stop too.
-    if let Some(signal) = interrupt::signal() {
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
-    }
+    interrupt::die_if_signalled();
     let exit = match outcome {
         Ok(exit) => exit,
         Err(CommandError::Usage(error)) => {

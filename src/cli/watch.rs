@@ -11,7 +11,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, clear_screen, new_page, to_stdout};
 use crate::base::{CommandError, Result, interrupt};
 use crate::grade::Status;
-use crate::learner::{Watcher, Work};
+use crate::learner::{Watcher, WhichWork};
 
 /// The time between looks at the work.
 const TICK: Duration = Duration::from_millis(200);
@@ -26,8 +26,8 @@ pub struct WatchArgs {
 
 impl WatchArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
-        let work = Work::find_own(&self.options.overrides(), self.path.as_deref())?;
-        let mut watcher = Watcher::new(work)?;
+        let work = WhichWork::new(self.options.overrides(), self.path);
+        let mut watcher = Watcher::new(work, &Spinner::new())?;
         let keyboard = Keyboard::open();
         let footer = if keyboard.is_some() {
             tr!("Watching for changes.  h: hint  r: grade all  q: quit")
@@ -55,7 +55,7 @@ impl WatchArgs {
             };
             match keyboard.key(TICK) {
                 Some('q') => return Ok(watcher.status().into()),
-                Some('h') => watcher.give_hint(&Spinner::new()),
+                Some('h') => watcher.give_hint(&Spinner::new())?,
                 Some('r' | '\n') => watcher.start_over(),
                 _ => {}
             }

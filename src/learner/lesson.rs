@@ -1,10 +1,13 @@
 //! What a learner reads between gradings: a task and its hints.
 
+use serde::{Deserialize, Serialize};
+
 use crate::grade::Status;
 use crate::render::page::{BOLD, DIM, Page, colour, paint};
 use crate::render::terminal::field;
 
 /// One step's words, with their values filled in.
+#[derive(Serialize, Deserialize)]
 pub struct Lesson {
     pub id: String,
     /// Into the lab's steps.
@@ -13,6 +16,7 @@ pub struct Lesson {
     pub title: String,
     pub task: Option<String>,
     pub hints: Vec<String>,
+    pub hints_given: usize,
 }
 
 impl Lesson {
@@ -27,9 +31,9 @@ impl Lesson {
         page.styled(BOLD, &self.title);
     }
 
-    /// The first `given` hints.
-    pub fn hints(&self, page: &mut Page, given: usize) {
-        for (hint, number) in self.hints.iter().take(given).zip(1..) {
+    /// The hints that have been given.
+    pub fn hints(&self, page: &mut Page) {
+        for (hint, number) in self.hints.iter().take(self.hints_given).zip(1..) {
             field(page, &tr!("Hint {number}", number), hint);
         }
     }

@@ -10,6 +10,42 @@ use crate::lab::{Catalog, Lab};
 use crate::settings::{Overrides, Settings, Trust};
 use crate::terraform::names;
 
+/// What is known of the work that a command is about, before any of it is read.
+pub struct WorkPlace {
+    pub path: PathBuf,
+    pub settings: Settings,
+    pub progress: Option<Progress>,
+    /// Other work that the user is in, if no path was given. Either could be meant.
+    pub standing_in: Option<PathBuf>,
+}
+
+impl WorkPlace {
+    /// Without a path, it is the lab's folder that the user is in, or else the lab's `workdir`.
+    pub fn find(overrides: &Overrides, path: Option<&Path>) -> Result<Self, UsageError> {
+        let mut standing_in = None;
+        let path = match path.map(Path::to_owned).or_else(|| current_work(overrides)) {
+            Some(path) => path,
+            None => {
+                let workdir = workdir(overrides)?;
+                standing_in = other_work(&std::env::current_dir().unwrap_or_default(), &workdir);
+                workdir
+            }
+        };
+        let mut overrides = overrides.clone();
+        // An archive is somebody else's work.
+        overrides.must_confine |= path.is_file();
+        let progress = Progress::of(&path).filter(|_| !overrides.exclusive);
+        let started_with = progress.as_ref().map(|progress| &progress.started_with);
+        let settings = overrides.settings_for(Trust::all_but([&path]), started_with)?;
+        Ok(Self {
+            path,
+            settings,
+            progress,
+            standing_in,
+        })
+    }
+}
+
 /// The nearest folder, from `here` up, where a lab was started. It must be the lab that is asked for.
 pub fn enclosing_work(here: &Path, asked: Option<&str>) -> Option<PathBuf> {
     let (folder, lab) = here

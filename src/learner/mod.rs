@@ -7,8 +7,10 @@ mod lesson;
 pub mod locate;
 mod pack;
 mod progress;
+mod requests;
 mod shell;
 mod start;
+mod steps;
 mod watch;
 mod work;
 
@@ -17,6 +19,7 @@ pub use labs::known_labs;
 pub use lesson::{Lesson, finished};
 pub use pack::{pack, pack_into_git};
 pub use progress::Progress;
+pub use requests::{CheckPurpose, CheckRequest, LessonRequest, WhichWork, serve_as_worker};
 pub use shell::{export_engine, export_providers};
 pub use start::{start_lab, usual_folder};
 pub use watch::Watcher;

@@ -1,15 +1,13 @@
 //! The work that a command is about, with its settings, its lab and the learner's progress.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::lesson::Lesson;
 use super::locate;
-use super::locate::current_work;
+use super::locate::{WorkPlace, current_work};
 use super::progress::Progress;
-use crate::base::{
-    CommandError, Fault, Listener, Result, Silent, UsageError, interrupt, narrow, suggest,
-};
+use super::steps::steps_named;
+use crate::base::{CommandError, Fault, Listener, Result, Silent, UsageError, interrupt};
 use crate::expr::Expression;
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
@@ -18,7 +16,7 @@ use crate::grade::{Report, Status, grade, refused};
 use crate::handin::{Requester, Search, Submission, WorkPattern, follow_git, locate_work};
 use crate::lab::{Catalog, Lab};
 use crate::scenario::Grader;
-use crate::settings::{Overrides, Settings, Trust};
+use crate::settings::{Overrides, Settings};
 
 pub struct Work {
     pub path: PathBuf,
@@ -32,27 +30,15 @@ pub struct Work {
 }
 
 impl Work {
-    /// Without a path, it is the lab's folder that the user is in, or else the lab's `workdir`.
+    /// Opens the work that `WorkPlace::find` gives, and loads its lab.
     pub fn find(overrides: &Overrides, path: Option<&Path>) -> Result<Self, UsageError> {
-        let mut standing_in = None;
-        let path = match path.map(Path::to_owned).or_else(|| current_work(overrides)) {
-            Some(path) => path,
-            None => {
-                let workdir = locate::workdir(overrides)?;
-                standing_in =
-                    locate::other_work(&std::env::current_dir().unwrap_or_default(), &workdir);
-                workdir
-            }
-        };
-        let given = overrides;
-        let mut overrides = overrides.clone();
-        // An archive is somebody else's work.
-        overrides.must_confine |= path.is_file();
+        let WorkPlace {
+            path,
+            settings,
+            progress,
+            standing_in,
+        } = WorkPlace::find(overrides, path)?;
         let may_look_around = !overrides.exclusive;
-        let stored = Progress::of(&path).filter(|_| may_look_around);
-        let started_with = stored.as_ref().map(|progress| &progress.started_with);
-        let settings = overrides.settings_for(Trust::all_but([&path]), started_with)?;
-
         let opened = path
             .exists()
             .then(|| Submission::open(&path, settings.limits));
@@ -67,13 +53,13 @@ impl Work {
             .as_deref()
             .and_then(|here| locate::work_of(&lab, here, settings.limits));
         if let Some(top) = unmarked {
-            return Self::find(given, Some(&top));
+            return Self::find(overrides, Some(&top));
         }
 
         let is_workdir = may_look_around && lab.workdir.as_ref() == Some(&path);
         let mut work = Self {
             submission: opened.map(|opened| locate_work(opened?, &lab)),
-            progress: stored,
+            progress,
             standing_in,
             path,
             settings,
@@ -146,22 +132,6 @@ impl Work {
         Ok(&self.opened()?.as_ref().map_err(Fault::clone)?.folder)
     }
 
-    /// The index of the step with this id, or else this number.
-    pub fn step(&self, id: &str) -> Result<usize, UsageError> {
-        let ids = self.lab.step_ids();
-        let typed: String = id.chars().map(narrow).collect();
-        match (ids.iter().position(|id| *id == typed), typed.parse()) {
-            (Some(index), _) => Ok(index),
-            (None, Ok(number)) if (1..=ids.len()).contains(&number) => Ok(number - 1),
-            _ => Err(UsageError::new(tr!(
-                "the lab {lab} has no step `{id}`{choices}",
-                lab = self.lab.id,
-                id,
-                choices = suggest(id, ids)
-            ))),
-        }
-    }
-
     /// Whether progress is kept. It is not for a folder that was started with another lab.
     pub fn is_own(&self) -> bool {
         self.progress
@@ -201,19 +171,14 @@ impl Work {
         shown
     }
 
-    pub fn hints_given(&self, lesson: &Lesson) -> usize {
+    fn hints_given(&self, step: &str) -> usize {
         let progress = self.progress.as_ref().filter(|_| self.is_own());
-        let given = progress.and_then(|progress| progress.hints.get(&lesson.id));
+        let given = progress.and_then(|progress| progress.hints.get(step));
         given.copied().unwrap_or(0)
     }
 
     pub fn grader<'a>(&'a self, listener: &'a dyn Listener) -> Grader<'a> {
         Grader::new(&self.lab, &self.settings, listener)
-    }
-
-    /// Each call finds its engine anew.
-    pub fn grade(&self, folder: &Folder, steps: &[usize], listener: &dyn Listener) -> Report {
-        grade(&self.grader(listener).begin(folder, None), steps, listener)
     }
 
     /// Grades the steps with these ids or numbers, or all if none is given.
@@ -223,11 +188,7 @@ impl Work {
         seed: Option<u32>,
         listener: &dyn Listener,
     ) -> Result<Report, UsageError> {
-        let asked: Result<BTreeSet<usize>, _> = ids.iter().map(|id| self.step(id)).collect();
-        let mut steps = Vec::from_iter(asked?);
-        if steps.is_empty() {
-            steps = self.lab.all_steps();
-        }
+        let steps = steps_named(&self.lab, ids)?;
         let name = self.path.canonicalize().unwrap_or(self.path.clone());
         let submission = match self.opened()? {
             Ok(submission) => submission,
@@ -283,6 +244,7 @@ impl Work {
             title: say(&step.title),
             task: step.task.as_ref().map(say),
             hints: step.hints.iter().map(say).collect(),
+            hints_given: self.hints_given(&step.id),
         })
     }
 }

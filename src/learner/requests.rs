@@ -1,0 +1,184 @@
+//! What the learner's commands have a worker do.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde::{Deserialize, Serialize};
+
+use super::lesson::Lesson;
+use super::locate::WorkPlace;
+use super::steps::{step_named, steps_named};
+use super::work::Work;
+use crate::base::{CommandError, Listener, interrupt};
+use crate::files::Folder;
+use crate::grade::{Report, refused};
+use crate::lab::Catalog;
+use crate::sandbox::worker;
+use crate::sandbox::worker::{LostWorker, Request};
+use crate::settings::Overrides;
+
+/// The work that a request is about.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WhichWork {
+    pub overrides: Overrides,
+    /// As the user gave it.
+    pub path: Option<OsString>,
+}
+
+/// Where the learner's own work is.
+#[derive(Serialize, Deserialize)]
+pub struct FindRequest(pub WhichWork);
+
+#[derive(Serialize, Deserialize)]
+pub struct CheckRequest {
+    pub work: WhichWork,
+    /// Ids or numbers. All steps are graded if there are none.
+    pub steps: Vec<String>,
+    pub seed: Option<u32>,
+    pub purpose: CheckPurpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CheckPurpose {
+    Plain,
+    /// The folder was filled by a learning platform, and the work is somewhere in it.
+    Upload,
+    /// The work is the learner's own, and is graded as it stands.
+    Watch,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Checked {
+    pub report: Report,
+    /// Where the work was found.
+    pub path: OsString,
+    /// The folder that the report's files are counted from.
+    pub folder: Option<OsString>,
+    /// Whether the learner's progress is kept for it.
+    pub is_own: bool,
+}
+
+/// The answer is `None` if no step is named and all of them pass.
+#[derive(Serialize, Deserialize)]
+pub struct LessonRequest {
+    pub work: WhichWork,
+    /// Without one, it is the first that does not pass.
+    pub step: Option<String>,
+    pub gives_hint: bool,
+}
+
+/// `None` unless this process was started as a worker for one of these.
+pub fn serve_as_worker() -> Option<ExitCode> {
+    worker::serve::<CheckRequest>()
+        .or_else(worker::serve::<LessonRequest>)
+        .or_else(worker::serve::<FindRequest>)
+}
+
+impl WhichWork {
+    pub fn new(overrides: Overrides, path: Option<PathBuf>) -> Self {
+        let path = path.map(PathBuf::into_os_string);
+        Self { overrides, path }
+    }
+
+    pub fn place(&self) -> Result<WorkPlace, CommandError> {
+        Ok(WorkPlace::find(&self.overrides, self.path())?)
+    }
+
+    fn path(&self) -> Option<&Path> {
+        self.path.as_deref().map(Path::new)
+    }
+
+    fn open_own(&self) -> Result<Work, CommandError> {
+        Ok(Work::find_own(&self.overrides, self.path())?)
+    }
+}
+
+impl Request for FindRequest {
+    const NAME: &str = "find";
+    type Answer = Result<OsString, CommandError>;
+
+    fn answer(self, _: &dyn Listener) -> Self::Answer {
+        let work = self.0.open_own()?;
+        work.folder()?;
+        Ok(work.path.into())
+    }
+}
+
+impl CheckRequest {
+    /// If the worker is lost, every check is an error that says why.
+    pub fn ask(&self, place: &WorkPlace, listener: &dyn Listener) -> Result<Checked, CommandError> {
+        let WorkPlace { path, settings, .. } = place;
+        let LostWorker { fault, lab } = match worker::ask(self, &settings.limits, listener) {
+            Ok(answer) => return answer,
+            Err(lost) => lost,
+        };
+        interrupt::check()?;
+        let catalog = Catalog::new(settings);
+        let source = lab.map_or_else(|| catalog.chosen_lab(None), |lab| catalog.lab(&lab));
+        let lab = source?.load_translated(settings)?;
+        let name = path.canonicalize().unwrap_or(path.clone());
+        Ok(Checked {
+            report: refused(&lab, &steps_named(&lab, &self.steps)?, &name, &fault),
+            path: path.into(),
+            folder: None,
+            is_own: false,
+        })
+    }
+}
+
+impl Request for CheckRequest {
+    const NAME: &str = "check";
+    type Answer = Result<Checked, CommandError>;
+
+    fn answer(self, listener: &dyn Listener) -> Self::Answer {
+        let WhichWork { overrides, .. } = &self.work;
+        let mut work = match self.purpose {
+            CheckPurpose::Watch => self.work.open_own()?,
+            _ => Work::find(overrides, self.work.path())?,
+        };
+        listener.chose_lab(&work.lab.address());
+        if self.purpose == CheckPurpose::Upload {
+            work.unwrap_upload();
+        }
+        if self.purpose != CheckPurpose::Watch {
+            work.follow_git(overrides.exclusive);
+        }
+        let report = work.check(&self.steps, self.seed, listener)?;
+        interrupt::check()?;
+        work.remember_verdicts(&report, listener);
+        let is_from_branch = report.source.as_ref().is_some_and(|it| it.branch.is_some());
+        let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
+        let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
+        Ok(Checked {
+            folder: folder.map(OsString::from),
+            is_own: work.is_own(),
+            path: work.path.into(),
+            report,
+        })
+    }
+}
+
+impl LessonRequest {
+    pub fn ask(&self, listener: &dyn Listener) -> Result<Option<Lesson>, CommandError> {
+        worker::ask(self, &self.work.place()?.settings.limits, listener)?
+    }
+}
+
+impl Request for LessonRequest {
+    const NAME: &str = "lesson";
+    type Answer = Result<Option<Lesson>, CommandError>;
+
+    fn answer(self, listener: &dyn Listener) -> Self::Answer {
+        let mut work = self.work.open_own()?;
+        let step = match &self.step {
+            Some(step) => Some(step_named(&work.lab, step)?),
+            None => work.first_unfinished(listener)?,
+        };
+        let mut lesson = step.map(|step| work.lesson(step)).transpose()?;
+        if let Some(lesson) = lesson.as_mut().filter(|_| self.gives_hint) {
+            lesson.hints_given = work.give_hint(lesson, listener);
+        }
+        Ok(lesson)
+    }
+}
