@@ -1,9 +1,11 @@
 //! One learner's row before it is graded: all that they handed in, and the work among it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::regex;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::lms::Identity;
 use crate::base::text::{join, shorten};
@@ -12,6 +14,7 @@ use crate::files::archive::is_folder_or_archive;
 use crate::files::{Folder, content_digest};
 use crate::handin::{Search, Submission, WorkPattern};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct RosterEntry {
     /// Fit for a file's name and for a spreadsheet's cell.
     pub name: String,
@@ -20,11 +23,13 @@ pub struct RosterEntry {
     pub uploads: Vec<Upload>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Upload {
     /// What the learner called it. Empty for a folder that is the whole submission.
     pub name: String,
     pub order: u64,
     /// A file or a folder, or why it could not be unpacked.
+    #[serde(serialize_with = "write_raw", deserialize_with = "read_raw")]
     pub path: Result<PathBuf>,
 }
 
@@ -101,4 +106,13 @@ fn as_uploaded(name: &str, pattern: &WorkPattern) -> String {
     } else {
         name.to_owned()
     }
+}
+
+/// serde takes a path only if it is UTF-8, and `unzip` leaves others.
+fn write_raw<S: Serializer>(path: &Result<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+    path.clone().map(PathBuf::into_os_string).serialize(to)
+}
+
+fn read_raw<'de, D: Deserializer<'de>>(from: D) -> Result<Result<PathBuf>, D::Error> {
+    Ok(Result::<OsString>::deserialize(from)?.map(PathBuf::from))
 }

@@ -5,6 +5,7 @@ mod bulk;
 mod entry;
 mod export;
 mod gradebook;
+mod grading;
 mod layout;
 mod lms;
 mod manifest;
@@ -17,19 +18,24 @@ mod row;
 mod similar;
 mod table;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub use batch::Batch;
+use batch::Batch;
+use bulk::{SurveyRequest, UnpackRequest};
+use grading::{BatchSetup, GradeRequest};
 pub use manifest::Shard;
 pub use output::{OutputDir, OutputRequest, Published};
 pub use overview::summary;
 pub use roster::Roster;
 pub use row::{ClassRow, GradedClass};
 
-use crate::base::{CommandError, Listener, UsageError, cores};
+use crate::base::{CommandError, Listener, OrGraderFault, UsageError, cores, digest_file};
 use crate::handin::WorkPattern;
 use crate::lab::Catalog;
+use crate::sandbox::worker;
 use crate::scenario::Grader;
 use crate::settings::{Overrides, Trust};
 
@@ -48,9 +54,10 @@ pub fn grade_class(
     let lab = source.load_translated(&settings)?;
     let gradebook = request.gradebook(None)?;
     let grader = Grader::new(&lab, &settings, listener);
-    if (0..lab.checks.len()).any(|check| lab.runs_commands(check)) {
-        grader.toolchain.sandbox.isolation()?;
-    }
+    let runs_commands = (0..lab.checks.len()).any(|check| lab.runs_commands(check));
+    let isolation = runs_commands
+        .then(|| grader.toolchain.sandbox.isolation())
+        .transpose()?;
 
     let pattern = WorkPattern::of(&lab);
     let roster = Roster::of(paths, &pattern, settings.limits, listener)?;
@@ -63,8 +70,15 @@ pub fn grade_class(
     let output = OutputDir::open(&request.folder)?;
     let batch = Batch {
         grader: &grader,
-        lab_digest: source.digest(),
-        pattern: &pattern,
+        setup: BatchSetup {
+            overrides: overrides.clone(),
+            untrusted: Vec::from_iter(paths.iter().filter(|it| it.is_dir()).map(OsString::from)),
+            lab_digest: source.digest(),
+            build_digest: digest_file("/proc/self/exe".as_ref())
+                .could_not("read the grader's own binary")?,
+            isolation,
+            budget: grader.budget.folder()?.into(),
+        },
         output: &output,
         // A grading spends about half its time waiting for the engine's retry.
         jobs: jobs.map_or(2 * cores(), NonZeroUsize::get),
@@ -86,6 +100,13 @@ pub fn merge_shards(
     }
     let output = OutputDir::open(&request.folder)?;
     Ok(output.publish(merge::combine(&shards, &output)?, &gradebook)?)
+}
+
+/// `None` unless this process was started as a worker for a class.
+pub fn serve_as_worker() -> Option<ExitCode> {
+    worker::serve::<GradeRequest>()
+        .or_else(worker::serve::<SurveyRequest>)
+        .or_else(worker::serve::<UnpackRequest>)
 }
 
 fn require_submissions(paths: &[PathBuf]) -> Result<(), UsageError> {

@@ -14,7 +14,7 @@ pub struct StoredReport {
     pub submission: String,
     pub lms: Option<Identity>,
     pub unique: UniqueValues,
-    /// Changes with anything that could change the verdicts.
+    /// Changes with anything that could change the verdicts. Empty if the report is never to be reused.
     pub digest: String,
     #[serde(flatten)]
     pub json: JsonReport,

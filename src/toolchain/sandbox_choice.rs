@@ -26,6 +26,11 @@ impl<'a> SandboxChoice<'a> {
         self.chosen.get_or_init(|| self.choose()).clone()
     }
 
+    /// For a worker, whose grader has picked already.
+    pub fn adopt(&self, isolation: Isolation) {
+        let _ = self.chosen.set(Ok(isolation));
+    }
+
     /// `None` if no sandbox works, or if `auto` has had no reason to pick one.
     pub fn mode_in_force(&self) -> Option<SandboxMode> {
         match (self.chosen.get(), self.host.settings.sandbox) {

@@ -1,0 +1,158 @@
+//! Grades one learner's uploads in a worker, unless nothing has changed since their stored report.
+
+use std::ffi::OsString;
+use std::sync::atomic::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::entry::RosterEntry;
+use super::row::StoredReport;
+use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
+use crate::files::content_digest;
+use crate::grade::{Report, UniqueValues, grade, refused, unique_values};
+use crate::handin::{Requester, Submission, WorkPattern, follow_git};
+use crate::lab::{Catalog, Lab};
+use crate::render::JsonReport;
+use crate::sandbox::worker::Request;
+use crate::sandbox::{Budget, Isolation};
+use crate::scenario::{Context, Grader};
+use crate::settings::{Overrides, Trust};
+
+/// What all the workers of one batch are told.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BatchSetup {
+    pub overrides: Overrides,
+    /// Where submissions lie, which no settings, lab or engine may come from.
+    pub untrusted: Vec<OsString>,
+    pub lab_digest: String,
+    /// Of the grader's own binary.
+    pub build_digest: String,
+    /// `None` if the lab runs no command.
+    pub isolation: Option<Isolation>,
+    pub budget: OsString,
+}
+
+/// The answer is `None` if the stored report still holds.
+#[derive(Serialize, Deserialize)]
+pub struct GradeRequest {
+    pub setup: BatchSetup,
+    pub entry: RosterEntry,
+    /// That of the stored report, if it may be reused.
+    pub stored_digest: Option<String>,
+}
+
+impl Request for GradeRequest {
+    const NAME: &str = "grade";
+    type Answer = Result<Option<StoredReport>, CommandError>;
+
+    fn answer(self, listener: &dyn Listener) -> Self::Answer {
+        let Self { setup, entry, .. } = &self;
+        let settings = setup
+            .overrides
+            .settings_for(Trust::all_but(&setup.untrusted), None)?;
+        let source = Catalog::new(&settings).chosen_lab(None)?;
+        if source.digest() != setup.lab_digest {
+            return Err(Fault::grader("The lab was changed during the run. Run it again.").into());
+        }
+        let lab = source.load_translated(&settings)?;
+        let mut grader = Grader::new(&lab, &settings, listener);
+        grader.budget = Budget::shared(setup.budget.clone().into());
+        if let Some(isolation) = &setup.isolation {
+            grader.toolchain.sandbox.adopt(isolation.clone());
+        }
+
+        let loose_files = TempDir::new()?;
+        let opened = entry.open(&WorkPattern::of(&lab), settings.limits, &loose_files);
+        let submission = match opened.and_then(|it| follow_git(it, &lab, Requester::Course)) {
+            Ok(submission) => submission,
+            Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
+        };
+        let context = submission.begin(&grader, None);
+        let work = content_digest(&submission.folder).ok();
+        let digest = || Some(self.digest(work.as_ref()?, &submission, &context));
+        if self.stored_digest.is_some() && self.stored_digest == digest() {
+            return Ok(None);
+        }
+        let mut report = grade(&context, &lab.all_steps(), &Silent);
+        submission.describe(&mut report, &entry.upload_names());
+        // Taken again, since grading may have installed an engine. Time may not run out another day.
+        let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
+        Ok(Some(stored(
+            entry,
+            &report,
+            unique_values(&context),
+            digest,
+        )))
+    }
+}
+
+impl GradeRequest {
+    /// Of all that could change the report. `work` is the digest of the files.
+    fn digest(&self, work: &str, submission: &Submission, context: &Context<'_>) -> String {
+        let BatchSetup {
+            lab_digest,
+            build_digest,
+            isolation,
+            ..
+        } = &self.setup;
+        let settings = context.settings();
+        let settings = (
+            &settings.engine,
+            &settings.engines,
+            &settings.providers,
+            &settings.tools,
+            &settings.path,
+            &settings.readable,
+            isolation.as_ref().map(Isolation::mode),
+            settings.limits,
+            i18n::code(),
+        );
+        let whose = (
+            &self.entry.lms,
+            &submission.warnings,
+            &submission.commit,
+            submission.folder.left_out(),
+        );
+        let engine = engine_in_use(context);
+        digest(format!(
+            "{lab_digest} {build_digest} {engine:?} {settings:?} {whose:?} {work}"
+        ))
+    }
+}
+
+/// Its release, and the size and time of its binary, which tell two builds of one release apart.
+fn engine_in_use(context: &Context<'_>) -> Option<String> {
+    let mut actions = context.lab.checks.iter().flat_map(|check| &check.actions);
+    if !actions.any(|action| action.command_mode().is_some()) {
+        return None;
+    }
+    let engine = context.installed_engine().ok()?;
+    let binary = engine.path.metadata().ok()?;
+    Some(format!(
+        "{} {} {:?}",
+        engine.release,
+        binary.len(),
+        binary.modified().ok()
+    ))
+}
+
+/// The report for uploads that could not be graded.
+pub fn refusal(entry: &RosterEntry, lab: &Lab, fault: &Fault) -> StoredReport {
+    let report = refused(lab, &lab.all_steps(), &entry.upload_names(), fault);
+    stored(entry, &report, UniqueValues::new(), None)
+}
+
+fn stored(
+    entry: &RosterEntry,
+    report: &Report,
+    unique: UniqueValues,
+    digest: Option<String>,
+) -> StoredReport {
+    StoredReport {
+        submission: entry.name.clone(),
+        lms: entry.lms.clone(),
+        unique,
+        digest: digest.unwrap_or_default(),
+        json: JsonReport::of(report),
+    }
+}
