@@ -1,15 +1,99 @@
-//! Unpacks the archive of a class so that each submission has its own limits.
+//! Tells whether an archive holds a class, and unpacks it so that each submission has its own limits.
+//! Workers do both, since the archive may be one learner's.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 
-use crate::base::{Fault, Limits, OrGraderFault, Result};
-use crate::files::Folder;
+use serde::{Deserialize, Serialize};
+
+use super::layout;
+use super::layout::{Layout, PathKind};
+use crate::base::{Fault, Limits, Listener, OrGraderFault, Result};
 use crate::files::archive::{ArchiveFormat, Member, MemberContent, damaged};
 use crate::files::unpack::Unpacker;
+use crate::files::{Folder, archive};
+use crate::handin::WorkPattern;
+use crate::sandbox::worker::Request;
 
-/// Unpacks what is below `wrapper`. Returns why each entry there that could not be unpacked was not.
-pub fn unpack_class(
+/// A tar has to be read to be listed. Past this many times `limits.total_size`, it is taken for one
+/// submission.
+const LARGEST_TAR: u64 = 16;
+/// Beyond `limits.total_size`, an archive that may be a learner's unpacks to this many times its size.
+const MOST_EXPANSION: u64 = 50;
+
+/// The answer is `None` if the archive is one submission.
+#[derive(Serialize, Deserialize)]
+pub struct SurveyRequest {
+    pub archive: OsString,
+    pub pattern: WorkPattern,
+    pub limits: Limits,
+    /// Whether it was given beside others, as a learner's archive would be.
+    pub is_one_of_several: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClassInArchive {
+    /// The folder that holds the submissions. It is empty, or ends in a slash.
+    pub wrapper: String,
+    pub is_download: bool,
+}
+
+/// The answer says why each entry below `wrapper` that could not be unpacked was not.
+#[derive(Serialize, Deserialize)]
+pub struct UnpackRequest {
+    pub archive: OsString,
+    pub wrapper: String,
+    pub to: OsString,
+    pub limits: Limits,
+}
+
+impl Request for SurveyRequest {
+    const NAME: &str = "survey";
+    type Answer = Option<ClassInArchive>;
+
+    fn answer(self, _: &dyn Listener) -> Self::Answer {
+        let path = Path::new(&self.archive);
+        let total_size = self.limits.total_size.bytes();
+        let (names, claimed_bytes) = archive::names(path, total_size.saturating_mul(LARGEST_TAR))?;
+        let allowance = path.metadata().ok()?.len().saturating_mul(MOST_EXPANSION);
+        if self.is_one_of_several && claimed_bytes.saturating_sub(total_size) > allowance {
+            return None;
+        }
+        let listings = layout::listings(&names);
+        let list = &|inner: &str| listings.get(inner).cloned().unwrap_or_default();
+        let (wrapper, is_download) = match (Layout {
+            pattern: &self.pattern,
+            list,
+        })
+        .kind_at("")
+        {
+            PathKind::Class(wrapper) => (wrapper, false),
+            PathKind::Download(wrapper) => (wrapper, true),
+            _ => return None,
+        };
+        Some(ClassInArchive {
+            wrapper,
+            is_download,
+        })
+    }
+}
+
+impl Request for UnpackRequest {
+    const NAME: &str = "unpack";
+    type Answer = Result<BTreeMap<String, Fault>>;
+
+    fn answer(self, _: &dyn Listener) -> Self::Answer {
+        unpack_class(
+            self.archive.as_ref(),
+            &self.wrapper,
+            self.to.as_ref(),
+            self.limits,
+        )
+    }
+}
+
+fn unpack_class(
     archive: &Path,
     wrapper: &str,
     to: &Path,

@@ -28,6 +28,8 @@ pub enum PathKind {
     Lone,
     /// A class, in the folder with this path.
     Class(String),
+    /// The same, named as a learning platform names its downloads.
+    Download(String),
     /// Only the archive with this path, which may be a class.
     Archive(String),
 }
@@ -55,7 +57,10 @@ impl Layout<'_> {
         // larger number decides.
         let is_download =
             listing.contains_key(GRADESCOPE_METADATA) || census.uploads > census.parts_of_work;
-        if is_download || census.holders.len() > census.parts_of_work.max(1) {
+        if is_download {
+            return PathKind::Download(path.to_owned());
+        }
+        if census.holders.len() > census.parts_of_work.max(1) {
             return PathKind::Class(path.to_owned());
         }
         if census.parts_of_work > 0 {
@@ -153,8 +158,11 @@ mod tests {
             ("x/a.txt pictures/1.png", "Lone"),
             ("ada/a.txt bob.zip .git/a.txt", r#"Class("")"#),
             ("app/a.txt ada/a.txt bob/a.txt", r#"Class("")"#),
-            ("week/ada_1_2_lab.zip __MACOSX/a.txt", r#"Class("week/")"#),
-            ("x/submission_metadata.yml", r#"Class("x/")"#),
+            (
+                "week/ada_1_2_lab.zip __MACOSX/a.txt",
+                r#"Download("week/")"#,
+            ),
+            ("x/submission_metadata.yml", r#"Download("x/")"#),
             ("x/all.zip x/notes.pdf", r#"Archive("x/all.zip")"#),
         ] {
             let listings = listings(&Vec::from_iter(names.split(' ').map(String::from)));

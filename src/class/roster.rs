@@ -4,24 +4,48 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::bulk::{ClassInArchive, SurveyRequest, UnpackRequest};
 use super::entry::RosterEntry;
 use super::layout::{Layout, Listing, PathKind};
 use super::lms::GRADESCOPE_METADATA;
 use super::naming::FoundPath;
-use super::{bulk, layout, lms, naming, output};
+use super::{layout, lms, naming, output};
 use crate::base::text::{decode, decode_name, printable};
-use crate::base::{Fault, Limits, Listener, OrGraderFault, Result, TempDir};
-use crate::files::archive;
-use crate::files::archive::without_ending;
-use crate::handin::WorkPattern;
+use crate::base::{
+    Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, in_parallel, interrupt,
+};
 
-/// A tar has to be read to be listed. Past this many times `limits.total_size`, it is taken for one
-/// submission.
-const LARGEST_TAR: u64 = 16;
+use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};
+use crate::handin::WorkPattern;
+use crate::sandbox::worker;
+
+/// Where the submissions under a path lie.
+enum ClassSource {
+    Folder {
+        path: PathBuf,
+        is_download: bool,
+    },
+    Archive(PathBuf, ClassInArchive),
+    /// A folder with at most one piece of work below it.
+    Lone(PathBuf),
+}
+
+impl ClassSource {
+    /// A learner who keeps several attempts side by side looks just like a class.
+    fn could_be_one_learner_s(&self) -> bool {
+        match self {
+            Self::Folder { is_download, .. }
+            | Self::Archive(_, ClassInArchive { is_download, .. }) => !is_download,
+            Self::Lone(_) => false,
+        }
+    }
+}
 
 pub struct Roster<'a> {
     pattern: &'a WorkPattern,
     limits: Limits,
+    listener: &'a dyn Listener,
+    has_several_paths: bool,
     /// Sorted by name.
     pub entries: Vec<RosterEntry>,
     unpacked: TempDir,
@@ -32,85 +56,150 @@ impl<'a> Roster<'a> {
         paths: &[PathBuf],
         pattern: &'a WorkPattern,
         limits: Limits,
-        listener: &dyn Listener,
+        listener: &'a dyn Listener,
     ) -> Result<Self> {
-        let mut roster = Self {
-            pattern,
-            limits,
-            entries: Vec::new(),
-            unpacked: TempDir::new()?,
-        };
         // Sorted, so that every shard numbers them alike.
         let mut real_paths = BTreeSet::new();
         for path in paths {
             let attempt = format_args!("find {}", path.display());
             real_paths.insert(path.canonicalize().could_not(attempt)?);
         }
+        let mut roster = Self {
+            pattern,
+            limits,
+            listener,
+            has_several_paths: real_paths.len() > 1,
+            entries: Vec::new(),
+            unpacked: TempDir::new()?,
+        };
+        let real_paths = Vec::from_iter(
+            real_paths
+                .into_iter()
+                .filter(|path| !output::is_output(path)),
+        );
+        let sources = in_parallel(&real_paths, cores(), |path| roster.class_at(path));
+        interrupt::check()?;
+        let balance = balance_of_classes(&real_paths, &sources);
         let mut found = Vec::new();
-        for path in real_paths.iter().filter(|path| !output::is_output(path)) {
-            found.extend(roster.under(path)?);
+        for (path, source) in real_paths.iter().zip(sources) {
+            let is_odd_one_out = balance[&family_of(path)] < 0;
+            match source {
+                Some(source) if !source.could_be_one_learner_s() || !is_odd_one_out => {
+                    found.extend(roster.class_under(path, source)?);
+                    continue;
+                }
+                Some(_) => listener.warn(&format!(
+                    "{} is graded as one submission, like the others beside it. If it is a class, give it in a run of its own.",
+                    printable(&name_of(path))
+                )),
+                None => {}
+            }
+            found.push(roster.submission_at(path));
         }
-        roster.entries = naming::entries(found, pattern, real_paths.len() > 1, listener);
+        roster.entries = naming::entries(found, pattern, roster.has_several_paths, listener);
         Ok(roster)
     }
 
-    /// The submissions of a class, or the one that `path` is.
-    fn under(&self, path: &Path) -> Result<Vec<FoundPath>> {
+    fn submission_at(&self, path: &Path) -> FoundPath {
         let mut name = name_of(path);
-        if let Some(mut class) = self.class_at(path)? {
-            for found in &mut class {
-                found.under = Some(name.clone());
-            }
-            return Ok(class);
-        }
         // As in ada/LAB and bob/LAB.tar.gz, where the folder above has the name that tells them apart.
         if self.pattern.is_folder_name(without_ending(&name)) {
             name = name_of(path.parent().unwrap_or(path));
         }
-        Ok(vec![FoundPath::new(name, Ok(path.to_owned()), None)])
+        FoundPath::new(name, Ok(path.to_owned()), None)
     }
 
     /// `None` if the path is one submission.
-    fn class_at(&self, path: &Path) -> Result<Option<Vec<FoundPath>>> {
+    fn class_at(&self, path: &Path) -> Option<ClassSource> {
+        let is_upload = lms::recognise(&name_of(path), path.is_dir(), None).is_some();
+        if is_upload && (path.is_dir() || self.has_several_paths) {
+            return None;
+        }
         if !path.is_dir() {
             return self.class_in_archive(path);
-        }
-        if lms::recognise(&name_of(path), true, None).is_some() {
-            return Ok(None);
         }
         let list = &|inner: &str| {
             let entries = entries_of(&path.join(inner)).unwrap_or_default();
             Listing::from_iter(entries.into_iter().map(|(name, it)| (name, it.is_dir())))
         };
-        let pattern = self.pattern;
-        let folder = match (Layout { pattern, list }).kind_at("") {
-            PathKind::Submission => return Ok(None),
-            PathKind::Class(inner) => path.join(inner),
-            PathKind::Archive(inner)
-                if let Some(class) = self.class_in_archive(&path.join(&inner))? =>
-            {
-                return Ok(Some(class));
-            }
-            PathKind::Archive(_) | PathKind::Lone => path.to_owned(),
+        let folder = |inner: &str, is_download| ClassSource::Folder {
+            path: path.join(inner),
+            is_download,
         };
-        self.class_in_folder(&folder, BTreeMap::new()).map(Some)
+        let pattern = self.pattern;
+        Some(match (Layout { pattern, list }).kind_at("") {
+            PathKind::Submission => return None,
+            PathKind::Class(inner) => folder(&inner, false),
+            PathKind::Download(inner) => folder(&inner, true),
+            PathKind::Archive(inner) => self
+                .class_in_archive(&path.join(inner))
+                .unwrap_or(ClassSource::Lone(path.to_owned())),
+            PathKind::Lone => ClassSource::Lone(path.to_owned()),
+        })
     }
 
-    fn class_in_archive(&self, path: &Path) -> Result<Option<Vec<FoundPath>>> {
-        let most_bytes = self.limits.total_size.bytes().saturating_mul(LARGEST_TAR);
-        let listings = layout::listings(&archive::names(path, most_bytes).unwrap_or_default());
-        let list = &|inner: &str| listings.get(inner).cloned().unwrap_or_default();
-        let pattern = self.pattern;
-        let PathKind::Class(wrapper) = (Layout { pattern, list }).kind_at("") else {
-            return Ok(None);
+    /// One that a worker cannot even list is a submission, and gets its error in its own row.
+    fn class_in_archive(&self, path: &Path) -> Option<ClassSource> {
+        ArchiveFormat::of(path)?;
+        let request = SurveyRequest {
+            archive: path.into(),
+            pattern: self.pattern.clone(),
+            limits: self.limits,
+            is_one_of_several: self.has_several_paths,
         };
+        let class = worker::ask(&request, &self.limits_for(path), self.listener).ok()??;
+        Some(ClassSource::Archive(path.to_owned(), class))
+    }
+
+    /// An archive as large as many submissions gets the time of as many.
+    fn limits_for(&self, archive: &Path) -> Limits {
+        let size = archive.metadata().map_or(0, |it| it.len());
+        let factor = u32::try_from(1 + size / self.limits.total_size.bytes());
+        let worker_time = self
+            .limits
+            .worker_time
+            .saturating_mul(factor.unwrap_or(u32::MAX));
+        Limits {
+            worker_time,
+            ..self.limits
+        }
+    }
+
+    fn class_under(&self, given: &Path, source: ClassSource) -> Result<Vec<FoundPath>> {
+        let mut class = match source {
+            ClassSource::Folder { path, .. } | ClassSource::Lone(path) => {
+                self.class_in_folder(&path, BTreeMap::new())?
+            }
+            ClassSource::Archive(path, class) => self.unpack(&path, class.wrapper)?,
+        };
+        for found in &mut class {
+            found.under = Some(name_of(given));
+        }
+        Ok(class)
+    }
+
+    fn unpack(&self, archive: &Path, wrapper: String) -> Result<Vec<FoundPath>> {
         let folder = tempfile::tempdir_in(self.unpacked.path());
         let folder = folder.could_not("make a temporary folder")?.keep();
-        let refused =
-            bulk::unpack_class(path, &wrapper, &folder, self.limits).map_err(|fault| {
-                Fault::grader(format!("Could not unpack {}. {fault}", path.display()))
-            })?;
-        self.class_in_folder(&folder, refused).map(Some)
+        let request = UnpackRequest {
+            archive: archive.into(),
+            wrapper,
+            to: folder.clone().into(),
+            limits: self.limits,
+        };
+        let answer = worker::ask(&request, &self.limits_for(archive), self.listener);
+        match answer.unwrap_or_else(|lost| Err(lost.fault)) {
+            Ok(refused) => self.class_in_folder(&folder, refused),
+            Err(fault) => {
+                let fault =
+                    Fault::grader(format!("Could not unpack {}. {fault}", archive.display()));
+                if !self.has_several_paths {
+                    return Err(fault);
+                }
+                drop(fs::remove_dir_all(folder));
+                Ok(vec![FoundPath::new(name_of(archive), Err(fault), None)])
+            }
+        }
     }
 
     /// `refused` says why entries that belong in the folder could not be unpacked.
@@ -143,6 +232,26 @@ impl<'a> Roster<'a> {
         all.retain(|it| layout::is_visible(&it.name) && it.name != GRADESCOPE_METADATA);
         Ok(all)
     }
+}
+
+/// The archives in one folder are a family, and so are its folders.
+fn family_of(path: &Path) -> (Option<&Path>, bool) {
+    (path.parent(), path.is_dir())
+}
+
+/// For each family, how many more of its members look like a class than like a submission.
+fn balance_of_classes<'p>(
+    paths: &'p [PathBuf],
+    sources: &[Option<ClassSource>],
+) -> BTreeMap<(Option<&'p Path>, bool), isize> {
+    let mut balance = BTreeMap::new();
+    for (path, source) in paths.iter().zip(sources) {
+        let is_class = !matches!(source, None | Some(ClassSource::Lone(_)));
+        let is_submission = !is_class && is_folder_or_archive(path);
+        *balance.entry(family_of(path)).or_default() +=
+            isize::from(is_class) - isize::from(is_submission);
+    }
+    balance
 }
 
 /// `unzip` leaves names in the encoding that the archive had.
