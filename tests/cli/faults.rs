@@ -1,9 +1,9 @@
 //! A fault of the grader or its machine is an `error` and never a lost point. Fake engines inject them.
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::support::{
     Graded, TOFU_1_9, World, assert_holds, binary_of, printed, script, wait_until,
@@ -155,11 +155,15 @@ fn a_hangup_is_ignored_under_nohup() {
 }
 
 #[test]
-fn a_signal_ends_a_grader_that_is_busy_in_its_own_process() {
+fn a_signal_ends_a_grader_that_is_busy_reading() {
     let world = World::empty();
-    let keys: String = (0..100_000).map(|key| format!("a{key}=1\n")).collect();
-    world.write("main.tf", format!("locals {{\nx = {{\n{keys}}}\n}}"));
-    let lab = world.lab_of_checks("[check.c]\ndo = [{ write = 'a', text = '' }]");
+    world.write(
+        ".gitignore",
+        format!("*[{}Z]\n", "[:".repeat(500)).repeat(900),
+    );
+    let lab = world.lab_of_checks(
+        "[check.c]\ndo = [{ write = 'a', text = '' }]\nexpect = '[for n in range(1000) : gitignored(\"a${n}\")] != []'",
+    );
     let mut grader = world.checker(&["--lab", &lab]).spawn().unwrap();
     wait_until("the copy is begun", || {
         world.beside("tmp").read_dir().unwrap().count() > 0
@@ -199,14 +203,19 @@ fn a_pause_of_the_grader_takes_none_of_a_command_s_time() {
         "[check.c]\ndo = [{{ exec = ['sh', '-c', '{wait}'], timeout = 3 }}]"
     ));
     let mut checker = world.checker(&["--lab", &lab, "--sandbox", "off"]);
-    let grader = checker.stdout(Stdio::piped()).spawn().unwrap();
+    let grader = checker
+        .process_group(0)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     wait_until("the command runs", || {
         world.processes().iter().any(|it| it.starts_with("sleep"))
     });
-    kill_process(Pid::from_child(&grader), Signal::STOP).unwrap();
+    let group = Pid::from_child(&grader);
+    kill_process_group(group, Signal::STOP).unwrap();
     // The pause itself, which is longer than the command may take.
     std::thread::sleep(std::time::Duration::from_secs(4));
-    kill_process(Pid::from_child(&grader), Signal::CONT).unwrap();
+    kill_process_group(group, Signal::CONT).unwrap();
     let go = "for copy in ../tmp/*/work/*; do : >$copy/go; done";
     assert!(world.shell(go).status().unwrap().success());
     assert!(grader.wait_with_output().unwrap().status.success());

@@ -38,3 +38,4 @@ mod terminal;
 mod usage;
 mod verify;
 mod workbench;
+mod workers;
