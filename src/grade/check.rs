@@ -7,7 +7,7 @@ use super::report::{CheckReport, Failure, Outcome, Status};
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
-use crate::lab::{Check, EACH, Expectation, ForEach, PARAM};
+use crate::lab::{Action, Check, EACH, Expectation, ForEach, PARAM};
 use crate::scenario::{ActionFailure, Scenario};
 use crate::value::Value;
 
@@ -21,13 +21,49 @@ pub struct GradedCheck<'a> {
     pub ending: Option<Scenario<'a>>,
 }
 
-impl GradedCheck<'_> {
+impl<'a> GradedCheck<'a> {
+    fn ended(check: &Check, scenario: Scenario<'a>, outcome: Outcome, is_continued: bool) -> Self {
+        let has_passed = outcome.status() == Status::Passed;
+        let mut graded = Self::single(check, &scenario, outcome);
+        graded.ending = (is_continued && has_passed).then_some(scenario);
+        graded
+    }
     /// With one row, and nothing to continue from.
     pub fn single(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> Self {
         Self {
             rows: vec![row(check, scenario, outcome)],
             ending: None,
         }
+    }
+}
+
+/// Where the opening that several checks share has left them.
+pub struct Opened<'a> {
+    scenario: Scenario<'a>,
+    /// How many of each one's actions are done.
+    done: Result<usize>,
+}
+
+impl<'a> Opened<'a> {
+    /// Runs the first `count` actions of one of those checks.
+    pub fn by(check: &Check, count: usize, mut scenario: Scenario<'a>) -> Self {
+        let acted = act(check, &mut scenario, &check.actions[..count]);
+        let done = scenario
+            .finish()
+            .and(acted.map_err(|failure| failure.fault));
+        Self {
+            scenario,
+            done: done.map(|()| count),
+        }
+    }
+
+    pub fn carry_on(&self, check: &Check, is_continued: bool) -> GradedCheck<'a> {
+        let mut scenario = self.scenario.twin();
+        let outcome = match &self.done {
+            Ok(done) => once(check, &mut scenario, &check.actions[*done..]),
+            Err(fault) => outcome(check, &scenario, fault.clone().into()),
+        };
+        GradedCheck::ended(check, scenario, outcome, is_continued)
     }
 }
 
@@ -41,11 +77,8 @@ pub fn run<'a>(check: &Check, mut scenario: Scenario<'a>, is_continued: bool) ->
             ending: None,
         },
         Ok(None) => {
-            let outcome = once(check, &mut scenario);
-            let has_passed = outcome.status() == Status::Passed;
-            let mut graded = GradedCheck::single(check, &scenario, outcome);
-            graded.ending = (is_continued && has_passed).then_some(scenario);
-            graded
+            let outcome = once(check, &mut scenario, &check.actions);
+            GradedCheck::ended(check, scenario, outcome, is_continued)
         }
     }
 }
@@ -84,16 +117,16 @@ fn repeat(check: &Check, start: &Scenario<'_>, each: Value) -> CheckReport {
     let key = Value::from(each.find("key")).show();
     let mut scenario = start.branch();
     scenario.bind(EACH, each);
-    let outcome = once(check, &mut scenario);
+    let outcome = once(check, &mut scenario, &check.actions);
     let mut row = row(check, &scenario, outcome);
     let key = start.redactor().text(key.trim_matches('"'));
     row.id += &format!("[{}]", shorten(&key, 80));
     row
 }
 
-fn once(check: &Check, scenario: &mut Scenario<'_>) -> Outcome {
+fn once(check: &Check, scenario: &mut Scenario<'_>, actions: &[Action]) -> Outcome {
     // A failure is explained before background commands are ended, since advice may ask about them.
-    let verdict = match act(check, scenario) {
+    let verdict = match act(check, scenario, actions) {
         Ok(()) => Outcome::Passed,
         Err(failure) => outcome(check, scenario, failure),
     };
@@ -104,7 +137,11 @@ fn once(check: &Check, scenario: &mut Scenario<'_>) -> Outcome {
     }
 }
 
-fn act<'c>(check: &'c Check, scenario: &mut Scenario<'_>) -> Result<(), ActionFailure<'c>> {
+fn act<'c>(
+    check: &Check,
+    scenario: &mut Scenario<'_>,
+    actions: &'c [Action],
+) -> Result<(), ActionFailure<'c>> {
     let are_bound = check.for_each.as_ref().is_some_and(|it| it.is_of_library);
     if !are_bound {
         bind_arguments(check, scenario)?;
@@ -112,7 +149,7 @@ fn act<'c>(check: &'c Check, scenario: &mut Scenario<'_>) -> Result<(), ActionFa
     if let Some(dir) = &check.dir {
         scenario.enter(dir)?;
     }
-    scenario.run(&check.actions)
+    scenario.run(actions)
 }
 
 fn bind_arguments(check: &Check, scenario: &mut Scenario<'_>) -> Result<()> {

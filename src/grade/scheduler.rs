@@ -1,13 +1,14 @@
 //! Runs the checks side by side, blocks those whose needs failed, and makes the report.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 use super::check;
-use super::check::GradedCheck;
+use super::check::{GradedCheck, Opened};
 use super::prose::{prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Source, Status, StepReport};
 use crate::base::text::printable;
@@ -89,13 +90,29 @@ struct Scheduler<'a> {
     /// By index into the lab's checks. Whoever first needs a result computes it, and others wait.
     /// Loading has ruled out cycles, so nobody waits for ever.
     results: Vec<OnceLock<GradedCheck<'a>>>,
+    /// By key, those that more than one check has.
+    openings: BTreeMap<&'a str, OnceLock<Opened<'a>>>,
 }
 
 impl<'a> Scheduler<'a> {
     fn run(context: &'a Context<'a>, checks: &[usize], listener: &dyn Listener) -> Self {
         let lab = context.lab;
         let results = lab.checks.iter().map(|_| OnceLock::new()).collect();
-        let scheduler = Self { context, results };
+        let mut seen = BTreeSet::new();
+        let keys = lab
+            .checks
+            .iter()
+            .flat_map(|check| &check.opening)
+            .map(|it| it.key.as_str());
+        let openings = keys
+            .filter(|key| !seen.insert(*key))
+            .map(|key| (key, OnceLock::new()))
+            .collect();
+        let scheduler = Self {
+            context,
+            results,
+            openings,
+        };
         let mut queue = checks.to_vec();
         queue.sort_by_key(|check| Reverse(slowness(&lab.checks[*check])));
         listener.expect_tasks(queue.len());
@@ -113,14 +130,28 @@ impl<'a> Scheduler<'a> {
             if let Some(outcome) = self.obstacle(check) {
                 return GradedCheck::single(check, &fresh(), outcome);
             }
-            let earlier = check.from.and_then(|it| self.result(it).ending.as_ref());
-            let start = earlier.map_or_else(fresh, Scenario::branch);
             let is_continued = lab.checks.iter().any(|other| other.from == Some(index));
             // A bug of ours must not take the other checks' verdicts with it, or cost a point.
-            let graded = catch_unwind(AssertUnwindSafe(|| check::run(check, start, is_continued)));
+            let graded = catch_unwind(AssertUnwindSafe(|| self.grade(check, is_continued)));
             let bug = Outcome::Errored("The grader hit a bug in this check.".to_owned());
             graded.unwrap_or_else(|_| GradedCheck::single(check, &fresh(), bug))
         })
+    }
+
+    fn grade(&self, check: &Check, is_continued: bool) -> GradedCheck<'a> {
+        let fresh = || Scenario::new(self.context);
+        if let Some(opening) = &check.opening
+            && let Some(shared) = self.openings.get(opening.key.as_str())
+        {
+            let opened = shared.get_or_init(|| Opened::by(check, opening.actions, fresh()));
+            return opened.carry_on(check, is_continued);
+        }
+        let earlier = check.from.and_then(|it| self.result(it).ending.as_ref());
+        check::run(
+            check,
+            earlier.map_or_else(fresh, Scenario::branch),
+            is_continued,
+        )
     }
 
     fn rows(&self, checks: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &CheckReport> {

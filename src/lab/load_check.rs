@@ -1,9 +1,10 @@
 //! Loads one check, and merges in the library check that it uses.
 
+use super::action::{Action, CommandMode};
 use super::keys;
 use super::library::Library;
 use super::load_actions::ActionReader;
-use super::model::{Argument, Check, Explanation, ForEach};
+use super::model::{Argument, Check, Explanation, ForEach, Opening};
 use super::syntax::{EACH, PARAM, condition, expression, global_names, template, text};
 use crate::base::suggest;
 use crate::document::{Item, Table};
@@ -70,6 +71,11 @@ impl<'a> DeclaredCheck<'a> {
 
         let mut reader = ActionReader::new(inner);
         let mut actions = reader.actions(used.list("do"));
+        let starts_afresh = from.is_none() && revision.is_none() && engine.is_none();
+        let runs_once = own_loop.is_none() && library_loop.is_none();
+        let opening = self
+            .opening(&actions, &arguments, &dir)
+            .filter(|_| starts_afresh && runs_once);
         let library_expectations = reader.expectations(used.list("expect"));
         let inner = std::mem::replace(&mut reader.names, names.clone());
         share_bindings(&inner, &mut reader.names);
@@ -93,6 +99,32 @@ impl<'a> DeclaredCheck<'a> {
             arguments,
             actions,
             explain,
+            opening,
+        })
+    }
+
+    /// A library check's `do` list, if it runs commands to their end and is given only constants.
+    fn opening(
+        &self,
+        actions: &[Action],
+        arguments: &[Argument],
+        dir: &Option<Expression>,
+    ) -> Option<Opening> {
+        let is_own_affair = |action: &Action| {
+            matches!(action, Action::Expect(_))
+                || matches!(action.command_mode(), Some(CommandMode::Start { .. }))
+        };
+        if actions.iter().any(is_own_affair) || actions.iter().all(|it| it.command_mode().is_none())
+        {
+            return None;
+        }
+        let mut key = self.table.get("use")?.name().to_owned();
+        for given in arguments.iter().map(|argument| &argument.value).chain(dir) {
+            key += &format!(" {}", given.constant()?.to_json());
+        }
+        Some(Opening {
+            key,
+            actions: actions.len(),
         })
     }
 

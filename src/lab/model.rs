@@ -65,6 +65,14 @@ pub struct Check {
     /// The `do` list, and then the expectations.
     pub actions: Vec<Action>,
     pub explain: Vec<Explanation>,
+    pub opening: Option<Opening>,
+}
+
+/// The first actions of a check, if any other check with the same `key` does just the same.
+pub struct Opening {
+    pub key: String,
+    /// How many they are.
+    pub actions: usize,
 }
 
 pub struct ForEach {

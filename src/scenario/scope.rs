@@ -105,6 +105,14 @@ impl<'a> Scenario<'a> {
         }
     }
 
+    /// A branch that counts this one's commands as its own.
+    pub fn twin(&self) -> Self {
+        Self {
+            jobs: self.jobs.clone(),
+            ..self.branch()
+        }
+    }
+
     pub fn bind(&mut self, name: &str, value: Value) {
         self.bindings.insert(name.to_owned(), Binding::Value(value));
     }

@@ -367,3 +367,37 @@ fn what_a_file_manager_leaves_is_listed_only_by_name() {
     expect = ['fileset(".", "**") == ["a"]', 'dirs(".") == []', 'fileset(".", "**/{._*,Thumbs.db}") == ["._a", "Thumbs.db"]']"#;
     world.try_checks(lists).passes();
 }
+
+#[test]
+fn checks_that_open_alike_share_those_commands_and_keep_their_own_verdicts() {
+    let world = World::empty();
+    let log = world.beside("log");
+    let library = format!(
+        "doc = 'd'\nparams.word = {{ type = 'string' }}\n\
+         do = [{{ exec = ['sh', '-c', 'echo $0 | tee -a {} >said; [ $0 != bad ]', '${{param.word}}'] }}]",
+        log.display()
+    );
+    crate::support::write(&world.beside("course/labs/trial/checks/say.toml"), library);
+    let check = |id: &str, word: &str, rest: &str| {
+        format!("[check.{id}]\nuse = 'say'\nwith.word = '{word}'\n{rest}\n")
+    };
+    let lab = world.lab_of_checks(
+        &[
+            check(
+                "edits",
+                "one",
+                "do = [{ remove = 'said' }]\nexpect = 'fileexists(\"said\")'",
+            ),
+            check("reads", "one", "expect = 'fileexists(\"said\")'"),
+            check("a", "bad", ""),
+            check("b", "bad", ""),
+        ]
+        .concat(),
+    );
+    let graded = world.check(&["--lab", &lab, "--sandbox", "off"]);
+    graded.fails("s.edits", "said").has("s.reads", "passed", "");
+    graded
+        .fails("s.a", "exited with 1")
+        .fails("s.b", "exited with 1");
+    assert_eq!(std::fs::read_to_string(log).unwrap().lines().count(), 2);
+}
