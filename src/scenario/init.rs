@@ -46,28 +46,30 @@ pub fn imitate(
         return Ok(false);
     };
     let flavour = scenario.engine()?.release.flavour;
-    let installed = context.toolchain.host.providers()?;
-    let build = |name| {
-        let (name, mirror) = installed.get_key_value(name)?;
-        Some((*name, ProviderBuild::in_mirror(mirror, name, flavour).ok()?))
-    };
-    let builds = dependencies.providers.iter().map(String::as_str).map(build);
-    let Some(builds) = builds.collect() else {
-        return Ok(false);
-    };
-    // Terraform takes the providers in OpenTofu's states for others than its own.
     let writer = context.provenance().written_by.as_ref();
-    let is_foreign =
-        flavour == Flavour::Terraform && writer.is_some_and(|it| it.flavour != flavour);
-    if is_foreign || stand_ins(context, site)?.is_some() {
+    let other_writer = writer.map(|it| it.flavour).filter(|it| *it != flavour);
+    // Terraform takes the providers in OpenTofu's states for others than its own.
+    if other_writer == Some(Flavour::Tofu) || stand_ins(context, site)?.is_some() {
         return Ok(false);
+    }
+    let installed = context.toolchain.host.providers()?;
+    let mut builds = Vec::new();
+    for name in &dependencies.providers {
+        // OpenTofu 1.11's `show` wants the providers under the names that Terraform's state has.
+        for flavour in [flavour].into_iter().chain(other_writer) {
+            let mirror = installed.get(name.as_str());
+            match mirror.map(|mirror| ProviderBuild::in_mirror(mirror, name, flavour)) {
+                Some(Ok(build)) => builds.push(build),
+                _ => return Ok(false),
+            }
+        }
     }
     for name in [names::DATA_DIR, names::LOCK_FILE] {
         if copy.kind(&site.dir.join(name)?)?.is_some() {
             return Ok(true);
         }
     }
-    dependencies.install(copy, &site.dir, flavour, &builds)?;
+    dependencies.install(copy, &site.dir, &builds)?;
     Ok(true)
 }
 

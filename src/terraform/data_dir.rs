@@ -1,6 +1,6 @@
 //! What `init` would write for a plain configuration, worked out without starting an engine.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -29,6 +29,8 @@ pub struct Dependencies {
 
 /// An installed provider.
 pub struct ProviderBuild {
+    /// With the registry and the namespace.
+    address: String,
     pub version: String,
     /// Such as `linux_amd64`, with the files in it.
     pub platform_dir: PathBuf,
@@ -84,18 +86,13 @@ impl Dependencies {
 
     /// Writes the lock file and `.terraform/`. The lock file has no hashes, which would have each
     /// command read every provider's whole binary.
-    pub fn install(
-        &self,
-        copy: &Folder,
-        dir: &RelPath,
-        flavour: Flavour,
-        builds: &BTreeMap<&str, ProviderBuild>,
-    ) -> Result<()> {
+    pub fn install(&self, copy: &Folder, dir: &RelPath, builds: &[ProviderBuild]) -> Result<()> {
         let data_dir = dir.join(names::DATA_DIR)?;
         let mut lock_file = String::new();
-        for (name, build) in builds {
-            let address = format!("{}/{}/{name}", flavour.registry(), NAMESPACES[0]);
-            let version = &build.version;
+        for build in builds {
+            let ProviderBuild {
+                address, version, ..
+            } = build;
             lock_file += &format!("provider \"{address}\" {{\n  version = \"{version}\"\n}}\n");
             let folder = data_dir.join(format!("providers/{address}/{version}"))?;
             copy.make_folder(&folder)?;
@@ -124,9 +121,10 @@ impl ProviderBuild {
             let folder = fs::read_dir(dir)?.flatten().find(|it| it.path().is_dir());
             folder.ok_or(io::Error::from(io::ErrorKind::NotFound))
         };
-        let host = mirror.join(flavour.registry());
-        let version = only_entry(&host.join(NAMESPACES[0]).join(name))?;
+        let address = format!("{}/{}/{name}", flavour.registry(), NAMESPACES[0]);
+        let version = only_entry(&mirror.join(&address))?;
         Ok(Self {
+            address,
             version: version.file_name().to_string_lossy().into_owned(),
             platform_dir: only_entry(&version.path())?.path(),
         })
