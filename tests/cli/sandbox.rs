@@ -401,9 +401,9 @@ fn auto_falls_back_but_a_mode_that_was_asked_for_does_not() {
 }
 
 #[test]
-fn a_step_that_only_reads_files_starts_no_process() {
+fn a_step_that_only_reads_files_starts_no_command() {
     let world = World::solved();
-    // Before it starts any process, the grader makes itself the reaper of orphans. Refusing that call
+    // Before it starts any command, the grader makes itself the reaper of orphans. Refusing that call
     // shows whether it tried, as the last line proves.
     let no_reaping = [libc::SYS_prctl];
     let mut reads_files = world.checker(&[

@@ -70,7 +70,7 @@ const LAYERS: [&[&str]; 11] = [
 /// The files that are part of the product, each without its comments and tests.
 fn product() -> BTreeMap<String, String> {
     let mut files = sources();
-    let is_for_tests = regex!(r"(^|/)(tests|testing|robustness|reference)\.rs$");
+    let is_for_tests = regex!(r"(^|/)(tests|testing|fuzzing|robustness|reference)\.rs$");
     files.retain(|path, _| !is_for_tests.is_match(path));
     for code in files.values_mut() {
         let without_tests = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
@@ -165,8 +165,9 @@ fn each_subject_has_one_home() {
         assert!(!knows_terraform || path.starts_with("terraform/"), "{path}");
         let prints =
             regex!(r"\b(print|println|io::stdout|io::stderr|ExitCode)[!(:]").is_match(&code);
+        let is_helper_process = regex!(r"^sandbox/(launcher|worker/inside)\.rs$").is_match(&path);
         assert!(
-            !prints || path.starts_with("cli/") || path == "sandbox/launcher.rs",
+            !prints || path.starts_with("cli/") || is_helper_process,
             "{path}"
         );
     }

@@ -73,7 +73,8 @@ fn a_worker_that_is_killed_or_stands_still_leaves_an_error_and_nothing_else() {
     ] {
         let world = World::empty();
         world.settings("limits.worker_seconds = 2");
-        let lab = world.lab_of_checks("[check.c]\ndo = [{ exec = ['tail', '-f', '/dev/null'] }]");
+        let lab =
+            world.lab_of_checks("[check.c]\ndo = [{ exec = ['sh', '-c', 'tail -f /dev/null'] }]");
         let mut checker = world.checker(&["--lab", &lab, "--format", "json"]);
         let grader = checker.stdout(Stdio::piped()).spawn().unwrap();
         world.wait_for_process("tail");

@@ -29,7 +29,8 @@ pub fn serve<R: Request>() -> Option<ExitCode> {
 
 fn work<R: Request>() -> Result<()> {
     interrupt::watch()?;
-    set_parent_process_death_signal(Some(Signal::TERM)).could_not("follow the grader")?;
+    // Where this is refused, a worker whose grader is killed still ends when its work is done.
+    let _ = set_parent_process_death_signal(Some(Signal::TERM));
     let assignment = serde_json::from_reader(io::stdin().lock());
     let assignment: Assignment<R> = assignment.could_not("read the assignment")?;
     // The grader may have died before that signal was asked for.

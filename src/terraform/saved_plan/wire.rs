@@ -28,19 +28,19 @@ pub struct DynamicValue {
 #[derive(Message)]
 struct ResourceChange {
     #[prost(message, required, tag = "9")]
-    change: Change,
+    change: PlannedValues,
 }
 
 #[derive(Message)]
 struct OutputChange {
     #[prost(message, required, tag = "2")]
-    change: Change,
+    change: PlannedValues,
     #[prost(bool, tag = "3")]
     is_sensitive: bool,
 }
 
 #[derive(Message)]
-struct Change {
+struct PlannedValues {
     /// Before and after, or the one of them that exists.
     #[prost(message, repeated, tag = "2")]
     values: Vec<DynamicValue>,
