@@ -11,6 +11,8 @@ mod cli;
 mod document;
 mod expr;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod git;
 mod grade;
 mod handin;
@@ -23,7 +25,8 @@ mod sandbox;
 mod scenario;
 mod settings;
 mod terraform;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
+#[cfg_attr(fuzzing, allow(dead_code))]
 mod testing;
 mod toolchain;
 mod value;

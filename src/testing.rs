@@ -3,7 +3,9 @@
 use std::fs;
 use std::io::Write;
 use std::path::Path;
+use std::sync::LazyLock;
 
+#[cfg(test)]
 use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
@@ -16,6 +18,7 @@ use crate::settings::Settings;
 use crate::value::Value;
 
 /// The same cases on every run.
+#[cfg(test)]
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -73,7 +76,8 @@ impl Fixture {
 }
 
 pub fn default_settings() -> Settings {
-    Settings::load(None).unwrap()
+    static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| Settings::load(None).unwrap());
+    DEFAULTS.clone()
 }
 
 /// A lab with the one step `s`, and these further keys.

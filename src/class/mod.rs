@@ -25,6 +25,8 @@ use std::process::ExitCode;
 
 use batch::Batch;
 use bulk::{SurveyRequest, UnpackRequest};
+#[cfg(any(test, fuzzing))]
+pub use export::Export;
 use grading::{BatchSetup, GradeRequest};
 pub use manifest::Shard;
 pub use output::{OutputDir, OutputRequest, Published};
