@@ -93,6 +93,7 @@ pub fn before(
     if is_needless || scenario.initialised.contains(&site.dir) {
         return Ok(());
     }
+    Dependencies::unlock(site.scratch.folder(), &site.dir)?;
     // With a backend, `init` refuses a workspace that is yet to be made.
     let engine = &engine.clone().env("TF_WORKSPACE", names::DEFAULT_WORKSPACE);
     adopt_backend(scenario.context, engine, site)?;

@@ -18,6 +18,7 @@ use crate::files::{Folder, Located, RelPath, Tree};
 /// Each call of a module is read for itself, and a module may even call itself.
 const MOST_MODULE_CALLS: usize = 50;
 const BUILT_IN_PROVIDER: &str = "terraform";
+const LOCK_FILE_HEADING: &str = "# Written by iac-grader, in place of init.\n";
 
 /// What a configuration has `init` install.
 #[derive(Default)]
@@ -102,12 +103,26 @@ impl Dependencies {
             linked.could_not("link a provider")?;
         }
         if !lock_file.is_empty() {
+            lock_file.insert_str(0, LOCK_FILE_HEADING);
             copy.write(&dir.join(names::LOCK_FILE)?, lock_file.as_bytes())?;
         }
         if self.modules.len() > 1 {
             let records = Vec::from_iter(self.modules.iter().map(ModuleCall::record));
             let manifest = json!({ "Modules": records }).to_string();
             copy.write(&data_dir.join("modules/modules.json")?, manifest.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Removes a lock file that `install` wrote. `init` would hold the configuration to its versions,
+    /// which the learner never chose.
+    pub fn unlock(copy: &Folder, dir: &RelPath) -> Result<()> {
+        let path = dir.join(names::LOCK_FILE)?;
+        let is_ours = |text: Vec<u8>| text.starts_with(LOCK_FILE_HEADING.as_bytes());
+        if copy.read(&path).is_ok_and(is_ours) {
+            copy.handle()
+                .remove_file(&path)
+                .could_not("remove a lock file")?;
         }
         Ok(())
     }

@@ -49,7 +49,11 @@ pub fn missing_provider(text: &str) -> Option<String> {
 
 /// Whether a failed `init` found the provider, but in no version that all constraints allow.
 pub fn has_unmet_pin(text: &str) -> bool {
-    regex!(r"no\savailable\sreleases\smatch\sthe\sgiven\sconstraints").is_match(text)
+    let signs = regex!(
+        r"(?x) no\savailable\sreleases\smatch\sthe\sgiven\sconstraints
+        | does\snot\smatch\sconfigured\sversion\sconstraint"
+    );
+    signs.is_match(text)
 }
 
 /// Whether the engine refused a part of the language as unknown to it.

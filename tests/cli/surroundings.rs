@@ -35,6 +35,20 @@ fn a_pin_is_met_without_an_edit_and_nonsense_stays_nonsense() {
 }
 
 #[test]
+fn a_pin_that_nothing_meets_fails_a_plan_and_blames_no_lock_file() {
+    for engine in ENGINES {
+        let world = World::empty().graded_by(engine);
+        world.write("main.tf", requiring(r#"version = "< 1, > 2""#) + ID);
+        let graded = world.try_checks(CLEAN);
+        let said = graded.fails("s.c", "provider").check("s.c").to_string();
+        assert!(
+            said.contains("releases") && !said.contains("locked"),
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn a_lifted_required_version_leaves_the_file_tidy_and_its_lines_in_place() {
     let world = World::empty();
     world.write(
