@@ -1,4 +1,9 @@
-//! Helpers for unit tests.
+//! Helpers for unit tests and the fuzzer.
+#![expect(
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "helpers may fail as the tests that call them do"
+)]
 
 use std::fs;
 use std::io::Write;

@@ -51,8 +51,7 @@ impl Bench {
     pub fn solved(&self, lab: &str, engine: &str) -> Result<PathBuf> {
         let work = tempfile::tempdir_in(&self.dir)?.keep();
         time(
-            &mut self
-                .grader(THIS_BUILD, "setup", engine)
+            self.grader(THIS_BUILD, "setup", engine)
                 .args(["--lab", lab]),
         )?;
         time(
