@@ -1,0 +1,86 @@
+//! Compares names and numbers as people and spreadsheets write them.
+
+use regex::regex;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::text::join;
+
+/// In lower case, with plain characters for full-width ones, and single spaces.
+pub fn folded(text: &str) -> String {
+    let plain = String::from_iter(text.nfkc()).to_lowercase();
+    join(plain.split_whitespace(), " ")
+}
+
+/// Only the letters and digits, which is how a name reads in a file's name.
+pub fn letters(text: &str) -> String {
+    folded(text).replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+/// Sorted, so that "Sato, Hana" and "hana-sato" have the same.
+pub fn words(text: &str) -> Vec<String> {
+    let text = folded(text);
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    let mut words = Vec::from_iter(words.filter(|it| !it.is_empty()).map(str::to_owned));
+    words.sort();
+    words
+}
+
+/// Whether two spellings can be one person's name. An empty one can be anybody's.
+pub fn names_agree(a: &str, b: &str) -> bool {
+    let theirs = words(b);
+    let is_shared = |word: &String| word.contains(char::is_alphabetic) && theirs.contains(word);
+    let (short_a, short_b) = (letters(a), letters(b));
+    short_a.contains(&short_b) || short_b.contains(&short_a) || words(a).iter().any(is_shared)
+}
+
+/// Every number that a cell can mean: none for a text, and two for `1,000` or `1.000`.
+pub fn readings(cell: &str) -> Vec<f64> {
+    let text = folded(cell).replace(['\'', '’'], " ");
+    let with_point = regex!(r"^([0-9]*|[1-9][0-9]{0,2}([, ][0-9]{3})+)(\.[0-9]*)?$");
+    let with_comma = regex!(r"^([0-9]*|[1-9][0-9]{0,2}([. ][0-9]{3})+)(,[0-9]*)?$");
+    let text = text.trim();
+    let spellings = [
+        with_point
+            .is_match(text)
+            .then(|| text.replace([',', ' '], "")),
+        with_comma
+            .is_match(text)
+            .then(|| text.replace(['.', ' '], "").replace(',', ".")),
+    ];
+    let mut numbers = Vec::from_iter(spellings.iter().flatten().flat_map(|it| it.parse::<f64>()));
+    numbers.retain(|number| number.is_finite());
+    numbers.dedup();
+    numbers
+}
+
+/// With at most two decimals, and a dot.
+pub fn decimal(number: f64) -> String {
+    // Adding zero turns -0 into 0.
+    ((number * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_has_two_readings_only_where_its_separator_is_in_doubt() {
+        for (cell, numbers) in [
+            ("1,000.00", &[1000.0][..]),
+            ("1.000,00", &[1000.0]),
+            ("1\u{202f}000,5", &[1000.5]),
+            ("1'000", &[1000.0]),
+            ("１０．５", &[10.5]),
+            ("100.00000", &[100.0]),
+            ("0,125", &[0.125]),
+            ("1,000", &[1000.0, 1.0]),
+            ("1.500", &[1.5, 1500.0]),
+            ("1,0,0", &[]),
+            ("EX", &[]),
+            ("inf", &[]),
+            ("", &[]),
+        ] {
+            assert_eq!(readings(cell), numbers, "{cell}");
+        }
+    }
+}
