@@ -1,0 +1,10 @@
+//! The tables that an instructor gives: a platform's export, a roster, and adjustments.
+
+pub mod adjustments;
+mod export;
+mod headings;
+pub mod people;
+mod sheet;
+
+pub use export::{Export, GradeColumn};
+pub use sheet::{Sheet, read_file};
