@@ -1,0 +1,160 @@
+//! The people in a table, which is an instructor's roster or a platform's export.
+
+use std::path::Path;
+
+use regex::regex;
+
+use super::headings::{
+    CANVAS_ID, CHANGEABLE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, NAME, OTHER_IDS, PARTICIPANT,
+    SECTION, STATUS, SUBMISSION, SUBMITTED,
+};
+use super::sheet::{Sheet, SheetRow, read_file};
+use crate::base::UsageError;
+use crate::base::text::join;
+use crate::class::lms::{Platform, Receipt};
+use crate::class::roster::{Account, Person};
+use crate::class::spelling::{decimal, folded, letters, readings};
+
+/// Where a table has what.
+pub struct PersonColumns {
+    /// The parts of the name, the last name first.
+    pub name: Vec<usize>,
+    account: Option<(Platform, usize)>,
+    keys: Vec<usize>,
+    section: Option<usize>,
+    group: Option<usize>,
+    email: Option<usize>,
+    submission: Option<usize>,
+    status: Option<usize>,
+    submitted: Option<usize>,
+    changeable: Option<usize>,
+}
+
+pub fn read_roster(path: &Path) -> Result<Vec<Person>, UsageError> {
+    read_file(path, parse_roster)
+}
+
+fn parse_roster(text: &str) -> Result<Vec<Person>, String> {
+    let telling = [
+        NAME,
+        LAST_NAME,
+        EMAIL,
+        SUBMISSION,
+        CANVAS_ID,
+        PARTICIPANT,
+        OTHER_IDS,
+    ]
+    .concat();
+    let mut sheet = Sheet::find(text, |row, _| row.has(&telling)).ok_or(
+        "has no header that says who each row is. Name a column `name`, `submission`, `email` or `id`.",
+    )?;
+    sheet.require_even_rows()?;
+    sheet.rows.retain(|row| !is_points_row(row));
+    let columns = PersonColumns::of(&sheet, account_column(&sheet));
+    let mut people = Vec::from_iter(sheet.rows.iter().map(|row| columns.person(row)));
+    people.retain(|person| !person.label().is_empty());
+    people.dedup();
+    if people.is_empty() {
+        return Err("lists nobody".into());
+    }
+    Ok(people)
+}
+
+/// A column has a platform's ids only if all of its values look like them.
+fn account_column(sheet: &Sheet) -> Option<(Platform, usize)> {
+    let holds_only = |column: usize, is_id: fn(&str) -> bool| {
+        let mut cells = sheet.rows.iter().map(|row| row.get(column));
+        cells.all(|cell| cell.is_empty() || is_id(cell))
+    };
+    let is_participant =
+        |cell: &str| regex!("^(participant|参加者)[0-9]+$").is_match(&letters(cell));
+    let mut moodle = sheet.columns(PARTICIPANT);
+    moodle.retain(|column| holds_only(*column, is_participant));
+    let mut canvas = sheet.columns(CANVAS_ID);
+    canvas.retain(|column| holds_only(*column, |cell| canvas_id(cell).is_some()));
+    let moodle = moodle.first().copied().or(sheet.column(&["participant"]));
+    let moodle = moodle.map(|column| (Platform::Moodle, column));
+    moodle.or(canvas.first().map(|column| (Platform::Canvas, *column)))
+}
+
+pub fn is_points_row(row: &SheetRow) -> bool {
+    row.has(&["pointspossible"])
+}
+
+/// A spreadsheet may have made `3,143` or `3143.0` of it.
+pub fn canvas_id(cell: &str) -> Option<String> {
+    // Some ids are too long for a float.
+    if regex!("^[0-9]+$").is_match(cell) {
+        return Some(cell.to_owned());
+    }
+    let mut numbers = readings(cell);
+    numbers.retain(|number| number.fract() == 0.0);
+    match numbers[..] {
+        [id] => Some(decimal(id)),
+        _ => None,
+    }
+}
+
+/// The number in "Participant 87681", in any language.
+pub fn participant_number(cell: &str) -> Option<String> {
+    let text = folded(cell);
+    Some(regex!("^[^0-9]*([0-9]+)$").captures(&text)?[1].to_owned())
+}
+
+impl PersonColumns {
+    pub fn of(sheet: &Sheet, account: Option<(Platform, usize)>) -> Self {
+        let in_parts = [LAST_NAME, FIRST_NAME].map(|part| sheet.column(part));
+        let name = match (sheet.column(NAME), in_parts) {
+            // In French, one word means a name and a last name.
+            (Some(last), [None, Some(first)]) => vec![last, first],
+            (Some(whole), _) => vec![whole],
+            (None, parts) => parts.into_iter().flatten().collect(),
+        };
+        let mut keys = sheet.columns(&[EMAIL, CANVAS_ID, PARTICIPANT, OTHER_IDS].concat());
+        keys.retain(|key| account.is_none_or(|(_, column)| column != *key));
+        Self {
+            name,
+            account,
+            keys,
+            section: sheet.column(SECTION),
+            group: sheet.column(GROUP),
+            email: sheet.column(EMAIL),
+            submission: sheet.column(SUBMISSION),
+            status: sheet.column(STATUS),
+            submitted: sheet.column(SUBMITTED),
+            changeable: sheet.column(CHANGEABLE),
+        }
+    }
+
+    pub fn person(&self, row: &SheetRow) -> Person {
+        let filled = |columns: &[usize]| {
+            let cells = columns.iter().map(|column| row.get(*column));
+            Vec::from_iter(cells.filter(|cell| !cell.is_empty()))
+        };
+        let account = self.account.and_then(|(platform, column)| {
+            let id = match platform {
+                Platform::Moodle => participant_number(row.get(column))?,
+                _ => canvas_id(row.get(column))?,
+            };
+            Some(Account { platform, id })
+        });
+        let late = regex!(r"\blate\b|\ben retard\b|遅く提出|遅れ");
+        let time = row.get(self.submitted);
+        Person {
+            name: join(filled(&self.name), ", "),
+            section: row.get(self.section).to_owned(),
+            group: row.get(self.group).to_owned(),
+            email: row.get(self.email).to_owned(),
+            submission: row.get(self.submission).to_owned(),
+            account,
+            keys: filled(&self.keys).into_iter().map(folded).collect(),
+            receipt: Receipt {
+                is_marked_late: late.is_match(&folded(row.get(self.status))),
+                time: (!matches!(time, "" | "-")).then(|| time.to_owned()),
+                ..Receipt::default()
+            },
+            held_grade: String::new(),
+            is_locked: matches!(&*folded(row.get(self.changeable)), "no" | "non" | "いいえ"),
+        }
+    }
+}
