@@ -1,0 +1,176 @@
+//! Says which people of the roster a submission is from. In doubt it is nobody's.
+
+use std::collections::BTreeSet;
+
+use super::lms::{Identity, Platform, Sender, Submitter};
+use super::roster::{Account, Clue, Person, Roster};
+use super::spelling::{folded, letters, names_agree};
+
+#[derive(Default)]
+pub struct Owners {
+    /// Their places in the roster.
+    pub listed: Vec<usize>,
+    /// Those whom the submission names, and the roster does not.
+    pub strangers: Vec<Person>,
+    pub doubt: Option<String>,
+}
+
+pub struct Matcher<'a> {
+    roster: &'a Roster,
+    /// What may stand before a login in a folder's name, as in the clones of GitHub Classroom.
+    prefixes: Vec<String>,
+    /// Those whose ids the roster has.
+    platforms: BTreeSet<Platform>,
+    has_groups: bool,
+}
+
+impl Owners {
+    fn of(listed: impl IntoIterator<Item = usize>) -> Self {
+        Self {
+            listed: listed.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(roster: &'a Roster, class: &[&Sender], lab: &str) -> Self {
+        let plain = class.iter().filter(|sender| sender.lms.is_none());
+        let names = Vec::from_iter(plain.map(|sender| sender.name.as_str()));
+        let mut prefixes = vec![String::new(), format!("{lab}-")];
+        if let [first, _, ..] = names[..] {
+            let cuts = first.match_indices(['-', '_']).map(|(at, _)| &first[..=at]);
+            let shared = cuts.filter(|prefix| names.iter().all(|name| name.starts_with(prefix)));
+            prefixes.extend(shared.map(str::to_owned));
+        }
+        let people = roster.people().iter();
+        Self {
+            roster,
+            prefixes,
+            platforms: people
+                .clone()
+                .flat_map(|it| &it.account)
+                .map(|it| it.platform)
+                .collect(),
+            has_groups: people.clone().any(|it| !it.group.is_empty()),
+        }
+    }
+
+    pub fn owners(&self, sender: &Sender) -> Owners {
+        let assigned = self
+            .roster
+            .all_with(&Clue::Submission(folded(&sender.name)));
+        if !assigned.is_empty() {
+            return Owners::of(assigned);
+        }
+        let Some(identity) = &sender.lms else {
+            let names = self
+                .prefixes
+                .iter()
+                .flat_map(|it| sender.name.strip_prefix(it));
+            let mut found = names.map(|name| self.called(name));
+            return Owners::of(found.find(|it| !it.is_empty()).unwrap_or_default());
+        };
+        let has_ids = self.platforms.contains(&identity.platform);
+        let mut owners = match identity.platform {
+            Platform::Gradescope => return self.of_gradescope(&sender.receipt.submitters),
+            Platform::Anonymous => return Owners::default(),
+            Platform::Canvas if has_ids => self.of_canvas(identity),
+            Platform::Moodle if has_ids => self.of_moodle(identity),
+            Platform::Canvas | Platform::Moodle => Owners::of(self.called(&identity.name)),
+        };
+        if owners.listed.is_empty() && owners.doubt.is_none() {
+            owners.strangers.push(Person {
+                name: identity.name.clone(),
+                account: Account::of(identity),
+                ..Person::default()
+            });
+        }
+        owners
+    }
+
+    /// Whoever a folder of this name is from.
+    fn called(&self, name: &str) -> Vec<usize> {
+        let roster = self.roster;
+        let with_id = |platform| {
+            let id = name.to_owned();
+            roster.only_with(&Clue::Account(Account { platform, id }))
+        };
+        let alone = (roster.only_with(&Clue::Key(folded(name))))
+            .or_else(|| roster.named(name))
+            .or_else(|| with_id(Platform::Canvas));
+        let answers = [
+            roster.all_with(&Clue::Submission(folded(name))),
+            Vec::from_iter(alone),
+            roster.all_with(&Clue::Group(letters(name))),
+        ];
+        answers
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// A group's file has the group's name, and the id of one member.
+    fn of_canvas(&self, identity: &Identity) -> Owners {
+        let Some(place) = self.roster.with_account_of(identity) else {
+            return Owners::default();
+        };
+        let members = self.roster.all_with(&Clue::Group(letters(&identity.name)));
+        if members.contains(&place) {
+            return Owners::of(members);
+        }
+        let name = &self.roster.people()[place].name;
+        let doubt = format!(
+            "has the id of {name}, and another name. If it is a group's, give `--roster` a `group` column, so that every member gets the grade."
+        );
+        Owners {
+            doubt: (!names_agree(name, &identity.name)).then_some(doubt),
+            ..Owners::of([place])
+        }
+    }
+
+    /// A team's folder has the group's name and the group's number, which is no participant's.
+    fn of_moodle(&self, identity: &Identity) -> Owners {
+        let members = self.roster.all_with(&Clue::Group(letters(&identity.name)));
+        let Some(place) = self
+            .roster
+            .with_account_of(identity)
+            .filter(|_| members.is_empty())
+        else {
+            return Owners::of(members);
+        };
+        let name = &self.roster.people()[place].name;
+        let is_theirs = if self.has_groups {
+            !name.is_empty() && letters(&identity.name).contains(&letters(name))
+        } else {
+            names_agree(name, &identity.name)
+        };
+        if is_theirs {
+            return Owners::of([place]);
+        }
+        Owners {
+            doubt: Some(format!(
+                "has the name of no group, and the number of another participant ({name}), so it gives nobody a grade. Download the worksheet and the submissions again."
+            )),
+            ..Owners::default()
+        }
+    }
+
+    fn of_gradescope(&self, submitters: &[Submitter]) -> Owners {
+        let mut owners = Owners::default();
+        for Submitter { name, sid, email } in submitters {
+            let keys = sid.iter().chain(email).map(|key| folded(key));
+            let person = Person {
+                name: name.clone().unwrap_or_default(),
+                email: email.clone().unwrap_or_default(),
+                keys: keys.filter(|key| !key.is_empty()).collect(),
+                ..Person::default()
+            };
+            match self.roster.find(&person) {
+                Some(place) => owners.listed.push(place),
+                None => owners.strangers.push(person),
+            }
+        }
+        owners
+    }
+}
