@@ -1,0 +1,130 @@
+//! Where one submission, or one person who handed in nothing, stands: the grader's verdict with all
+//! that the instructor and the platform add to it.
+
+use serde::Serialize;
+
+use super::lateness::Lateness;
+use super::lms::Sender;
+use super::roster::Person;
+use super::row::ClassRow;
+use crate::base::text::join;
+
+#[derive(Default)]
+pub struct Standing {
+    /// `None` for somebody who handed in nothing.
+    pub sender: Option<Sender>,
+    /// Who gets the grade.
+    pub people: Vec<Person>,
+    /// Whether an export or a roster has any of them.
+    pub is_on_roster: bool,
+    /// Set once the submission has been graded.
+    pub row: Option<ClassRow>,
+    /// When it was handed in, as the platform spelled that.
+    pub time: Option<String>,
+    pub lateness: Option<Lateness>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// An adjustment that has found its submission.
+#[derive(Serialize)]
+pub struct Ruling {
+    #[serde(skip)]
+    pub target: RulingTarget,
+    /// A step's id, `total` or `late`.
+    pub step: String,
+    pub points: f64,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RulingTarget {
+    /// By its place in the lab.
+    Step(usize),
+    Total,
+    LatePenalty,
+}
+
+impl Standing {
+    pub fn name(&self) -> &str {
+        match &self.sender {
+            Some(sender) => &sender.name,
+            None => self.people.first().map_or("", Person::label),
+        }
+    }
+
+    /// As in `grades.csv`.
+    pub fn status(&self) -> &'static str {
+        self.row.as_ref().map_or("missing", |row| row.status.name())
+    }
+
+    pub fn names(&self) -> String {
+        self.listing(|person| &person.name).join("; ")
+    }
+
+    pub fn sections(&self) -> Vec<&str> {
+        self.listing(|person| &person.section)
+    }
+
+    fn listing(&self, field: impl Fn(&Person) -> &String) -> Vec<&str> {
+        let mut texts = Vec::from_iter(self.people.iter().map(|person| field(person).as_str()));
+        texts.retain(|text| !text.is_empty());
+        texts.sort_unstable();
+        texts.dedup();
+        texts
+    }
+
+    pub fn ruling(&self, target: RulingTarget) -> Option<&Ruling> {
+        self.rulings.iter().find(|ruling| ruling.target == target)
+    }
+
+    /// What the grader gave.
+    pub fn graded(&self, target: RulingTarget) -> Option<f64> {
+        let row = self.row.as_ref()?;
+        match target {
+            RulingTarget::Step(step) => Some(row.cells.get(step)?.score? as f64),
+            RulingTarget::Total => Some(row.score? as f64),
+            RulingTarget::LatePenalty => self.lateness.as_ref().map(|late| late.penalty),
+        }
+    }
+
+    /// What the instructor set, or else what the grader gave.
+    fn counted(&self, target: RulingTarget) -> Option<f64> {
+        let ruled = self.ruling(target).map(|ruling| ruling.points);
+        ruled.or_else(|| self.graded(target))
+    }
+
+    pub fn step_score(&self, step: usize) -> Option<f64> {
+        self.counted(RulingTarget::Step(step))
+    }
+
+    /// With adjustments, and before any penalty.
+    pub fn score(&self) -> Option<f64> {
+        if let Some(total) = self.ruling(RulingTarget::Total) {
+            return Some(total.points);
+        }
+        match &self.row {
+            Some(row) => (0..row.cells.len()).map(|step| self.step_score(step)).sum(),
+            None => {
+                let steps = self
+                    .rulings
+                    .iter()
+                    .filter(|it| it.target != RulingTarget::LatePenalty);
+                steps.map(|ruling| ruling.points).reduce(|a, b| a + b)
+            }
+        }
+    }
+
+    pub fn penalty(&self) -> f64 {
+        self.counted(RulingTarget::LatePenalty).unwrap_or(0.0)
+    }
+
+    /// What goes into an import file, in the lab's points.
+    pub fn final_score(&self) -> Option<f64> {
+        Some((self.score()? - self.penalty()).max(0.0))
+    }
+
+    /// Empty for work that is on time.
+    pub fn late_words(&self) -> String {
+        join(&self.lateness, "")
+    }
+}
