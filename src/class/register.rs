@@ -1,0 +1,247 @@
+//! All that the instructor has said about one lab's class, and the standings that follow from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::clock::Deadline;
+use super::lateness::{LatePolicy, Penalty};
+use super::lms::{Identity, Platform, Sender};
+use super::manifest::{Manifest, Shard};
+use super::matching::{Matcher, Owners};
+use super::record::{Given, Record};
+use super::roster::{Account, Person, Roster};
+use super::row::ClassRow;
+use super::rulings;
+use super::sheets::{Export, GradeColumn, adjustments, people};
+use super::spelling::{letters, names_agree};
+use super::standing::Standing;
+use super::warnings::Warnings;
+use crate::base::UsageError;
+
+/// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
+#[derive(Clone, Default)]
+pub struct Instructions {
+    /// The gradebook's column. By default the lab's title.
+    pub assignment: Option<String>,
+    /// What full marks are worth there.
+    pub points: Option<u32>,
+    /// A gradebook from the platform, to fill in.
+    pub export: Option<PathBuf>,
+    pub roster: Option<PathBuf>,
+    pub adjustments: Option<PathBuf>,
+    /// `Some(None)` takes the deadline away.
+    pub deadline: Option<Option<Deadline>>,
+    pub penalty: Option<Penalty>,
+    /// Whether to replace grades that somebody else has set.
+    pub overwrite: bool,
+}
+
+pub struct Register {
+    pub instructions: Instructions,
+    /// With what has been given now.
+    pub record: Record,
+    pub export: Option<Export>,
+    pub roster: Roster,
+}
+
+/// One lab's class, ready to be written out.
+pub struct Results {
+    pub manifest: Manifest,
+    /// The submissions by name, and then those who handed in nothing.
+    pub standings: Vec<Standing>,
+    pub warnings: Warnings,
+}
+
+impl Instructions {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.export, &self.roster, &self.adjustments]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Register {
+    pub fn open(
+        instructions: Instructions,
+        title: &str,
+        mut record: Record,
+    ) -> Result<Self, UsageError> {
+        let assignment = instructions.assignment.as_deref().unwrap_or(title);
+        let read = |path| Export::read(path, assignment, instructions.points);
+        let export = instructions.export.as_deref().map(read).transpose()?;
+        if let Some(export) = &export {
+            record.exported = Some(Given::now(export.people()));
+        }
+        if let Some(path) = &instructions.roster {
+            record.listed = Some(Given::now(people::read_roster(path)?));
+        }
+        if let Some(path) = &instructions.adjustments {
+            record.adjustments = Some(Given::now(adjustments::read(path)?));
+        }
+        record.deadline = instructions.deadline.map(Given::now).or(record.deadline);
+        record.penalty = instructions.penalty.map(Given::now).or(record.penalty);
+        let [exported, listed] = [&record.exported, &record.listed]
+            .map(|given| given.as_ref().map_or(&[][..], |it| &it.value));
+        Ok(Self {
+            roster: Roster::of(exported, listed),
+            instructions,
+            record,
+            export,
+        })
+    }
+
+    pub fn policy(&self) -> LatePolicy {
+        LatePolicy {
+            deadline: self.record.deadline.as_ref().and_then(|it| it.value),
+            penalty: self.record.penalty.as_ref().map(|it| it.value),
+        }
+    }
+
+    /// Where grades go on this platform.
+    pub fn column(&self, platform: Platform, manifest: &Manifest) -> GradeColumn {
+        if let Some(export) = self.export_of(platform) {
+            return export.column.clone();
+        }
+        let Instructions {
+            assignment, points, ..
+        } = &self.instructions;
+        GradeColumn {
+            title: assignment.clone().unwrap_or(manifest.title.clone()),
+            points: points.map_or(manifest.max_score as f64, f64::from),
+        }
+    }
+
+    pub fn export_of(&self, platform: Platform) -> Option<&Export> {
+        self.export.as_ref().filter(|it| it.platform == platform)
+    }
+
+    /// For the whole `class`, of which none need be graded yet. So a wrong adjustment costs no time.
+    pub fn results(&self, manifest: Manifest, class: &[&Sender]) -> Result<Results, UsageError> {
+        let matcher = Matcher::new(&self.roster, class, &manifest.lab);
+        let mut warnings = Warnings::default();
+        let mut present = BTreeSet::new();
+        let mut standings = Vec::new();
+        for sender in class {
+            let owners = matcher.owners(sender);
+            present.extend(owners.listed.iter().copied());
+            let is_on_roster = !owners.listed.is_empty();
+            let people = self.people(sender, owners, &mut warnings);
+            standings.push(Standing {
+                is_on_roster,
+                ..self.standing(sender, people, &manifest, &mut warnings)
+            });
+        }
+        let everybody = self.roster.people().iter().enumerate();
+        for (_, person) in everybody.filter(|(place, _)| !present.contains(place)) {
+            // Canvas adds this one to every course that has been seen as a student sees it.
+            if letters(&person.name) != "studenttest" {
+                standings.push(Standing {
+                    people: vec![person.clone()],
+                    is_on_roster: true,
+                    ..Standing::default()
+                });
+            }
+        }
+        rulings::assign(self.record.adjustments(), &mut standings, &manifest)?;
+        Ok(Results {
+            manifest,
+            standings,
+            warnings,
+        })
+    }
+
+    /// For a class that has been graded.
+    pub fn results_of_rows(
+        &self,
+        manifest: Manifest,
+        rows: Vec<ClassRow>,
+    ) -> Result<Results, UsageError> {
+        let senders = Vec::from_iter(rows.iter().map(|row| &row.sender));
+        let mut results = self.results(manifest, &senders)?;
+        results.enter(rows);
+        Ok(results)
+    }
+
+    fn people(&self, sender: &Sender, owners: Owners, warnings: &mut Warnings) -> Vec<Person> {
+        let name = &sender.name;
+        let listed = owners
+            .listed
+            .iter()
+            .map(|place| self.roster.people()[*place].clone());
+        let mut people = Vec::from_iter(listed);
+        // The roster may have no ids, where the download has one.
+        if let [only] = &mut people[..] {
+            let is_theirs = |it: &&Identity| names_agree(&it.name, &only.name);
+            let own = sender.lms.as_ref().filter(is_theirs).and_then(Account::of);
+            only.account = only.account.take().or(own);
+        }
+        let list = match self.record.exported {
+            Some(_) => "in the exported gradebook",
+            None => "on the roster",
+        };
+        if let Some(doubt) = owners.doubt {
+            warnings.add(format!("{name} {doubt}"));
+        } else if people.is_empty() && !self.roster.people().is_empty() {
+            warnings.add(format!("{name} is not {list}."));
+        } else if !people.is_empty() {
+            for stranger in &owners.strangers {
+                warnings.add(format!("{}, of {name}, is not {list}.", stranger.label()));
+            }
+        }
+        for mut stranger in owners.strangers {
+            stranger
+                .account
+                .take_if(|it| self.export_of(it.platform).is_some());
+            people.push(stranger);
+        }
+        people
+    }
+
+    fn standing(
+        &self,
+        sender: &Sender,
+        people: Vec<Person>,
+        manifest: &Manifest,
+        warnings: &mut Warnings,
+    ) -> Standing {
+        let mut receipt = sender.receipt.clone();
+        for person in &people {
+            receipt.is_marked_late |= person.receipt.is_marked_late;
+            receipt.time = receipt.time.or(person.receipt.time.clone());
+        }
+        if let Some(doubt) = self.policy().doubt(&receipt) {
+            warnings.add_about(&sender.name, &doubt);
+        }
+        Standing {
+            sender: Some(sender.clone()),
+            people,
+            lateness: self.policy().judge(&receipt, manifest.max_score),
+            time: receipt.time,
+            ..Standing::default()
+        }
+    }
+}
+
+impl Results {
+    /// Gives each submission its verdict. Of a shard, only its own submissions are left.
+    pub fn enter(&mut self, rows: Vec<ClassRow>) {
+        let mut rows =
+            BTreeMap::from_iter(rows.into_iter().map(|row| (row.sender.name.clone(), row)));
+        for standing in &mut self.standings {
+            standing.row = standing
+                .sender
+                .as_ref()
+                .and_then(|it| rows.remove(&it.name));
+            for warning in standing.row.iter().flat_map(|row| &row.warnings) {
+                self.warnings.add_about(standing.name(), warning);
+            }
+        }
+        if self.manifest.shard != Shard::WHOLE {
+            self.standings.retain(|standing| standing.row.is_some());
+        }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &ClassRow> {
+        self.standings.iter().flat_map(|standing| &standing.row)
+    }
+}
