@@ -1,0 +1,75 @@
+//! The import files for one lab: an export filled in, or else the least that the platform takes.
+
+use super::imports::ImportLines;
+use super::table::{CsvRows, cells, inert};
+use crate::class::lms::Platform;
+use crate::class::sheets::{Export, GradeColumn};
+use crate::class::spelling::decimal;
+
+/// Moodle's rows stay whole. Canvas's lose the other assignments, whose grades may have moved on
+/// since the export.
+pub fn filled(export: &Export, lines: &ImportLines<'_>) -> CsvRows {
+    let is_canvas = export.platform == Platform::Canvas;
+    let mut columns = Vec::from_iter(0..export.header.len());
+    if is_canvas {
+        columns = [&export.identity_at[..], &[export.grade_at]].concat();
+    }
+    let picked = |row: &[String]| Vec::from_iter(columns.iter().map(|column| inert(&row[*column])));
+    let mut table = vec![picked(&export.header)];
+    if is_canvas && !export.points_row.is_empty() {
+        let mut row = export.points_row.clone();
+        // Canvas would read `1,000` as 1.
+        if row[export.grade_at].parse() != Ok(export.column.points) {
+            row[export.grade_at] = decimal(export.column.points);
+        }
+        table.push(picked(&row));
+    }
+    for (person, row) in &export.rows {
+        let Some(line) = person.id_on(export.platform).and_then(|id| lines.get(id)) else {
+            continue;
+        };
+        let mut row = row.clone();
+        row[export.grade_at].clone_from(&line.grade);
+        let is_ours = |at: &usize| row[*at].is_empty() || line.own_comments.contains(&row[*at]);
+        if let Some(at) = export.feedback_at.filter(is_ours) {
+            row[at].clone_from(&line.comment);
+        }
+        table.push(picked(&row));
+    }
+    table
+}
+
+pub fn canvas(column: &GradeColumn, lines: &ImportLines<'_>) -> CsvRows {
+    let mut table = canvas_heading([column]);
+    for (id, line) in lines {
+        let (name, section) = (inert(&line.person.name), inert(&line.person.section));
+        table.push(cells([&name, *id, &section, &line.grade]));
+    }
+    table
+}
+
+pub fn canvas_heading<'c>(columns: impl IntoIterator<Item = &'c GradeColumn>) -> CsvRows {
+    let mut header = cells(["Student", "ID", "Section"]);
+    let mut maximums = cells(["Points Possible", "", ""]);
+    for column in columns {
+        header.push(inert(&column.title));
+        maximums.push(decimal(column.points));
+    }
+    vec![header, maximums]
+}
+
+/// With "-" as the time, Moodle keeps a grade that is there already, unless the import is told
+/// otherwise.
+pub fn moodle(lines: &ImportLines<'_>) -> CsvRows {
+    let header = "Identifier,Grade,Last modified (grade),Feedback comments";
+    let mut table = vec![cells(header.split(','))];
+    for (id, line) in lines {
+        table.push(cells([
+            &format!("Participant {id}"),
+            &line.grade,
+            "-",
+            &inert(&line.comment),
+        ]));
+    }
+    table
+}

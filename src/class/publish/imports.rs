@@ -1,0 +1,165 @@
+//! Decides which grades go to a platform. One that somebody else has set there stays.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::remarks;
+use crate::base::text::{count, join};
+use crate::class::lms::Platform;
+use crate::class::manifest::Manifest;
+use crate::class::record::{Ledger, Written};
+use crate::class::roster::Person;
+use crate::class::sheets::GradeColumn;
+use crate::class::spelling::{decimal, readings};
+use crate::class::standing::Standing;
+use crate::class::warnings::Warnings;
+use crate::grade::Status;
+
+pub const IMPORT_FILES: [(Platform, &str); 2] = [
+    (Platform::Canvas, "canvas.csv"),
+    (Platform::Moodle, "moodle.csv"),
+];
+
+/// By the platform's id.
+pub type ImportLines<'a> = BTreeMap<&'a str, ImportLine<'a>>;
+
+pub struct ImportLine<'a> {
+    pub person: &'a Person,
+    pub grade: String,
+    pub comment: String,
+    /// Those that import files have had for them, which may be replaced.
+    pub own_comments: BTreeSet<String>,
+}
+
+pub struct Importer<'a> {
+    pub platform: Platform,
+    pub manifest: &'a Manifest,
+    pub column: &'a GradeColumn,
+    pub overwrite: bool,
+    pub ledger: &'a mut Ledger,
+    pub warnings: &'a mut Warnings,
+}
+
+impl Importer<'_> {
+    /// `None` if nobody who has handed in, or has a score, has an id on the platform.
+    pub fn lines<'s>(mut self, standings: &'s [Standing]) -> Option<ImportLines<'s>> {
+        let platform = self.platform;
+        let mut by_id: BTreeMap<&str, Vec<(&Standing, &Person)>> = BTreeMap::new();
+        let mut without_id = Vec::new();
+        for standing in standings
+            .iter()
+            .filter(|it| it.row.is_some() || it.score().is_some())
+        {
+            for person in &standing.people {
+                match person.id_on(platform) {
+                    Some(id) => by_id.entry(id).or_default().push((standing, person)),
+                    None if standing.is_on_roster && person.account.is_none() => {
+                        without_id.push(person)
+                    }
+                    None => {}
+                }
+            }
+        }
+        if by_id.is_empty() {
+            return None;
+        }
+        for person in without_id {
+            let warning =
+                format!("No id on {platform:?} is known, so the import file has no row for them.");
+            self.warnings.add_about(person.label(), &warning);
+        }
+        let mut lines = ImportLines::new();
+        for (id, claims) in by_id {
+            if let [(standing, person)] = claims[..] {
+                lines.extend(self.line(id, standing, person).map(|line| (id, line)));
+                continue;
+            }
+            let several = count(claims.len(), "submission");
+            let names = join(claims.iter().map(|(standing, _)| standing.name()), ", ");
+            self.warnings.add(format!(
+                "{several} have the id {id}, so the import file leaves them out: {names}."
+            ));
+        }
+        Some(lines)
+    }
+
+    /// An empty cell would wipe the grade that is there, so whoever has no score has no line.
+    fn line<'s>(
+        &mut self,
+        id: &str,
+        standing: &Standing,
+        person: &'s Person,
+    ) -> Option<ImportLine<'s>> {
+        let Self {
+            platform, manifest, ..
+        } = *self;
+        let grade = decimal(
+            standing.final_score()? * self.column.points / manifest.max_score.max(1) as f64,
+        );
+        let (name, held) = (person.label(), &person.held_grade);
+        if person.is_locked {
+            self.warnings.add(format!(
+                "{name}: {platform:?} has locked the grade, so it cannot become {grade}."
+            ));
+            return None;
+        }
+        let written = self
+            .ledger
+            .entry(&manifest.lab, &format!("{platform:?} {id}"));
+        if !may_replace(held, &grade, written) {
+            let what = if held.eq_ignore_ascii_case("EX") {
+                "excusal"
+            } else {
+                "grade"
+            };
+            if !self.overwrite {
+                self.warnings.add(format!(
+                    "{name}: kept the {what} {held}, which no earlier run wrote. `--overwrite` would make it {grade}."
+                ));
+                return None;
+            }
+            self.warnings
+                .add(format!("{name}: overwrote the {what} {held} with {grade}."));
+        }
+        written.add(grade.clone());
+        let comment = comment(standing, manifest);
+        if platform == Platform::Moodle {
+            written.comments.insert(comment.clone());
+        }
+        Some(ImportLine {
+            person,
+            grade,
+            comment,
+            own_comments: written.comments.clone(),
+        })
+    }
+}
+
+/// Whether the gradebook's cell is empty, right already, or from an import file of ours.
+fn may_replace(held: &str, grade: &str, written: &mut Written) -> bool {
+    let is_held = |grade: &str| {
+        readings(held)
+            .into_iter()
+            .any(|number| decimal(number) == grade)
+    };
+    if let Some(place) = written.grades.iter().position(|earlier| is_held(earlier)) {
+        // Those before it have been replaced. If one comes back, a person has put it there.
+        written.grades.drain(..place);
+        return true;
+    }
+    matches!(held, "" | "-") || is_held(grade)
+}
+
+/// Moodle shows it as HTML, so it has none of the learner's text.
+fn comment(standing: &Standing, manifest: &Manifest) -> String {
+    let cells = standing.row.iter().flat_map(|row| &row.cells);
+    let missed = manifest
+        .steps
+        .iter()
+        .zip(cells)
+        .filter(|(_, cell)| cell.status != Status::Passed);
+    let mut parts =
+        Vec::from_iter(missed.map(|(step, cell)| format!("{step}: {}", cell.status.word())));
+    let remarks = remarks::sentences(standing, manifest).join(" ");
+    parts.extend(Some(remarks).filter(|it| !it.is_empty()));
+    parts.join("; ")
+}

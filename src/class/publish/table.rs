@@ -1,0 +1,20 @@
+//! Rows of a CSV file that we write.
+
+use crate::class::spelling::decimal;
+
+pub type CsvRows = Vec<Vec<String>>;
+
+pub fn cells<S: ToString>(cells: impl IntoIterator<Item = S>) -> Vec<String> {
+    cells.into_iter().map(|cell| cell.to_string()).collect()
+}
+
+/// No score is an empty cell.
+pub fn score_cell(score: Option<f64>) -> String {
+    score.map(decimal).unwrap_or_default()
+}
+
+/// Free text that a spreadsheet will not take for a formula. A lone `-` is Moodle's word for nothing.
+pub fn inert(text: &str) -> String {
+    let is_formula = text != "-" && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}
