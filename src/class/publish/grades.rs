@@ -1,0 +1,136 @@
+//! `grades.csv`, and `changes.csv`, which says how it differs from the one before.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::table::{CsvRows, cells, inert, score_cell};
+use crate::base::text::join;
+use crate::class::register::Results;
+use crate::class::sheets::{Sheet, read_file};
+use crate::class::spelling::readings;
+use crate::class::standing::{RulingTarget, Standing};
+
+/// A heading, whether a learner needs the column, and their cell.
+type ExtraColumn = (&'static str, fn(&Standing) -> bool, fn(&Standing) -> String);
+
+/// These follow the steps, each only if somebody needs it.
+const EXTRA_COLUMNS: [ExtraColumn; 7] = [
+    ("name", is_listed, Standing::names),
+    ("section", is_listed, |it| it.sections().join("; ")),
+    ("late", |it| it.lateness.is_some(), Standing::late_words),
+    (
+        "submitted",
+        |it| it.time.is_some(),
+        |it| it.time.clone().unwrap_or_default(),
+    ),
+    (
+        "after_penalty",
+        |it| it.penalty() > 0.0,
+        |it| score_cell(it.final_score()),
+    ),
+    ("graded_score", is_adjusted, |it| {
+        score_cell(it.graded(RulingTarget::Total))
+    }),
+    ("adjustments", is_adjusted, |it| {
+        join(
+            it.rulings
+                .iter()
+                .map(|it| format!("{}: {}", it.step, it.reason)),
+            "; ",
+        )
+    }),
+];
+
+fn is_listed(standing: &Standing) -> bool {
+    standing.is_on_roster
+}
+
+fn is_adjusted(standing: &Standing) -> bool {
+    !standing.rulings.is_empty()
+}
+
+pub fn table(
+    Results {
+        manifest,
+        standings,
+        ..
+    }: &Results,
+) -> CsvRows {
+    let is_needed = |(_, needs, _): &&ExtraColumn| standings.iter().any(needs);
+    let extras = Vec::from_iter(EXTRA_COLUMNS.iter().filter(is_needed));
+    let mut header = cells(["submission", "status", "score", "max_score"]);
+    header.extend(manifest.steps.clone());
+    for (heading, ..) in &extras {
+        let is_a_step_s = manifest.steps.iter().any(|step| step == heading);
+        header.push(format!("{heading}{}", if is_a_step_s { "_" } else { "" }));
+    }
+    let line = |standing: &Standing| {
+        let mut line = vec![inert(standing.name()), standing.status().to_owned()];
+        line.extend([score_cell(standing.score()), manifest.max_score.to_string()]);
+        line.extend((0..manifest.steps.len()).map(|step| score_cell(standing.step_score(step))));
+        line.extend(extras.iter().map(|(_, _, cell)| inert(&cell(standing))));
+        line
+    };
+    [header]
+        .into_iter()
+        .chain(standings.iter().map(line))
+        .collect()
+}
+
+/// `None` if there is none, or it has been saved as something else.
+pub fn read_earlier(path: &Path) -> Option<Sheet> {
+    let parse = |text: &str| Ok(Sheet::find(text, |row, _| row.has(&["maxscore"])));
+    read_file(path, parse).ok()?
+}
+
+/// A row for each step that has moved. The step is empty if the total has moved alone, or if the
+/// submission is new or gone.
+pub fn changes(earlier: &Sheet, results: &Results) -> CsvRows {
+    let steps = &results.manifest.steps;
+    let [name_at, score_at] = [["submission"], ["score"]].map(|heading| earlier.column(&heading));
+    let column_of = |step: &String| earlier.header.iter().rposition(|heading| heading == step);
+    let steps_at = Vec::from_iter(steps.iter().map(column_of));
+    let number = |cell: &str| score_cell(readings(cell).first().copied());
+    let mut left = BTreeMap::from_iter(earlier.rows.iter().map(|row| (row.get(name_at), row)));
+
+    let mut table = vec![cells([
+        "submission",
+        "step",
+        "before",
+        "after",
+        "score_before",
+        "score_after",
+    ])];
+    for standing in &results.standings {
+        let name = inert(standing.name());
+        let row = left.remove(name.as_str());
+        let before = |column| row.map(|row| number(row.get(column))).unwrap_or_default();
+        let totals = [before(score_at), score_cell(standing.score())];
+        let mut moves = Vec::new();
+        for (place, step) in steps.iter().enumerate().filter(|_| row.is_some()) {
+            moves.push((
+                step.as_str(),
+                [
+                    before(steps_at[place]),
+                    score_cell(standing.step_score(place)),
+                ],
+            ));
+        }
+        moves.retain(|(_, [before, after])| before != after);
+        if moves.is_empty() && totals[0] != totals[1] {
+            moves.push(("", totals.clone()));
+        }
+        for (step, [before, after]) in moves {
+            table.push(cells([
+                &*name, step, &before, &after, &totals[0], &totals[1],
+            ]));
+        }
+    }
+    for (name, row) in left {
+        let before = number(row.get(score_at));
+        if !before.is_empty() {
+            table.push(cells([&*inert(name), "", &before, "", &before, ""]));
+        }
+    }
+    table
+}

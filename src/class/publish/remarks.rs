@@ -1,0 +1,87 @@
+//! Tells a learner, in their language, what has been added to the grader's verdict.
+
+use crate::class::manifest::Manifest;
+use crate::class::spelling::decimal;
+use crate::class::standing::{Ruling, RulingTarget, Standing};
+use crate::render::markup::Remarks;
+
+pub fn for_report(standing: &Standing, manifest: &Manifest) -> Remarks {
+    let mut overall = sentences(standing, manifest);
+    if let (Some(time), None) = (&standing.time, &standing.lateness) {
+        overall.insert(0, tr!("Handed in on {time}.", time));
+    }
+    let of_steps = standing
+        .rulings
+        .iter()
+        .filter(|it| matches!(it.target, RulingTarget::Step(_)));
+    Remarks {
+        whose: Some(standing.name().to_owned()),
+        overall,
+        steps: of_steps
+            .map(|ruling| (ruling.step.clone(), about(ruling, standing)))
+            .collect(),
+    }
+}
+
+/// Empty if the work is on time and has no adjustment.
+pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
+    let mut sentences = Vec::from_iter(standing.lateness.iter().map(|_| match &standing.time {
+        Some(time) => tr!("Handed in late, on {time}.", time),
+        None => tr!("Handed in late."),
+    }));
+    let has_penalty = standing.penalty() > 0.0;
+    if has_penalty || standing.ruling(RulingTarget::LatePenalty).is_some() {
+        sentences.push(tr!(
+            "Late penalty: {points}.",
+            points = decimal(standing.penalty())
+        ));
+    }
+    sentences.extend(
+        standing
+            .rulings
+            .iter()
+            .map(|ruling| about(ruling, standing)),
+    );
+    if let Some(score) = standing
+        .final_score()
+        .filter(|_| has_penalty || !standing.rulings.is_empty())
+    {
+        sentences.push(tr!(
+            "The score that counts is {score} of {total}.",
+            score = decimal(score),
+            total = manifest.max_score
+        ));
+    }
+    sentences
+}
+
+fn about(ruling: &Ruling, standing: &Standing) -> String {
+    let Ruling { step, reason, .. } = ruling;
+    let points = decimal(ruling.points);
+    let graded = standing
+        .graded(ruling.target)
+        .map_or("?".to_owned(), decimal);
+    let sentence = match ruling.target {
+        RulingTarget::Step(_) => tr!(
+            "The instructor set {step} to {points}, where the grader gave {graded}: {reason}",
+            step,
+            points,
+            graded,
+            reason
+        ),
+        RulingTarget::Total => tr!(
+            "The instructor set the total to {points}, where the grader gave {graded}: {reason}",
+            points,
+            graded,
+            reason
+        ),
+        RulingTarget::LatePenalty => tr!(
+            "The late penalty was set by the instructor: {reason}",
+            reason
+        ),
+    };
+    // The reason may be empty, or lack its full stop.
+    let sentence = sentence.trim_end_matches([' ', ':']);
+    let has_ending = sentence.ends_with(['.', '!', '?', '。', '）']);
+    format!("{sentence}{}", if has_ending { "" } else { "." })
+}

@@ -1,0 +1,111 @@
+//! Each learner's report with their standing in it, and `feedback.zip`, which has them all under the
+//! names that a platform's feedback upload matches.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+
+use serde::Serialize;
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::remarks;
+use crate::base::{Fault, Result, atomic, interrupt};
+use crate::class::lateness::Lateness;
+use crate::class::lms::Platform;
+use crate::class::output::OutputDir;
+use crate::class::register::Results;
+use crate::class::row::StoredReport;
+use crate::class::spelling::letters;
+use crate::class::standing::{Ruling, Standing};
+use crate::render::{markup, to_json};
+
+/// The stored report's own fields stay the grader's verdict.
+#[derive(Serialize)]
+struct ReportWithStanding<'a> {
+    #[serde(flatten)]
+    stored: &'a StoredReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    late: Option<Lateness>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    adjustments: &'a [Ruling],
+    final_score: Option<f64>,
+}
+
+pub fn write_reports(results: &Results, output: &OutputDir) -> Result<()> {
+    for standing in results.standings.iter().filter(|it| it.row.is_some()) {
+        interrupt::check()?;
+        let name = standing.name();
+        let lost = || Fault::grader(format!("The report of {name} was removed during the run."));
+        let stored = output.report(name).ok_or_else(lost)?;
+        let remarks = remarks::for_report(standing, &results.manifest);
+        output.write(
+            &page_of(standing),
+            &markup::html(&stored.report(), &remarks)?,
+        )?;
+        let penalty = standing.penalty();
+        let whole = ReportWithStanding {
+            stored: &stored,
+            late: standing
+                .lateness
+                .clone()
+                .map(|late| Lateness { penalty, ..late }),
+            adjustments: &standing.rulings,
+            final_score: standing
+                .final_score()
+                .map(|score| (score * 100.0).round() / 100.0),
+        };
+        output.write(&format!("reports/{name}.json"), &to_json(&whole))?;
+    }
+    Ok(())
+}
+
+fn page_of(standing: &Standing) -> String {
+    format!("reports/{}.html", standing.name())
+}
+
+pub fn write_feedback(results: &Results, output: &OutputDir) -> Result<()> {
+    atomic::fill(&output.path("feedback.zip"), 0o666, |file| {
+        let mut archive = ZipWriter::new(file);
+        let mut taken = BTreeSet::new();
+        for standing in results.standings.iter().filter(|it| it.row.is_some()) {
+            for name in feedback_names(standing) {
+                if taken.insert(name.clone()) {
+                    archive.start_file(name, SimpleFileOptions::default())?;
+                    io::copy(
+                        &mut File::open(output.path(&page_of(standing)))?,
+                        &mut archive,
+                    )?;
+                }
+            }
+        }
+        archive.finish()?;
+        Ok(())
+    })
+}
+
+/// Both platforms split a name at `_` and look for numbers, so the learner's name has no `_` here.
+fn feedback_names(standing: &Standing) -> Vec<String> {
+    let mut names = Vec::new();
+    if let Some(sender) = &standing.sender
+        && let (Some(identity), Some(attachment)) = (&sender.lms, sender.receipt.attachment)
+    {
+        // Canvas takes the first two numbers for the user and the upload, and tells the whole group.
+        let name = Some(letters(&identity.name)).filter(|it| it.contains(char::is_alphabetic));
+        let name = name.unwrap_or("learner".to_owned());
+        names.push(format!("{name}_{}_{attachment}_feedback.html", identity.id));
+    }
+    // Moodle takes a participant's number, also for a team, and a file that it did not hand out.
+    for person in &standing.people {
+        if let Some(id) = person.id_on(Platform::Moodle) {
+            let name = person.name.replace(|c: char| !c.is_alphanumeric(), " ");
+            let name = Some(name.trim())
+                .filter(|it| !it.is_empty())
+                .unwrap_or("Participant");
+            names.push(format!("{name}_{id}_assignsubmission_file_/feedback.html"));
+        }
+    }
+    if names.is_empty() {
+        names.push(format!("{}.html", standing.name()));
+    }
+    names
+}
