@@ -1,0 +1,126 @@
+//! Opens the results of several labs, and has them written out together.
+
+use std::path::{Path, PathBuf};
+
+use super::lms::Platform;
+use super::manifest::{Manifest, Shard};
+use super::merge;
+use super::output::{OutputDir, inspect, manifest_in, record_in, without_links};
+use super::publish::{Published, publish_term};
+use super::record::Record;
+use super::register::{Instructions, Register};
+use super::term::TermLab;
+use crate::base::{CommandError, UsageError};
+
+/// `assignments` are the gradebook's columns, one for each folder, or none to keep each lab's own.
+pub fn join_labs(
+    folders: &[PathBuf],
+    assignments: &[String],
+    destination: &Path,
+    instructions: &Instructions,
+) -> Result<Published, CommandError> {
+    if !assignments.is_empty() && assignments.len() != folders.len() {
+        return Err(CommandError::usage(
+            "give `--assignment` once for each folder, in their order",
+        ));
+    }
+    let mut record = inspect(destination, "", instructions.files())?;
+    let mut labs: Vec<TermLab> = Vec::new();
+    for (place, folder) in folders.iter().enumerate() {
+        // A pattern such as `graded/*` takes in the output of the last run.
+        if without_links(folder) == without_links(destination) {
+            continue;
+        }
+        let manifest = whole_batch(folder)?;
+        let instructions = Instructions {
+            assignment: assignments
+                .get(place)
+                .cloned()
+                .or(manifest.assignment.clone()),
+            points: manifest.points,
+            ..instructions.clone()
+        };
+        let lab = open_lab(folder, manifest, instructions, &mut record, destination)?;
+        require_new_column(&lab, &labs)?;
+        labs.push(lab);
+    }
+    if labs.is_empty() {
+        return Err(CommandError::usage(
+            "name the output folder of at least one lab",
+        ));
+    }
+    let output = OutputDir::open(destination, &record)?;
+    Ok(publish_term(&labs, record, output)?)
+}
+
+fn whole_batch(folder: &Path) -> Result<Manifest, UsageError> {
+    let name = folder.display();
+    match manifest_in(folder) {
+        Some(manifest) if manifest.shard == Shard::WHOLE => Ok(manifest),
+        Some(_) => Err(UsageError::new(format!(
+            "{name} holds one shard; `merge` the shards first"
+        ))),
+        None => Err(UsageError::new(format!(
+            "{name} holds no finished batch; run `batch` into it"
+        ))),
+    }
+}
+
+/// `joined` is the record of the joined output, which learns what this lab's import files have held.
+fn open_lab(
+    folder: &Path,
+    manifest: Manifest,
+    instructions: Instructions,
+    joined: &mut Record,
+    destination: &Path,
+) -> Result<TermLab, CommandError> {
+    let (manifest, rows) = merge::combine(&[(folder, manifest)])?;
+    let mut record = record_in(folder)?;
+    joined.written.absorb(std::mem::take(&mut record.written));
+    record.absorb(Record {
+        listed: joined.listed.clone(),
+        ..Record::default()
+    });
+    let register = Register::open(instructions, &manifest.title, record)?;
+    if register.export_of(Platform::Moodle).is_some() {
+        return Err(CommandError::usage(
+            "a Moodle worksheet is for one assignment; give it to that lab's `batch`",
+        ));
+    }
+    if register.instructions.roster.is_some() {
+        joined.listed.clone_from(&register.record.listed);
+    }
+    let results = register.results_of_rows(manifest, rows)?;
+    Ok(TermLab::new(
+        way_between(destination, folder),
+        register,
+        results,
+    ))
+}
+
+fn require_new_column(lab: &TermLab, earlier: &[TermLab]) -> Result<(), UsageError> {
+    let (id, title) = (lab.id(), lab.column(Platform::Canvas).title);
+    let is_filled_in = lab.register.export.is_some();
+    let message = if earlier.iter().any(|other| other.id() == id) {
+        format!("two folders hold the lab {id}; grade all of its submissions in one `batch`")
+    } else if is_filled_in
+        && earlier
+            .iter()
+            .any(|other| other.column(Platform::Canvas).title == title)
+    {
+        format!("two labs have the column `{title}`; give `--assignment` once for each folder")
+    } else {
+        return Ok(());
+    };
+    Err(UsageError::new(message))
+}
+
+/// A relative path, so that links still hold when the folders are moved together.
+fn way_between(from: &Path, to: &Path) -> String {
+    let (from, to) = (without_links(from), without_links(to));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(shared).map(|_| "..".as_ref());
+    PathBuf::from_iter(up.chain(to.iter().skip(shared)))
+        .to_string_lossy()
+        .into_owned()
+}

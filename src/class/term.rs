@@ -1,0 +1,165 @@
+//! Follows each learner through the results of several labs.
+
+use std::collections::BTreeSet;
+
+use super::lms::Platform;
+use super::register::{Register, Results};
+use super::roster::{Clue, Person, Roster};
+use super::sheets::GradeColumn;
+use super::spelling::{folded, words};
+use super::standing::Standing;
+use super::warnings::Warnings;
+
+pub struct TermLab {
+    /// The way from the joined output to the lab's folder.
+    pub way: String,
+    pub register: Register,
+    pub results: Results,
+}
+
+pub struct Term<'a> {
+    /// Sorted by name.
+    pub learners: Vec<TermLearner<'a>>,
+    pub warnings: Warnings,
+}
+
+pub struct TermLearner<'a> {
+    pub person: Person,
+    /// For each lab, their standings, and who they are in each. More than one is a clash.
+    pub entries: Vec<Vec<(&'a Standing, &'a Person)>>,
+}
+
+impl TermLab {
+    pub fn new(way: String, register: Register, mut results: Results) -> Self {
+        // Work that came from no platform and is on no roster is known by its folder's name.
+        let prefix = format!("{}-", results.manifest.lab);
+        for standing in results
+            .standings
+            .iter_mut()
+            .filter(|it| it.people.is_empty())
+        {
+            let name = standing.name();
+            let name = name.strip_prefix(&prefix).unwrap_or(name).to_owned();
+            standing.people.push(Person {
+                name,
+                ..Person::default()
+            });
+        }
+        Self {
+            way,
+            register,
+            results,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.results.manifest.lab
+    }
+
+    /// That of the export, or else of the lab's own last import file.
+    pub fn column(&self, platform: Platform) -> GradeColumn {
+        let Register { record, export, .. } = &self.register;
+        let last = record.column.clone().filter(|_| export.is_none());
+        last.unwrap_or_else(|| self.register.column(platform, &self.results.manifest))
+    }
+}
+
+impl<'a> Term<'a> {
+    pub fn of(labs: &'a [TermLab]) -> Self {
+        let mut everybody = Roster::default();
+        let mut entries: Vec<Vec<Vec<_>>> = Vec::new();
+        let mut warnings = Warnings::default();
+        for (index, lab) in labs.iter().enumerate() {
+            let Results {
+                manifest,
+                standings,
+                ..
+            } = &lab.results;
+            warnings.add_under(
+                lab.id(),
+                manifest
+                    .warnings
+                    .iter()
+                    .cloned()
+                    .chain(lab.results.warnings.lines()),
+            );
+            let own = standings
+                .iter()
+                .flat_map(|it| it.people.iter().map(move |person| (it, person)));
+            // All are looked up before any is added, since two of one lab are two people.
+            let found = Vec::from_iter(own.map(|entry| (place_of(entry.1, &everybody), entry)));
+            for (place, entry) in found {
+                let place = everybody.put(place, across_labs(entry.1));
+                entries.resize(everybody.people().len(), vec![Vec::new(); labs.len()]);
+                entries[place][index].push(entry);
+            }
+        }
+        let people = everybody.people().iter().cloned().zip(entries);
+        let mut learners =
+            Vec::from_iter(people.map(|(person, entries)| TermLearner { person, entries }));
+        learners.sort_by_cached_key(|learner| folded(learner.person.label()));
+        let mut names = BTreeSet::new();
+        for TermLearner { person, entries } in &learners {
+            let has_no_id = person.account.is_none() && person.keys.is_empty();
+            if (has_no_id && !names.insert(words(&person.name)))
+                || entries.iter().any(|it| it.len() > 1)
+            {
+                warnings.add_about(person.label(), "Several people or submissions have this name, so their labs could not be joined. Give `--roster`.");
+            }
+        }
+        Self { learners, warnings }
+    }
+}
+
+/// Moodle numbers the participants of each assignment anew.
+fn across_labs(person: &Person) -> Person {
+    let mut person = person.clone();
+    person.account.take_if(|it| it.platform == Platform::Moodle);
+    person
+}
+
+fn place_of(person: &Person, everybody: &Roster) -> Option<usize> {
+    let person = across_labs(person);
+    let by_account = person
+        .account
+        .clone()
+        .and_then(|it| everybody.only_with(&Clue::Account(it)));
+    let by_submission = || everybody.only_with(&Clue::Submission(folded(&person.submission)));
+    by_account
+        .or_else(|| everybody.find(&person))
+        .or_else(|| by_submission().filter(|_| person.name.is_empty()))
+}
+
+impl<'a> TermLearner<'a> {
+    pub fn only_entry(&self, lab: usize) -> Option<(&'a Standing, &'a Person)> {
+        let entries = &self.entries[lab];
+        entries.first().copied().filter(|_| entries.len() == 1)
+    }
+
+    pub fn score(&self, lab: usize) -> Option<f64> {
+        self.only_entry(lab)?.0.final_score()
+    }
+
+    pub fn is_missing(&self, lab: usize) -> bool {
+        self.entries[lab]
+            .iter()
+            .all(|(standing, _)| standing.row.is_none())
+    }
+
+    pub fn is_late(&self, lab: usize) -> bool {
+        self.entries[lab]
+            .iter()
+            .any(|(standing, _)| standing.lateness.is_some())
+    }
+
+    /// Whether something that they handed in has no score.
+    pub fn is_incomplete(&self) -> bool {
+        (0..self.entries.len()).any(|lab| !self.is_missing(lab) && self.score(lab).is_none())
+    }
+
+    /// A lab for which they handed in nothing adds nothing.
+    pub fn total(&self) -> Option<f64> {
+        let scores = (0..self.entries.len()).filter_map(|lab| self.score(lab));
+        Some(scores.sum()).filter(|_| !self.is_incomplete())
+    }
+}
