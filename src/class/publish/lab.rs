@@ -1,0 +1,171 @@
+//! Writes all that an instructor gets for one lab.
+
+use std::collections::BTreeSet;
+
+use super::imports::{IMPORT_FILES, Importer};
+use super::table::cells;
+use super::{grades, import_tables, overview, reports, similar};
+use crate::base::Result;
+use crate::base::text::{count, join, shorten};
+use crate::class::lms::Platform;
+use crate::class::output::OutputDir;
+use crate::class::register::{Register, Results};
+use crate::class::standing::Standing;
+use crate::grade::Status;
+
+/// What has been written, in words for the terminal.
+pub struct Published {
+    pub headline: String,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    /// For each submission that has no score, why not.
+    pub troubles: Vec<String>,
+    pub files: Vec<&'static str>,
+    pub status: Status,
+}
+
+pub fn publish_lab(
+    mut results: Results,
+    mut register: Register,
+    output: OutputDir,
+) -> Result<Published> {
+    results
+        .manifest
+        .assignment
+        .clone_from(&register.instructions.assignment);
+    results.manifest.points = register.instructions.points;
+    let mut files = vec!["grades.csv"];
+    files.extend(write_imports(&mut results, &mut register, &output)?);
+    reports::write_reports(&results, &output)?;
+    reports::write_feedback(&results, &output)?;
+
+    let headline = overview::headline(&results);
+    let mut notes = notes(&results, &register);
+    let page = overview::page(&results, [vec![headline.clone()], notes.clone()].concat());
+    output.write("index.html", &page.render()?)?;
+    if let pairs @ 1.. = write_similar(&results, &output)? {
+        notes.push(format!(
+            "To review in similar.csv: {} with a shared value.",
+            count(pairs, "pair")
+        ));
+    }
+    if let Some(earlier) = grades::read_earlier(&output.path("grades.csv")) {
+        let changes = grades::changes(&earlier, &results);
+        let moved = BTreeSet::from_iter(changes[1..].iter().map(|line| &line[0])).len();
+        notes.push(format!(
+            "{} changed since the last run.",
+            count(moved, "score")
+        ));
+        output.write_csv("changes.csv", changes)?;
+        files.push("changes.csv");
+    } else {
+        output.remove("changes.csv");
+    }
+    output.write_csv("grades.csv", grades::table(&results))?;
+    output.finish(&results.manifest)?;
+
+    files.extend(["similar.csv", "feedback.zip", "index.html", "reports/"]);
+    let troubles = results
+        .rows()
+        .filter_map(|row| Some(format!("{}: {}", row.sender.name, row.trouble.as_ref()?)));
+    Ok(Published {
+        headline,
+        notes,
+        warnings: results.warnings.lines(),
+        troubles: troubles.collect(),
+        files,
+        status: Status::worst(results.rows().map(|row| row.status)),
+    })
+}
+
+/// Returns the names of the files.
+fn write_imports(
+    results: &mut Results,
+    register: &mut Register,
+    output: &OutputDir,
+) -> Result<Vec<&'static str>> {
+    let mut files = Vec::new();
+    for (platform, file) in IMPORT_FILES {
+        let column = register.column(platform, &results.manifest);
+        let importer = Importer {
+            platform,
+            manifest: &results.manifest,
+            column: &column,
+            overwrite: register.instructions.overwrite,
+            ledger: &mut register.record.written,
+            warnings: &mut results.warnings,
+        };
+        let table = match (
+            importer.lines(&results.standings),
+            register.export_of(platform),
+        ) {
+            (Some(lines), Some(export)) => import_tables::filled(export, &lines),
+            (Some(lines), None) if platform == Platform::Canvas => {
+                results.warnings.add("Without `--gradebook`, canvas.csv cannot know of grades and excusals that were set in Canvas, and replaces them.");
+                import_tables::canvas(&column, &lines)
+            }
+            (Some(lines), None) => {
+                results.warnings.add("Without `--gradebook`, moodle.csv cannot know of grades that were set in Moodle, and is wrong for a team assignment.");
+                import_tables::moodle(&lines)
+            }
+            (None, export) => {
+                if export.is_some() {
+                    results.warnings.add(format!(
+                        "The exported gradebook is {platform:?}'s, and no submission came from there or has the name of anybody in it."
+                    ));
+                }
+                // One from an earlier run would be imported as if it were current.
+                output.remove(file);
+                continue;
+            }
+        };
+        register.record.column = Some(column);
+        // First, so that no file holds a grade that would later be taken for somebody else's.
+        output.remember(&register.record)?;
+        output.write_csv(file, table)?;
+        files.push(file);
+    }
+    if files.is_empty() && register.export.is_none() && register.instructions.roster.is_some() {
+        results.warnings.add("There is no import file, since nobody has a platform's id. Give `--gradebook` too, or give the roster an `id` column for Canvas or a `participant` column for Moodle.");
+    }
+    Ok(files)
+}
+
+/// Returns the number of pairs.
+fn write_similar(results: &Results, output: &OutputDir) -> Result<usize> {
+    let rows = Vec::from_iter(results.rows());
+    let mut pairs = 0;
+    let lines = similar::pairs(&rows)
+        .inspect(|_| pairs += 1)
+        .map(|pair| pair.line());
+    output.write_csv(
+        "similar.csv",
+        [cells(["a", "b", "evidence"])].into_iter().chain(lines),
+    )?;
+    Ok(pairs)
+}
+
+fn notes(results: &Results, register: &Register) -> Vec<String> {
+    let listing = |what: &str, belongs: fn(&Standing) -> bool| {
+        let names = Vec::from_iter(
+            results
+                .standings
+                .iter()
+                .filter(|it| belongs(it))
+                .map(Standing::name),
+        );
+        let size = names.len();
+        (size > 0).then(|| format!("{what} ({size}): {}", shorten(&join(names, "; "), 200)))
+    };
+    let adjusted = match register.instructions.adjustments {
+        Some(_) => "Adjusted",
+        None => "Adjusted, as `--adjustments` said in an earlier run",
+    };
+    let notes = [
+        listing("Handed in nothing", |it| it.sender.is_none()),
+        listing("Late", |it| it.lateness.is_some()),
+        register.policy().sentence(),
+        listing(adjusted, |it| !it.rulings.is_empty()),
+    ];
+    notes.into_iter().flatten().collect()
+}

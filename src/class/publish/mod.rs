@@ -1,0 +1,16 @@
+//! The files that an instructor gets.
+
+mod grades;
+mod grid;
+mod import_tables;
+mod imports;
+mod lab;
+mod overview;
+mod remarks;
+mod reports;
+mod similar;
+mod table;
+mod term;
+
+pub use lab::{Published, publish_lab};
+pub use term::publish_term;

@@ -1,0 +1,275 @@
+//! Writes the table, the import file and the page of several labs together.
+
+use super::grid::{GridCell, GridPage, GridRow, link_to};
+use super::imports::{IMPORT_FILES, ImportLines, Importer};
+use super::lab::Published;
+use super::table::{CsvRows, cells, inert, score_cell};
+use super::{import_tables, overview};
+use crate::base::Result;
+use crate::base::text::{count, join};
+use crate::class::lms::Platform;
+use crate::class::output::OutputDir;
+use crate::class::record::Record;
+use crate::class::sheets::GradeColumn;
+use crate::class::spelling::{decimal, readings};
+use crate::class::standing::Standing;
+use crate::class::term::{Term, TermLab, TermLearner};
+use crate::class::warnings::Warnings;
+use crate::grade::Status;
+
+/// `record` has what the import files of every lab have held.
+pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> Result<Published> {
+    let Term {
+        learners,
+        mut warnings,
+    } = Term::of(labs);
+    let mut files = vec!["grades.csv"];
+    for (platform, file) in IMPORT_FILES {
+        match import_table(platform, labs, &learners, &mut record, &mut warnings) {
+            Some(table) => {
+                output.remember(&record)?;
+                output.write_csv(file, table)?;
+                files.push(file);
+            }
+            None => output.remove(file),
+        }
+    }
+    output.write_csv("grades.csv", grades(labs, &learners))?;
+    let (some_labs, some_learners) = (count(labs.len(), "lab"), count(learners.len(), "learner"));
+    let headline = format!(
+        "Joined {some_labs} for {some_learners}, out of {} points.",
+        max_score(labs)
+    );
+    let page = GridPage {
+        title: "Gradebook".to_owned(),
+        summary: vec![
+            headline.clone(),
+            "Scores are after adjustments and penalties.".to_owned(),
+        ],
+        warnings: warnings.lines(),
+        column_word: "Lab",
+        columns: labs.iter().map(|lab| lab.id().to_owned()).collect(),
+        rows: learners
+            .iter()
+            .map(|learner| grid_row(learner, labs))
+            .collect(),
+        ..GridPage::default()
+    };
+    output.write("index.html", &page.render()?)?;
+    files.push("index.html");
+
+    let mut troubles = Vec::new();
+    for lab in labs {
+        let ungraded = lab
+            .results
+            .standings
+            .iter()
+            .filter(|it| it.row.is_some() && it.score().is_none());
+        troubles.extend(ungraded.map(|it| format!("{} has no score in {}.", it.name(), lab.id())));
+    }
+    Ok(Published {
+        headline,
+        notes: Vec::new(),
+        warnings: page.warnings,
+        status: if learners.iter().any(TermLearner::is_incomplete) {
+            Status::Error
+        } else {
+            Status::Passed
+        },
+        troubles,
+        files,
+    })
+}
+
+fn max_score(labs: &[TermLab]) -> u64 {
+    labs.iter().map(|lab| lab.results.manifest.max_score).sum()
+}
+
+fn grades(labs: &[TermLab], learners: &[TermLearner<'_>]) -> CsvRows {
+    let mut header = cells(["name", "id", "section", "score", "max_score"]);
+    header.extend(labs.iter().map(|lab| inert(lab.id())));
+    header.extend(cells(["late", "missing"]));
+    let line = |learner: &TermLearner<'_>| {
+        let person = &learner.person;
+        let id = person.id_on(Platform::Canvas).unwrap_or(&person.email);
+        let mut line = cells([person.label(), id, &person.section].map(inert));
+        line.extend([score_cell(learner.total()), max_score(labs).to_string()]);
+        line.extend((0..labs.len()).map(|lab| score_cell(learner.score(lab))));
+        line.push(labs_where(labs, |lab| learner.is_late(lab)));
+        line.push(labs_where(labs, |lab| learner.is_missing(lab)));
+        line
+    };
+    [header]
+        .into_iter()
+        .chain(learners.iter().map(line))
+        .collect()
+}
+
+fn labs_where(labs: &[TermLab], holds: impl Fn(usize) -> bool) -> String {
+    inert(&join(
+        (0..labs.len())
+            .filter(|lab| holds(*lab))
+            .map(|lab| labs[lab].id()),
+        "; ",
+    ))
+}
+
+/// A worksheet is for one assignment. So Moodle's is for the import of its gradebook, which knows
+/// people by their address.
+fn import_table(
+    platform: Platform,
+    labs: &[TermLab],
+    learners: &[TermLearner<'_>],
+    record: &mut Record,
+    warnings: &mut Warnings,
+) -> Option<CsvRows> {
+    let columns = Vec::from_iter(labs.iter().map(|lab| lab.column(platform)));
+    let lines_of = |(lab, column)| lines_of(platform, lab, column, record, warnings);
+    let lines = Vec::from_iter(labs.iter().zip(&columns).map(lines_of));
+    if lines.iter().all(Option::is_none) {
+        return None;
+    }
+    if labs
+        .iter()
+        .any(|lab| lab.register.export_of(platform).is_none())
+    {
+        warnings.add(format!(
+            "The import file knows {platform:?}'s grades only from each lab's last export. It replaces those that were set since, also where its cell is empty."
+        ));
+    }
+    let mut table = match platform {
+        Platform::Canvas => import_tables::canvas_heading(&columns),
+        _ => vec![
+            [
+                cells(["Email address"]),
+                cells(labs.iter().map(|lab| inert(&lab.results.manifest.title))),
+            ]
+            .concat(),
+        ],
+    };
+    for learner in learners {
+        let new_grade = |lab: usize| {
+            let (_, person) = learner.only_entry(lab)?;
+            Some(
+                lines[lab]
+                    .as_ref()?
+                    .get(person.id_on(platform)?)?
+                    .grade
+                    .clone(),
+            )
+        };
+        if (0..labs.len()).all(|lab| new_grade(lab).is_none()) {
+            continue;
+        }
+        let person = &learner.person;
+        let mut line = match person.id_on(platform) {
+            Some(id) => cells([&inert(&person.name), id, &inert(&person.section)]),
+            None if !person.email.is_empty() => vec![inert(&person.email)],
+            None => {
+                warnings.add_about(person.label(), "No email address is known, which Moodle's gradebook needs. Give `--roster` one.");
+                continue;
+            }
+        };
+        line.extend(
+            (0..labs.len()).map(|lab| new_grade(lab).unwrap_or_else(|| held_grade(learner, lab))),
+        );
+        table.push(line);
+    }
+    Some(table)
+}
+
+fn lines_of<'l>(
+    platform: Platform,
+    lab: &'l TermLab,
+    column: &GradeColumn,
+    record: &mut Record,
+    warnings: &mut Warnings,
+) -> Option<ImportLines<'l>> {
+    let mut own = Warnings::default();
+    let importer = Importer {
+        platform,
+        manifest: &lab.results.manifest,
+        column,
+        overwrite: lab.register.instructions.overwrite,
+        ledger: &mut record.written,
+        warnings: &mut own,
+    };
+    let lines = importer.lines(&lab.results.standings);
+    warnings.add_under(lab.id(), own.lines());
+    lines
+}
+
+/// An empty cell would wipe what the gradebook has, so that is written back.
+fn held_grade(learner: &TermLearner<'_>, lab: usize) -> String {
+    let held = learner.entries[lab]
+        .first()
+        .map_or("", |(_, person)| &person.held_grade);
+    match readings(held)[..] {
+        [number] if held.parse() != Ok(number) => decimal(number),
+        _ if held.parse::<f64>().is_ok() => held.to_owned(),
+        _ => inert(held),
+    }
+}
+
+fn grid_row(learner: &TermLearner<'_>, labs: &[TermLab]) -> GridRow {
+    let cells = Vec::from_iter((0..labs.len()).map(|lab| grid_cell(learner, lab, &labs[lab])));
+    let states = Vec::from_iter(cells.iter().map(|cell| cell.state));
+    let late = labs_where(labs, |lab| learner.is_late(lab));
+    let worst = ["error", "missing", "failed"]
+        .into_iter()
+        .find(|state| states.contains(state));
+    GridRow {
+        name: learner.person.label().to_owned(),
+        link: None,
+        people: String::new(),
+        sections: Vec::from_iter(Some(learner.person.section.clone()).filter(|it| !it.is_empty())),
+        status: worst.unwrap_or("passed"),
+        score: score_cell(learner.total()),
+        late: if late.is_empty() {
+            late
+        } else {
+            format!("late in {late}")
+        },
+        is_adjusted: false,
+        notes: Vec::new(),
+        cells,
+    }
+}
+
+fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell {
+    let standing = learner.only_entry(place).map(|(standing, _)| standing);
+    let score = score_cell(learner.score(place));
+    let manifest = &lab.results.manifest;
+    let (state, mut reasons) = match standing.and_then(|it| it.row.as_ref()) {
+        _ if learner.is_missing(place) => ("missing", vec!["Handed in nothing.".to_owned()]),
+        None => (
+            "error",
+            vec!["Several submissions have this name.".to_owned()],
+        ),
+        Some(row) => {
+            let steps = manifest.steps.iter().zip(&row.cells);
+            let missed = steps.filter(|(_, cell)| cell.status != Status::Passed);
+            let reason = match (&row.trouble, join(missed.map(|(step, _)| step), ", ")) {
+                (Some(trouble), _) => trouble.clone(),
+                (None, missed) if missed.is_empty() => "Passed every step.".to_owned(),
+                (None, missed) => format!("Did not pass {missed}."),
+            };
+            (row.status.name(), vec![reason])
+        }
+    };
+    reasons.extend(standing.iter().flat_map(|it| overview::notes(it, manifest)));
+    let report = |it: &Standing| link_to(&format!("{}/reports/{}.html", lab.way, it.name()));
+    GridCell {
+        state,
+        text: match (score.as_str(), state) {
+            ("", "error") => "!".to_owned(),
+            ("", _) => "–".to_owned(),
+            _ => score.clone(),
+        },
+        score,
+        is_adjusted: standing.is_some_and(|it| !it.rulings.is_empty()),
+        reason: reasons.join("\n"),
+        link: standing.filter(|it| it.row.is_some()).map(report),
+        mistake: None,
+    }
+}
