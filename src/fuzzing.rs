@@ -1,9 +1,11 @@
 //! Gives any bytes to the readers of one kind of file, for the fuzzer in `fuzz/` and for seeded tests.
 //!
 //! No reader may panic, and none may take a file's faults for the grader's.
+#![expect(clippy::panic, reason = "a panic is how a fuzzer hears of a fault")]
 
 use crate::base::{Fault, Result};
-use crate::class::Export;
+use crate::class::Deadline;
+use crate::class::sheets::{Export, adjustments, people};
 use crate::files::{RelPath, archive};
 use crate::handin::Submission;
 use crate::terraform::{Adapter, Dependencies, Flavour, Provenance, Secrets};
@@ -38,12 +40,7 @@ pub fn read(kind: &str, bytes: &[u8]) -> bool {
             fixture.write(".gitignore", bytes);
             evaluate(r#"[gitignored("a/b.tf"), gitignorerule(".terraform/é/x")]"#)
         }
-        "gradebooks" => {
-            fixture.write("export.csv", bytes);
-            let export = Export::read(&fixture.path().join("export.csv"), Some("Lab"));
-            let filled = export.map(|it| it.filled(Default::default(), &mut Vec::new()));
-            filled.is_ok()
-        }
+        "gradebooks" => read_sheet(&fixture, bytes),
         _ => panic!("there is no reader of {kind}"),
     }
 }
@@ -62,6 +59,19 @@ fn prepare_copy(fixture: &Fixture) -> bool {
         adaptations: Vec::new(),
     };
     is_accepted(adapter.adapt(&top))
+}
+
+/// As an export, a roster, and adjustments.
+fn read_sheet(fixture: &Fixture, bytes: &[u8]) -> bool {
+    fixture.write("sheet.csv", bytes);
+    let path = fixture.path().join("sheet.csv");
+    let deadline: Option<Deadline> = "2026-12-20 12:00Z".parse().ok();
+    for person in people::read_roster(&path).unwrap_or_default() {
+        deadline
+            .zip(person.receipt.time)
+            .map(|(deadline, time)| deadline.days_until(&time));
+    }
+    Export::read(&path, "Lab", None).is_ok() | adjustments::read(&path).is_ok()
 }
 
 fn read_archive(fixture: &Fixture, bytes: &[u8]) -> bool {

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::entry::RosterEntry;
 use super::grading::{BatchSetup, GradeRequest, refusal};
+use super::inbox::InboxEntry;
 use super::manifest::{Manifest, Shard};
 use super::output::OutputDir;
-use super::row::{ClassRow, GradedClass, StoredReport};
-use crate::base::{CommandError, Fault, digest, in_parallel, interrupt, track};
+use super::row::{ClassRow, StoredReport};
+use crate::base::{CommandError, Fault, digest, i18n, in_parallel, interrupt, track};
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
 use crate::render::FORMAT;
@@ -15,26 +15,44 @@ use crate::sandbox::worker;
 use crate::scenario::Grader;
 
 pub struct Batch<'a> {
-    pub grader: &'a Grader<'a>,
-    pub setup: BatchSetup,
-    pub output: &'a OutputDir,
-    pub jobs: usize,
+    grader: &'a Grader<'a>,
+    setup: BatchSetup,
+    jobs: usize,
+    shard: Shard,
+    /// The whole class, each with the digest of its uploads.
+    class: Vec<(&'a InboxEntry, String)>,
+    /// How many reports an earlier run had made.
+    reused: AtomicUsize,
 }
 
-impl Batch<'_> {
-    pub fn run(&self, class: &[RosterEntry], shard: Shard) -> Result<GradedClass, CommandError> {
-        let Grader { lab, settings, .. } = *self.grader;
-        let listener = self.grader.listener;
-        let entries = Vec::from_iter(class.iter().skip(shard.index).step_by(shard.count));
-        listener.expect_tasks(entries.len());
-        let reused = AtomicUsize::new(0);
-        let rows = in_parallel(&entries, self.jobs, |entry| {
-            interrupt::check()?;
-            track(listener, &entry.name, || self.row(entry, &reused))
-        });
-        let rows = rows.into_iter().collect::<Result<Vec<_>, _>>()?;
+impl<'a> Batch<'a> {
+    pub fn new(
+        grader: &'a Grader<'a>,
+        setup: BatchSetup,
+        class: &'a [InboxEntry],
+        shard: Shard,
+        jobs: usize,
+    ) -> Self {
+        let digests = in_parallel(class, jobs, |entry| entry.digest(grader.settings.limits));
+        Self {
+            grader,
+            setup,
+            jobs,
+            shard,
+            class: class.iter().zip(digests).collect(),
+            reused: AtomicUsize::new(0),
+        }
+    }
 
-        let uploads = in_parallel(class, self.jobs, |entry| entry.digest(settings.limits));
+    fn own_share(&self) -> impl Iterator<Item = &(&'a InboxEntry, String)> {
+        self.class
+            .iter()
+            .skip(self.shard.index)
+            .step_by(self.shard.count)
+    }
+
+    pub fn manifest(&self) -> Manifest {
+        let Grader { lab, settings, .. } = *self.grader;
         // A path to an engine may differ from one machine to the next.
         let engine = settings.engine.as_ref().filter(|it| !it.contains('/'));
         let shared = (
@@ -43,54 +61,112 @@ impl Batch<'_> {
             &settings.providers,
             settings.limits,
         );
-        let manifest = Manifest {
+        let uploads = self.class.iter().map(|(_, digest)| digest.as_str());
+        Manifest {
             format: FORMAT,
             lab: lab.id.clone(),
             title: unfilled(&lab.title),
             steps: lab.step_ids(),
+            step_points: lab.steps.iter().map(|step| step.points).collect(),
             max_score: lab.steps.iter().map(|step| u64::from(step.points)).sum(),
+            language: Some(i18n::code().to_owned()),
             lab_digest: self.setup.lab_digest.clone(),
-            class_digest: digest(uploads.concat()),
+            class_digest: digest(String::from_iter(uploads)),
             settings_digest: digest(format!("{shared:?}")),
             assignment: None,
             points: None,
-            shard,
-            submissions: rows.iter().map(|row| row.name.clone()).collect(),
-        };
-        Ok(GradedClass {
-            manifest,
-            rows,
-            reused: reused.into_inner(),
-        })
+            shard: self.shard,
+            submissions: self
+                .own_share()
+                .map(|(entry, _)| entry.sender.name.clone())
+                .collect(),
+            warnings: Default::default(),
+        }
     }
 
-    fn row(&self, entry: &RosterEntry, reused: &AtomicUsize) -> Result<ClassRow, CommandError> {
+    pub fn run(&self, output: &OutputDir) -> Result<Vec<ClassRow>, CommandError> {
+        let listener = self.grader.listener;
+        let entries = Vec::from_iter(self.own_share());
+        listener.expect_tasks(entries.len());
+        let rows = in_parallel(&entries, self.jobs, |(entry, uploads)| {
+            interrupt::check()?;
+            track(listener, &entry.sender.name, || {
+                self.report(entry, uploads, output).map(ClassRow::from)
+            })
+        });
+        rows.into_iter().collect()
+    }
+
+    pub fn reused(&self) -> usize {
+        self.reused.load(Ordering::Relaxed)
+    }
+
+    fn report(
+        &self,
+        entry: &InboxEntry,
+        uploads: &str,
+        output: &OutputDir,
+    ) -> Result<StoredReport, CommandError> {
+        let name = &entry.sender.name;
+        let BatchSetup {
+            lab_digest,
+            build_digest,
+            ..
+        } = &self.setup;
+        let work_digest = digest(format!("{lab_digest} {build_digest} {uploads}"));
+        // An error is graded again, since its cause may be gone by now.
+        let earlier = output
+            .report(name)
+            .filter(|it| !has_error(it) && !it.digest.is_empty());
+        let fresh = self.ask_worker(entry, earlier.as_ref())?;
+        let mut stored = match (fresh, earlier) {
+            (Some(fresh), Some(earlier))
+                if has_error(&fresh) && earlier.work_digest == work_digest =>
+            {
+                let reason = ClassRow::from(fresh).trouble.unwrap_or_default();
+                self.grader.listener.warn(&format!(
+                    "{name} keeps the score of an earlier run, since the same work could not be graded now. {reason}"
+                ));
+                earlier
+            }
+            (Some(fresh), _) => fresh,
+            (None, Some(earlier)) => {
+                self.reused.fetch_add(1, Ordering::Relaxed);
+                earlier
+            }
+            (None, None) => return Err(Fault::grader("A worker sent no report.").into()),
+        };
+        // The same work may have come again, at another time.
+        stored.sender.clone_from(&entry.sender);
+        stored.work_digest = work_digest;
+        output.store(&stored)?;
+        Ok(stored)
+    }
+
+    /// `None` if the earlier report still holds.
+    fn ask_worker(
+        &self,
+        entry: &InboxEntry,
+        earlier: Option<&StoredReport>,
+    ) -> Result<Option<StoredReport>, CommandError> {
         let Grader {
             lab,
             settings,
             listener,
             ..
         } = *self.grader;
-        // An error is graded again, since its cause may be gone by now.
-        let is_reusable = |it: &StoredReport| it.json.to_report().status() != Status::Error;
-        let earlier = self.output.report(&entry.name).filter(is_reusable);
         let request = GradeRequest {
             setup: self.setup.clone(),
             entry: entry.clone(),
-            stored_digest: earlier.as_ref().map(|it| it.digest.clone()),
+            stored_digest: earlier.map(|it| it.digest.clone()),
         };
         let answer = worker::ask(&request, &settings.limits, listener);
         // An interrupted grading has no verdict.
         interrupt::check()?;
-        let fresh = answer.unwrap_or_else(|lost| Ok(Some(refusal(entry, lab, &lost.fault))))?;
-        match &fresh {
-            Some(stored) => self.output.store(stored)?,
-            None => drop(reused.fetch_add(1, Ordering::Relaxed)),
-        }
-        let stored = fresh
-            .or(earlier)
-            .ok_or_else(|| Fault::grader("A worker sent no report."))?;
-
-        Ok(stored.into())
+        answer.unwrap_or_else(|lost| Ok(Some(refusal(entry, lab, &lost.fault))))
     }
+}
+
+fn has_error(stored: &StoredReport) -> bool {
+    stored.report().status() == Status::Error
 }

@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::RosterEntry;
+use super::inbox::InboxEntry;
+use super::other_lab::other_lab;
 use super::row::StoredReport;
 use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
 use crate::files::content_digest;
-use crate::grade::{Report, UniqueValues, grade, refused, unique_values};
+use crate::grade::{Report, UniqueFiles, UniqueValues, grade, refused, unique_values};
 use crate::handin::{Requester, Submission, WorkPattern, follow_git};
 use crate::lab::{Catalog, Lab};
 use crate::render::JsonReport;
@@ -36,7 +37,7 @@ pub struct BatchSetup {
 #[derive(Serialize, Deserialize)]
 pub struct GradeRequest {
     pub setup: BatchSetup,
-    pub entry: RosterEntry,
+    pub entry: InboxEntry,
     /// That of the stored report, if it may be reused.
     pub stored_digest: Option<String>,
 }
@@ -74,6 +75,14 @@ impl Request for GradeRequest {
             return Ok(None);
         }
         let mut report = grade(&context, &lab.all_steps(), &Silent);
+        if let Some(other) = other_lab(&submission, &report, &lab, &settings) {
+            let reason = tr!(
+                "This is work for the lab {other}, and not for {lab}. Hand in the work for {lab}.",
+                other,
+                lab = lab.id
+            );
+            return Ok(Some(refusal(entry, &lab, &Fault::wrong(reason))));
+        }
         submission.describe(&mut report, &entry.upload_names());
         // Taken again, since grading may have installed an engine. Time may not run out another day.
         let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
@@ -108,7 +117,7 @@ impl GradeRequest {
             i18n::code(),
         );
         let whose = (
-            &self.entry.lms,
+            &self.entry.sender.lms,
             &submission.warnings,
             &submission.commit,
             submission.folder.left_out(),
@@ -137,21 +146,23 @@ fn engine_in_use(context: &Context<'_>) -> Option<String> {
 }
 
 /// The report for uploads that could not be graded.
-pub fn refusal(entry: &RosterEntry, lab: &Lab, fault: &Fault) -> StoredReport {
+pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> StoredReport {
     let report = refused(lab, &lab.all_steps(), &entry.upload_names(), fault);
-    stored(entry, &report, UniqueValues::new(), None)
+    stored(entry, &report, Default::default(), None)
 }
 
 fn stored(
-    entry: &RosterEntry,
+    entry: &InboxEntry,
     report: &Report,
-    unique: UniqueValues,
+    (unique, unique_files): (UniqueValues, UniqueFiles),
     digest: Option<String>,
 ) -> StoredReport {
     StoredReport {
-        submission: entry.name.clone(),
-        lms: entry.lms.clone(),
+        sender: entry.sender.clone(),
+        graded_at: report.graded_at,
         unique,
+        unique_files,
+        work_digest: String::new(),
         digest: digest.unwrap_or_default(),
         json: JsonReport::of(report),
     }

@@ -1,12 +1,12 @@
 //! Reads who handed something in from the names that learning platforms give in a bulk download.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use regex::regex;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::printable;
-use crate::files::archive::has_ending;
+use crate::base::text::{join, printable};
 
 pub const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
 
@@ -29,13 +29,62 @@ pub struct Identity {
     pub name: String,
 }
 
+/// Whose a submission is, as far as the submission itself tells.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sender {
+    /// Fit for a file's name and for a spreadsheet's cell.
+    #[serde(rename = "submission")]
+    pub name: String,
+    pub lms: Option<Identity>,
+    #[serde(default, skip_serializing_if = "Receipt::is_empty")]
+    pub receipt: Receipt,
+}
+
+/// What a platform says about the handing in.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    #[serde(rename = "marked_late", skip_serializing_if = "std::ops::Not::not")]
+    pub is_marked_late: bool,
+    /// As the platform spelled it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// Canvas's id of the upload, which feedback has to name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<u64>,
+    /// Gradescope's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub submitters: Vec<Submitter>,
+}
+
+/// For each folder of a Gradescope export.
+pub type Receipts = BTreeMap<String, Receipt>;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Submitter {
+    #[serde(alias = ":name")]
+    pub name: Option<String>,
+    #[serde(alias = ":sid")]
+    pub sid: Option<String>,
+    #[serde(alias = ":email")]
+    pub email: Option<String>,
+}
+
+impl Receipt {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// One file or folder of a bulk download.
+#[derive(Clone)]
 pub struct DownloadPart {
     pub from: Identity,
     /// Canvas's attachment id, which is higher for a later upload. Else 0.
     pub order: u64,
     /// What the learner called it. Empty for a folder that the platform made.
     pub original: String,
+    pub receipt: Receipt,
 }
 
 impl Identity {
@@ -49,22 +98,20 @@ impl Identity {
     }
 }
 
-/// `submitters` has Gradescope's names, by folder.
-pub fn recognise(
-    name: &str,
-    is_dir: bool,
-    submitters: Option<&BTreeMap<String, String>>,
-) -> Option<DownloadPart> {
-    if is_dir && let Some((submitters, id)) = submitters.zip(name.strip_prefix("submission_")) {
+pub fn recognise(name: &str, is_dir: bool, receipts: Option<&Receipts>) -> Option<DownloadPart> {
+    if is_dir && let Some((receipts, id)) = receipts.zip(name.strip_prefix("submission_")) {
+        let receipt = receipts.get(name).cloned().unwrap_or_default();
+        let names = receipt.submitters.iter().flat_map(|it| &it.name);
         let from = Identity {
             platform: Platform::Gradescope,
             id: printable(id),
-            name: submitters.get(name).cloned().unwrap_or_default(),
+            name: printable(&join(names, " + ")),
         };
         return Some(DownloadPart {
             from,
             order: 0,
             original: String::new(),
+            receipt,
         });
     }
     // The groups of each are the learner's name, their id, the order, and the original name.
@@ -80,6 +127,13 @@ pub fn recognise(
         None => (Platform::Canvas, canvas.captures(name)?),
     };
     let group = |number: usize| found.get(number).map_or("", |group| group.as_str());
+    // Only Canvas's mark of late work can stand before the name, or between it and the id.
+    let around_name = name[..found.get(2)?.start()].replacen(group(1), "", 1);
+    let receipt = Receipt {
+        is_marked_late: around_name.to_lowercase().contains("late"),
+        attachment: group(3).parse().ok(),
+        ..Receipt::default()
+    };
     Some(DownloadPart {
         from: Identity {
             platform,
@@ -88,60 +142,49 @@ pub fn recognise(
         },
         order: group(3).parse().unwrap_or(0),
         original: group(4).to_owned(),
+        receipt,
     })
-}
-
-/// Other names have numbers where Canvas has its ids. An id is false if several people or several
-/// archives would share it. All are false if they all read as a year and a month.
-pub fn false_canvas_ids<'p>(parts: impl Iterator<Item = &'p DownloadPart>) -> BTreeSet<String> {
-    let parts = Vec::from_iter(parts.filter(|part| part.from.platform == Platform::Canvas));
-    let is_date =
-        |it: &&DownloadPart| matches!((it.from.id.parse(), it.order), (Ok(2020..=2099), 1..=12));
-    let are_dates = parts.iter().all(is_date);
-    let mut names = BTreeMap::new();
-    let mut archives = BTreeMap::new();
-    let mut false_ids = BTreeSet::new();
-    for part in parts {
-        let Identity { id, name, .. } = &part.from;
-        let mut is_shared = *names.entry(id).or_insert(name) != name;
-        if has_ending(&part.original) {
-            let first = archives.entry((id, part.order)).or_insert(&part.original);
-            is_shared |= **first != part.original;
-        }
-        if are_dates || is_shared {
-            false_ids.insert(id.clone());
-        }
-    }
-    false_ids
 }
 
 #[derive(Deserialize)]
 struct GradescopeSubmission {
     #[serde(rename = ":submitters")]
     submitters: Option<Vec<Submitter>>,
+    #[serde(rename = ":created_at")]
+    created_at: Option<GradescopeTime>,
 }
 
 #[derive(Deserialize)]
-struct Submitter {
-    #[serde(rename = ":name")]
-    name: Option<String>,
+#[serde(untagged)]
+enum GradescopeTime {
+    Plain(String),
+    /// Rails writes a time with its zone as a map.
+    WithZone {
+        utc: String,
+    },
+    Unknown(IgnoredAny),
 }
 
-/// The submitters' names for each folder of a Gradescope export. A file that cannot be read costs
-/// only the names.
-pub fn gradescope_submitters(yaml: &str) -> BTreeMap<String, String> {
+/// A file that cannot be read costs only what it would have said.
+pub fn gradescope_receipts(yaml: &str) -> Receipts {
     // The file holds every earlier result too, so it is larger than the parser's usual budget.
     let options = serde_saphyr::options! { budget: None,
     non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough, };
     let submissions: BTreeMap<String, GradescopeSubmission> =
         serde_saphyr::from_str_with_options(yaml, options).unwrap_or_default();
-    let mut by_folder = BTreeMap::new();
-    for (folder, submission) in submissions {
-        let submitters = submission.submitters.into_iter().flatten();
-        let names: Vec<String> = submitters.filter_map(|person| person.name).collect();
-        by_folder.insert(folder, printable(&names.join(" + ")));
-    }
-    by_folder
+    let receipt = |submission: GradescopeSubmission| Receipt {
+        time: submission.created_at.and_then(|time| match time {
+            GradescopeTime::Plain(utc) | GradescopeTime::WithZone { utc } => Some(printable(&utc)),
+            GradescopeTime::Unknown(_) => None,
+        }),
+        submitters: submission.submitters.unwrap_or_default(),
+        ..Receipt::default()
+    };
+    Receipts::from_iter(
+        submissions
+            .into_iter()
+            .map(|(folder, it)| (folder, receipt(it))),
+    )
 }
 
 #[cfg(test)]
@@ -173,7 +216,22 @@ mod tests {
         let yaml = "---\nsubmission_1:\n  :submitters:\n  - :name: A\n    :sid: \n  - :sid: '2'\n    :name: B\n  \
                 :history:\n  - :submitters:\n    - :name: Old\n  :score: &1 .nan\n  :results: !ruby/hash:Params\n    \
                 a: !binary /w==\nsubmission_2:\n  :submitters: \n  :score: *1\nsubmission_3:\n  :submitters:\n  - :name: 007\n";
-        let names = Vec::from_iter(gradescope_submitters(yaml).into_values());
-        assert_eq!(names, ["A + B", "", "007"]);
+        let receipts = gradescope_receipts(yaml);
+        let name = |folder| recognise(folder, true, Some(&receipts)).unwrap().from.name;
+        let folders = ["submission_1", "submission_2", "submission_3"];
+        assert_eq!(folders.map(name), ["A + B", "", "007"]);
+    }
+
+    #[test]
+    fn only_canvas_s_own_mark_makes_work_late() {
+        for (name, is_late) in [
+            ("ada_LATE_7_8_lab.zip", true),
+            ("LATE_anon_a7Bc2_5_lab.zip", true),
+            ("slater_7_8_LATE_lab.zip", false),
+            ("late_7_8_lab.zip", false),
+        ] {
+            let part = recognise(name, false, None).unwrap();
+            assert_eq!(part.receipt.is_marked_late, is_late, "{name}");
+        }
     }
 }

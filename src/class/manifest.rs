@@ -1,5 +1,6 @@
 //! What a batch records about itself, so that its shards can be merged.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fmt::Display;
 use std::str::FromStr;
@@ -20,7 +21,11 @@ pub struct Manifest {
     pub lab: String,
     pub title: String,
     pub steps: Vec<String>,
+    #[serde(default)]
+    pub step_points: Vec<u32>,
     pub max_score: u64,
+    /// The code of the reports' language.
+    pub language: Option<String>,
     /// What the shards of one batch have in common: the lab's files, all uploads, and the engine and limits.
     pub lab_digest: String,
     pub class_digest: String,
@@ -30,6 +35,9 @@ pub struct Manifest {
     pub points: Option<u32>,
     pub shard: Shard,
     pub submissions: Vec<String>,
+    /// Those that arose while the submissions were found and graded.
+    #[serde(default)]
+    pub warnings: BTreeSet<String>,
 }
 
 impl Shard {

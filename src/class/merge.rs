@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{Manifest, Shard};
-use super::output::{OutputDir, manifest_in, report_in};
-use super::row::{ClassRow, GradedClass, StoredReport};
+use super::output::{manifest_in, record_in, report_in};
+use super::record::Record;
+use super::row::{ClassRow, StoredReport};
 use crate::base::text::join;
 use crate::base::{Fault, Result, UsageError, interrupt};
 
@@ -66,33 +67,67 @@ fn differences(a: &Manifest, b: &Manifest) -> impl Iterator<Item = &'static str>
     differences.into_iter().flatten()
 }
 
-/// Copies every report into `output`.
-pub fn combine(shards: &[ShardOutput<'_>], output: &OutputDir) -> Result<GradedClass> {
+/// The manifest and the rows of the whole class.
+pub fn combine(shards: &[ShardOutput<'_>]) -> Result<(Manifest, Vec<ClassRow>)> {
+    let Some((_, first)) = shards.first() else {
+        return Err(Fault::grader("There is nothing to merge."));
+    };
+    let mut manifest = first.clone();
     let mut rows: Vec<ClassRow> = Vec::new();
+    for_each_report(shards, |stored| {
+        // The first release did not list them.
+        manifest.step_points = stored
+            .report()
+            .steps
+            .iter()
+            .map(|step| step.points)
+            .collect();
+        rows.push(stored.into());
+        Ok(())
+    })?;
+    rows.sort_by(|a, b| a.sender.name.cmp(&b.sender.name));
+    manifest.shard = Shard::WHOLE;
+    manifest.submissions = rows.iter().map(|row| row.sender.name.clone()).collect();
+    manifest
+        .warnings
+        .extend(shards.iter().flat_map(|(_, it)| it.warnings.clone()));
+    Ok((manifest, rows))
+}
+
+pub fn for_each_report(
+    shards: &[ShardOutput<'_>],
+    mut take: impl FnMut(StoredReport) -> Result<()>,
+) -> Result<()> {
     for (folder, manifest) in shards {
-        let is_whole = |it: &StoredReport| it.json.to_report().steps.len() == manifest.steps.len();
+        let is_whole = |it: &StoredReport| it.report().steps.len() == manifest.steps.len();
         for name in &manifest.submissions {
             interrupt::check()?;
             let Some(stored) = report_in(folder, name).filter(is_whole) else {
                 let folder = folder.display();
                 return Err(Fault::grader(format!(
-                    "The report of {name} in {folder} is missing or damaged. Run that shard again."
+                    "The report of {name} in {folder} is missing or damaged. Run `batch` into it again."
                 )));
             };
-            output.store(&stored)?;
-            rows.push(stored.into());
+            take(stored)?;
         }
     }
-    rows.sort_by(|a, b| a.name.cmp(&b.name));
-    let Some((_, first)) = shards.first() else {
-        return Err(Fault::grader("There is nothing to merge."));
-    };
-    let mut manifest = first.clone();
-    manifest.shard = Shard::WHOLE;
-    manifest.submissions = rows.iter().map(|row| row.name.clone()).collect();
-    Ok(GradedClass {
-        manifest,
-        rows,
-        reused: 0,
-    })
+    Ok(())
+}
+
+/// What the shards remember. Where they differ, what was given last counts. But adjustments that
+/// differ are refused unless `are_replaced`, since one would be dropped.
+pub fn record(shards: &[ShardOutput<'_>], are_replaced: bool) -> Result<Record, UsageError> {
+    let mut all = Record::default();
+    for (folder, _) in shards {
+        let own = record_in(folder)?;
+        let (theirs, others) = (own.adjustments(), all.adjustments());
+        if !are_replaced && !theirs.is_empty() && !others.is_empty() && theirs != others {
+            let folder = folder.display();
+            return Err(UsageError::new(format!(
+                "{folder} was given other adjustments than another shard; give `merge` the right ones with `--adjustments`"
+            )));
+        }
+        all.absorb(own);
+    }
+    Ok(all)
 }

@@ -1,22 +1,28 @@
 //! A whole class: finding its submissions, grading them, and what the instructor gets afterwards.
 
 mod batch;
-mod bulk;
-mod entry;
-mod export;
-mod gradebook;
+mod clock;
 mod grading;
-mod layout;
+mod inbox;
+mod join;
+mod lateness;
 mod lms;
 mod manifest;
+mod matching;
 mod merge;
-mod naming;
+mod other_lab;
 mod output;
-mod overview;
+mod publish;
+mod record;
+mod register;
 mod roster;
 mod row;
-mod similar;
-mod table;
+mod rulings;
+pub mod sheets;
+mod spelling;
+mod standing;
+mod term;
+mod warnings;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -24,22 +30,34 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use batch::Batch;
-use bulk::{SurveyRequest, UnpackRequest};
-#[cfg(any(test, fuzzing))]
-pub use export::Export;
+pub use clock::Deadline;
 use grading::{BatchSetup, GradeRequest};
+use inbox::{Inbox, SurveyRequest, UnpackRequest};
+pub use join::join_labs;
+pub use lateness::Penalty;
 pub use manifest::Shard;
-pub use output::{OutputDir, OutputRequest, Published};
-pub use overview::summary;
-pub use roster::Roster;
-pub use row::{ClassRow, GradedClass};
+use output::{OutputDir, without_links};
+pub use publish::Published;
+use publish::publish_lab;
+pub use register::Instructions;
+use register::Register;
+use warnings::Overhearing;
 
+use crate::base::i18n::{Language, set_language};
+use crate::base::text::count;
 use crate::base::{CommandError, Listener, OrGraderFault, UsageError, cores, digest_file};
+use crate::grade::prose::unfilled;
 use crate::handin::WorkPattern;
 use crate::lab::Catalog;
 use crate::sandbox::worker;
 use crate::scenario::Grader;
 use crate::settings::{Overrides, Trust};
+
+/// Where the instructor wants the results, and how.
+pub struct OutputRequest {
+    pub folder: PathBuf,
+    pub instructions: Instructions,
+}
 
 /// Grades one shard of the submissions under `paths`. `jobs` is how many to grade at once.
 pub fn grade_class(
@@ -54,7 +72,13 @@ pub fn grade_class(
     let settings = overrides.settings_for(Trust::all_but(paths), None)?;
     let source = Catalog::new(&settings).chosen_lab(None)?;
     let lab = source.load_translated(&settings)?;
-    let gradebook = request.gradebook(None)?;
+    let OutputRequest {
+        folder,
+        instructions,
+    } = request;
+    let record = output::inspect(folder, &lab.id, instructions.files())?;
+    let register = Register::open(instructions.clone(), &unfilled(&lab.title), record)?;
+    let listener = &Overhearing::new(listener);
     let grader = Grader::new(&lab, &settings, listener);
     let runs_commands = (0..lab.checks.len()).any(|check| lab.runs_commands(check));
     let isolation = runs_commands
@@ -62,30 +86,40 @@ pub fn grade_class(
         .transpose()?;
 
     let pattern = WorkPattern::of(&lab);
-    let roster = Roster::of(paths, &pattern, settings.limits, listener)?;
-    let destination = without_links(&request.folder);
-    if let Some(entry) = roster.entries.iter().find(|it| it.holds(&destination)) {
-        let name = &entry.name;
+    let inbox = Inbox::of(paths, &pattern, &register.roster, settings.limits, listener)?;
+    let destination = without_links(folder);
+    if let Some(entry) = inbox.entries.iter().find(|it| it.holds(&destination)) {
+        let name = &entry.sender.name;
         let message = format!("the output would be inside the submission {name}; put it elsewhere");
         return Err(CommandError::usage(message));
     }
-    let output = OutputDir::open(&request.folder)?;
-    let batch = Batch {
-        grader: &grader,
-        setup: BatchSetup {
-            overrides: overrides.clone(),
-            untrusted: Vec::from_iter(paths.iter().filter(|it| it.is_dir()).map(OsString::from)),
-            lab_digest: source.digest(),
-            build_digest: digest_file("/proc/self/exe".as_ref())
-                .could_not("read the grader's own binary")?,
-            isolation,
-            budget: grader.budget.folder()?.into(),
-        },
-        output: &output,
-        // A grading spends about half its time waiting for the engine's retry.
-        jobs: jobs.map_or(2 * cores(), NonZeroUsize::get),
+    let setup = BatchSetup {
+        overrides: overrides.clone(),
+        untrusted: Vec::from_iter(paths.iter().filter(|it| it.is_dir()).map(OsString::from)),
+        lab_digest: source.digest(),
+        build_digest: digest_file("/proc/self/exe".as_ref())
+            .could_not("read the grader's own binary")?,
+        isolation,
+        budget: grader.budget.folder()?.into(),
     };
-    Ok(output.publish(batch.run(&roster.entries, shard)?, &gradebook)?)
+    // A grading spends about half its time waiting for the engine's retry.
+    let jobs = jobs.map_or(2 * cores(), NonZeroUsize::get);
+    let batch = Batch::new(&grader, setup, &inbox.entries, shard, jobs);
+    let senders = Vec::from_iter(inbox.entries.iter().map(|entry| &entry.sender));
+    let mut results = register.results(batch.manifest(), &senders)?;
+
+    let output = OutputDir::open(folder, &register.record)?;
+    results.enter(batch.run(&output)?);
+    results.manifest.warnings = listener.warnings();
+    let mut published = publish_lab(results, register, output)?;
+    if batch.reused() > 0 {
+        let some = count(batch.reused(), "submission");
+        published.notes.insert(
+            0,
+            format!("{some} unchanged since an earlier run, and not graded again."),
+        );
+    }
+    Ok(published)
 }
 
 /// Puts together the shards that these folders hold.
@@ -94,14 +128,31 @@ pub fn merge_shards(
     request: &OutputRequest,
 ) -> Result<Published, CommandError> {
     let shards = merge::open(folders)?;
-    let gradebook = request.gradebook(shards.first().map(|(_, manifest)| manifest))?;
     let destination = without_links(&request.folder);
     if folders.iter().any(|it| without_links(it) == destination) {
         let message = "the output is one of the shards; give it a folder of its own";
         return Err(CommandError::usage(message));
     }
-    let output = OutputDir::open(&request.folder)?;
-    Ok(output.publish(merge::combine(&shards, &output)?, &gradebook)?)
+    // Before any report is read, since their messages are put together in it.
+    let language = shards
+        .iter()
+        .find_map(|(_, it)| Language::named(it.language.as_ref()?));
+    set_language(language.unwrap_or(Language::En));
+    let (manifest, rows) = merge::combine(&shards)?;
+    let mut instructions = request.instructions.clone();
+    instructions.assignment = instructions.assignment.or(manifest.assignment.clone());
+    instructions.points = instructions.points.or(manifest.points);
+    let mut record = output::inspect(&request.folder, &manifest.lab, instructions.files())?;
+    record.absorb(merge::record(&shards, instructions.adjustments.is_some())?);
+    let register = Register::open(instructions, &manifest.title, record)?;
+    let results = register.results_of_rows(manifest, rows)?;
+
+    let output = OutputDir::open(&request.folder, &register.record)?;
+    merge::for_each_report(&shards, |stored| output.store(&stored))?;
+    let of_shards = results.manifest.warnings.clone();
+    let mut published = publish_lab(results, register, output)?;
+    published.warnings.extend(of_shards);
+    Ok(published)
 }
 
 /// `None` unless this process was started as a worker for a class.
@@ -119,14 +170,4 @@ fn require_submissions(paths: &[PathBuf]) -> Result<(), UsageError> {
         _ => return Ok(()),
     };
     Err(UsageError::new(message))
-}
-
-/// As far as the path exists.
-fn without_links(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in &std::path::absolute(path).unwrap_or_default() {
-        real.push(part);
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
 }

@@ -1,299 +1,201 @@
-//! Finds the submissions under the paths that the instructor gave.
+//! The people of a class, and how to find one by whatever is known of them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::{Path, PathBuf};
 
-use super::bulk::{ClassInArchive, SurveyRequest, UnpackRequest};
-use super::entry::RosterEntry;
-use super::layout::{Layout, Listing, PathKind};
-use super::lms::GRADESCOPE_METADATA;
-use super::naming::FoundPath;
-use super::{layout, lms, naming, output};
-use crate::base::text::{decode, decode_name, printable};
-use crate::base::{
-    Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, in_parallel, interrupt,
-};
+use serde::{Deserialize, Serialize};
 
-use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};
-use crate::handin::WorkPattern;
-use crate::sandbox::worker;
+use super::lms::{Identity, Platform, Receipt};
+use super::spelling::{folded, letters, names_agree, words};
 
-/// Where the submissions under a path lie.
-enum ClassSource {
-    Folder {
-        path: PathBuf,
-        is_download: bool,
-    },
-    Archive(PathBuf, ClassInArchive),
-    /// A folder with at most one piece of work below it.
-    Lone(PathBuf),
+/// Texts are empty where nothing is known.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Person {
+    pub name: String,
+    pub section: String,
+    pub group: String,
+    pub email: String,
+    /// The submission that the instructor says is theirs.
+    pub submission: String,
+    pub account: Option<Account>,
+    /// Their other ids, logins and addresses, folded.
+    pub keys: BTreeSet<String>,
+    pub receipt: Receipt,
+    /// The grade that the platform had for them, as it spelled it.
+    pub held_grade: String,
+    /// Whether the platform would refuse another grade.
+    pub is_locked: bool,
 }
 
-impl ClassSource {
-    /// A learner who keeps several attempts side by side looks just like a class.
-    fn could_be_one_learner_s(&self) -> bool {
-        match self {
-            Self::Folder { is_download, .. }
-            | Self::Archive(_, ClassInArchive { is_download, .. }) => !is_download,
-            Self::Lone(_) => false,
-        }
-    }
+/// What an import file knows a person by.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Account {
+    pub platform: Platform,
+    pub id: String,
 }
 
-pub struct Roster<'a> {
-    pattern: &'a WorkPattern,
-    limits: Limits,
-    listener: &'a dyn Listener,
-    has_several_paths: bool,
-    /// Sorted by name.
-    pub entries: Vec<RosterEntry>,
-    unpacked: TempDir,
+/// Something that may tell who is meant.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Clue {
+    Account(Account),
+    Key(String),
+    Submission(String),
+    Group(String),
+    /// A name's words in any order.
+    Words(Vec<String>),
+    /// A name's letters in their order, as Canvas runs them together.
+    Letters(String),
 }
 
-impl<'a> Roster<'a> {
-    pub fn of(
-        paths: &[PathBuf],
-        pattern: &'a WorkPattern,
-        limits: Limits,
-        listener: &'a dyn Listener,
-    ) -> Result<Self> {
-        // Sorted, so that every shard numbers them alike.
-        let mut real_paths = BTreeSet::new();
-        for path in paths {
-            let attempt = format_args!("find {}", path.display());
-            real_paths.insert(path.canonicalize().could_not(attempt)?);
-        }
-        let mut roster = Self {
-            pattern,
-            limits,
-            listener,
-            has_several_paths: real_paths.len() > 1,
-            entries: Vec::new(),
-            unpacked: TempDir::new()?,
-        };
-        let real_paths = Vec::from_iter(
-            real_paths
-                .into_iter()
-                .filter(|path| !output::is_output(path)),
-        );
-        let sources = in_parallel(&real_paths, cores(), |path| roster.class_at(path));
-        interrupt::check()?;
-        let balance = balance_of_classes(&real_paths, &sources);
-        let mut found = Vec::new();
-        for (path, source) in real_paths.iter().zip(sources) {
-            let is_odd_one_out = balance[&family_of(path)] < 0;
-            match source {
-                Some(source) if !source.could_be_one_learner_s() || !is_odd_one_out => {
-                    found.extend(roster.class_under(path, source)?);
-                    continue;
-                }
-                Some(_) => listener.warn(&format!(
-                    "{} is graded as one submission, like the others beside it. If it is a class, give it in a run of its own.",
-                    printable(&name_of(path))
-                )),
-                None => {}
-            }
-            found.push(roster.submission_at(path));
-        }
-        roster.entries = naming::entries(found, pattern, roster.has_several_paths, listener);
-        Ok(roster)
-    }
+#[derive(Default)]
+pub struct Roster {
+    people: Vec<Person>,
+    index: BTreeMap<Clue, BTreeSet<usize>>,
+}
 
-    fn submission_at(&self, path: &Path) -> FoundPath {
-        let mut name = name_of(path);
-        // As in ada/LAB and bob/LAB.tar.gz, where the folder above has the name that tells them apart.
-        if self.pattern.is_folder_name(without_ending(&name)) {
-            name = name_of(path.parent().unwrap_or(path));
-        }
-        FoundPath::new(name, Ok(path.to_owned()), None)
-    }
-
-    /// `None` if the path is one submission.
-    fn class_at(&self, path: &Path) -> Option<ClassSource> {
-        let is_upload = lms::recognise(&name_of(path), path.is_dir(), None).is_some();
-        if is_upload && (path.is_dir() || self.has_several_paths) {
-            return None;
-        }
-        if !path.is_dir() {
-            return self.class_in_archive(path);
-        }
-        let list = &|inner: &str| {
-            let entries = entries_of(&path.join(inner)).unwrap_or_default();
-            Listing::from_iter(entries.into_iter().map(|(name, it)| (name, it.is_dir())))
-        };
-        let folder = |inner: &str, is_download| ClassSource::Folder {
-            path: path.join(inner),
-            is_download,
-        };
-        let pattern = self.pattern;
-        Some(match (Layout { pattern, list }).kind_at("") {
-            PathKind::Submission => return None,
-            PathKind::Class(inner) => folder(&inner, false),
-            PathKind::Download(inner) => folder(&inner, true),
-            PathKind::Archive(inner) => self
-                .class_in_archive(&path.join(inner))
-                .unwrap_or(ClassSource::Lone(path.to_owned())),
-            PathKind::Lone => ClassSource::Lone(path.to_owned()),
+impl Account {
+    /// `None` for a platform that has no import file.
+    pub fn of(identity: &Identity) -> Option<Self> {
+        let Identity { platform, id, .. } = identity;
+        matches!(platform, Platform::Canvas | Platform::Moodle).then(|| Self {
+            platform: *platform,
+            id: id.clone(),
         })
     }
-
-    /// One that a worker cannot even list is a submission, and gets its error in its own row.
-    fn class_in_archive(&self, path: &Path) -> Option<ClassSource> {
-        ArchiveFormat::of(path)?;
-        let request = SurveyRequest {
-            archive: path.into(),
-            pattern: self.pattern.clone(),
-            limits: self.limits,
-            is_one_of_several: self.has_several_paths,
-        };
-        let class = worker::ask(&request, &self.limits_for(path), self.listener).ok()??;
-        Some(ClassSource::Archive(path.to_owned(), class))
-    }
-
-    /// An archive as large as many submissions gets the time of as many.
-    fn limits_for(&self, archive: &Path) -> Limits {
-        let size = archive.metadata().map_or(0, |it| it.len());
-        let factor = u32::try_from(1 + size / self.limits.total_size.bytes());
-        let worker_time = self
-            .limits
-            .worker_time
-            .saturating_mul(factor.unwrap_or(u32::MAX));
-        Limits {
-            worker_time,
-            ..self.limits
-        }
-    }
-
-    fn class_under(&self, given: &Path, source: ClassSource) -> Result<Vec<FoundPath>> {
-        let mut class = match source {
-            ClassSource::Folder { path, .. } | ClassSource::Lone(path) => {
-                self.class_in_folder(&path, BTreeMap::new())?
-            }
-            ClassSource::Archive(path, class) => self.unpack(&path, class.wrapper)?,
-        };
-        for found in &mut class {
-            found.under = Some(name_of(given));
-        }
-        Ok(class)
-    }
-
-    fn unpack(&self, archive: &Path, wrapper: String) -> Result<Vec<FoundPath>> {
-        let folder = tempfile::tempdir_in(self.unpacked.path());
-        let folder = folder.could_not("make a temporary folder")?.keep();
-        let request = UnpackRequest {
-            archive: archive.into(),
-            wrapper,
-            to: folder.clone().into(),
-            limits: self.limits,
-        };
-        let answer = worker::ask(&request, &self.limits_for(archive), self.listener);
-        match answer.unwrap_or_else(|lost| Err(lost.fault)) {
-            Ok(refused) => self.class_in_folder(&folder, refused),
-            Err(fault) => {
-                let fault =
-                    Fault::grader(format!("Could not unpack {}. {fault}", archive.display()));
-                if !self.has_several_paths {
-                    return Err(fault);
-                }
-                drop(fs::remove_dir_all(folder));
-                Ok(vec![FoundPath::new(name_of(archive), Err(fault), None)])
-            }
-        }
-    }
-
-    /// `refused` says why entries that belong in the folder could not be unpacked.
-    fn class_in_folder(
-        &self,
-        folder: &Path,
-        refused: BTreeMap<String, Fault>,
-    ) -> Result<Vec<FoundPath>> {
-        let metadata = folder.join(GRADESCOPE_METADATA);
-        let yaml = metadata
-            .is_file()
-            .then(|| fs::read(metadata).ok())
-            .flatten();
-        let submitters = yaml.map(|yaml| lms::gradescope_submitters(&decode(&yaml)));
-        let found =
-            |name: String, path: Result<PathBuf>| FoundPath::new(name, path, submitters.as_ref());
-
-        let mut all = Vec::new();
-        for (name, path) in entries_of(folder)? {
-            // In a download, a link could lead to another learner's work, or to the grader's files.
-            let is_planted = path.is_symlink() && folder.starts_with(self.unpacked.path());
-            let refusal = is_planted.then(|| Fault::bad_file(printable(&name), "is a link."));
-            if !refused.contains_key(&name) {
-                all.push(found(name, refusal.map_or(Ok(path), Err)));
-            }
-        }
-        for (name, fault) in refused {
-            all.push(found(name, Err(fault)));
-        }
-        all.retain(|it| layout::is_visible(&it.name) && it.name != GRADESCOPE_METADATA);
-        Ok(all)
-    }
 }
 
-/// The archives in one folder are a family, and so are its folders.
-fn family_of(path: &Path) -> (Option<&Path>, bool) {
-    (path.parent(), path.is_dir())
-}
-
-/// For each family, how many more of its members look like a class than like a submission.
-fn balance_of_classes<'p>(
-    paths: &'p [PathBuf],
-    sources: &[Option<ClassSource>],
-) -> BTreeMap<(Option<&'p Path>, bool), isize> {
-    let mut balance = BTreeMap::new();
-    for (path, source) in paths.iter().zip(sources) {
-        let is_class = !matches!(source, None | Some(ClassSource::Lone(_)));
-        let is_submission = !is_class && is_folder_or_archive(path);
-        *balance.entry(family_of(path)).or_default() +=
-            isize::from(is_class) - isize::from(is_submission);
+impl Person {
+    /// The best that there is to call them.
+    pub fn label(&self) -> &str {
+        let id = self.account.as_ref().map(|account| &account.id);
+        let own = [&self.name, &self.submission, &self.email].into_iter();
+        let mut labels = own.chain(&self.keys).chain(id);
+        labels.find(|it| !it.is_empty()).map_or("", String::as_str)
     }
-    balance
-}
 
-/// `unzip` leaves names in the encoding that the archive had.
-fn name_of(path: &Path) -> String {
-    decode_name(path.file_name().unwrap_or_default().as_encoded_bytes())
-}
+    pub fn id_on(&self, platform: Platform) -> Option<&str> {
+        let account = self.account.as_ref().filter(|it| it.platform == platform);
+        account.map(|it| it.id.as_str())
+    }
 
-/// Names and paths, sorted, and without what a batch has written.
-fn entries_of(folder: &Path) -> Result<BTreeSet<(String, PathBuf)>> {
-    let attempt = format_args!("list {}", folder.display());
-    let mut all = BTreeSet::new();
-    for entry in fs::read_dir(folder).could_not(attempt)? {
-        let path = entry.could_not(attempt)?.path();
-        if !output::is_output(&path) {
-            all.insert((name_of(&path), path));
+    fn clues(&self) -> Vec<Clue> {
+        let mut clues = Vec::from_iter(self.keys.iter().cloned().map(Clue::Key));
+        clues.extend(self.account.clone().map(Clue::Account));
+        let given = |text: String| Some(text).filter(|it| !it.is_empty());
+        clues.extend(given(folded(&self.submission)).map(Clue::Submission));
+        clues.extend(given(letters(&self.group)).map(Clue::Group));
+        if let Some(letters) = given(letters(&self.name)) {
+            clues.extend([Clue::Letters(letters), Clue::Words(words(&self.name))]);
         }
+        clues
     }
-    Ok(all)
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::Silent;
-    use crate::base::text::join;
-    use crate::testing::{Fixture, default_settings, pattern_of};
+    /// Two Canvas users or two addresses are two people, whatever their names.
+    fn is_other_than(&self, other: &Self) -> bool {
+        let accounts = self.account.as_ref().zip(other.account.as_ref());
+        let emails = [&self.email, &other.email].map(|it| folded(it));
+        accounts.is_some_and(|(a, b)| a.platform == b.platform && a.id != b.id)
+            || (emails.iter().all(|it| !it.is_empty()) && emails[0] != emails[1])
+    }
 
-    #[test]
-    fn each_learner_gets_one_row_with_a_name_of_their_own() {
-        let pattern = pattern_of("a.txt");
-        for (files, paths, names) in [
-            ("x/ada/a.txt x/bob.zip x/notes.pdf", "x", "ada bob"),
-            ("ada/trial/a.txt bob/trial.zip", "ada/trial bob", "ada bob"),
-            ("x/a.zip x/b.zip y/a.zip y/c.zip", "x y", "b c x_a y_a"),
-            ("x/Ada.zip x/ada.zip x/=1.zip", "x", "Ada _=1 ada-2"),
-            ("x/ada_1_10_a.zip x/ada_1_9_a.txt", "x", "ada_1"),
-            ("x/a_1_2_a.zip x/b_1_3_a.zip", "x", "a_1_2_a b_1_3_a"),
+    /// Takes from `other` whatever is not known of this one.
+    fn learn(&mut self, other: Self) {
+        for (own, theirs) in [
+            (&mut self.name, other.name),
+            (&mut self.section, other.section),
+            (&mut self.group, other.group),
+            (&mut self.email, other.email),
+            (&mut self.submission, other.submission),
         ] {
-            let root = Fixture::with_files(files);
-            let paths = Vec::from_iter(paths.split(' ').map(|path| root.path().join(path)));
-            let roster = Roster::of(&paths, &pattern, default_settings().limits, &Silent).unwrap();
-            assert_eq!(join(roster.entries.iter().map(|it| &it.name), " "), names);
+            if own.is_empty() {
+                *own = theirs;
+            }
         }
+        self.account = self.account.take().or(other.account);
+        self.keys.extend(other.keys);
+        self.receipt.time = self.receipt.time.take().or(other.receipt.time);
+    }
+}
+
+impl Roster {
+    /// Everybody on either list, once. `exported` is from the platform, and has the last word.
+    pub fn of(exported: &[Person], listed: &[Person]) -> Self {
+        let mut roster = Self::default();
+        for person in exported {
+            roster.put(None, person.clone());
+        }
+        let places = Vec::from_iter(listed.iter().map(|person| roster.find(person)));
+        let mut taken = BTreeSet::new();
+        for (place, person) in places.into_iter().zip(listed) {
+            roster.put(place.filter(|it| taken.insert(*it)), person.clone());
+        }
+        roster
+    }
+
+    pub fn people(&self) -> &[Person] {
+        &self.people
+    }
+
+    /// Adds to what is known of the one at `place`, or else adds a new one. Returns their place.
+    pub fn put(&mut self, place: Option<usize>, person: Person) -> usize {
+        let clues = person.clues();
+        match place {
+            Some(place) => self.people[place].learn(person),
+            None => self.people.push(person),
+        }
+        let place = place.unwrap_or(self.people.len() - 1);
+        for clue in clues {
+            self.index.entry(clue).or_default().insert(place);
+        }
+        place
+    }
+
+    /// The places of all whom a clue fits.
+    pub fn all_with(&self, clue: &Clue) -> Vec<usize> {
+        Vec::from_iter(self.index.get(clue).into_iter().flatten().copied())
+    }
+
+    pub fn only_with(&self, clue: &Clue) -> Option<usize> {
+        let places = self.index.get(clue).filter(|places| places.len() == 1);
+        places?.first().copied()
+    }
+
+    /// The one person with this name.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let by_words = self.only_with(&Clue::Words(words(name)));
+        by_words.or_else(|| self.only_with(&Clue::Letters(letters(name))))
+    }
+
+    /// The place of somebody who is described in another list.
+    pub fn find(&self, other: &Person) -> Option<usize> {
+        let mut keys = Vec::from_iter(other.keys.iter().cloned().map(Clue::Key));
+        let mut by_account = None;
+        if let Some(account) = &other.account {
+            // An instructor's `id` may be the school's own, and equal to another person's account.
+            keys.push(Clue::Key(account.id.clone()));
+            by_account = self.only_with(&Clue::Account(account.clone()));
+        }
+        let has_the_name = |place: &usize| names_agree(&self.people[*place].name, &other.name);
+        let is_possible = |place: &usize| !self.people[*place].is_other_than(other);
+        by_account
+            .filter(has_the_name)
+            .or_else(|| keys.iter().find_map(|key| self.only_with(key)))
+            .or_else(|| self.named(&other.name).filter(is_possible))
+    }
+
+    pub fn with_account_of(&self, identity: &Identity) -> Option<usize> {
+        self.only_with(&Clue::Account(Account::of(identity)?))
+    }
+
+    pub fn knows_id(&self, identity: &Identity) -> bool {
+        self.with_account_of(identity).is_some()
+    }
+
+    /// Whether the name beside an id is that person's, or their group's.
+    pub fn knows_name(&self, identity: &Identity) -> bool {
+        self.with_account_of(identity).is_some_and(|place| {
+            let Person { name, group, .. } = &self.people[place];
+            [letters(name), letters(group)].contains(&letters(&identity.name))
+        })
     }
 }

@@ -1,38 +1,38 @@
 //! One submission's result, on disk and in memory.
 
+use jiff::Timestamp;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use super::lms::Identity;
-use super::manifest::Manifest;
+use super::lms::Sender;
+use crate::base::Problem;
 use crate::base::text::shorten;
-use crate::grade::{Status, StepReport, UniqueValues};
+use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::JsonReport;
 
 /// `reports/SUBMISSION.json`: a report, with whose it is.
 #[derive(Serialize, Deserialize)]
 pub struct StoredReport {
-    pub submission: String,
-    pub lms: Option<Identity>,
+    #[serde(flatten)]
+    pub sender: Sender,
+    pub graded_at: Option<Timestamp>,
     pub unique: UniqueValues,
+    #[serde(default)]
+    pub unique_files: UniqueFiles,
     /// Changes with anything that could change the verdicts. Empty if the report is never to be reused.
     pub digest: String,
+    /// Of the uploads, the lab and the grader's build alone.
+    #[serde(default)]
+    pub work_digest: String,
     #[serde(flatten)]
     pub json: JsonReport,
 }
 
-pub struct GradedClass {
-    pub manifest: Manifest,
-    /// Sorted by name.
-    pub rows: Vec<ClassRow>,
-    /// How many reports an earlier run had made.
-    pub reused: usize,
-}
-
 /// What is kept in memory of each report.
 pub struct ClassRow {
-    pub name: String,
-    pub lms: Option<Identity>,
+    pub sender: Sender,
     pub unique: UniqueValues,
+    pub unique_files: UniqueFiles,
     pub status: Status,
     pub score: Option<u64>,
     pub cells: Vec<StepCell>,
@@ -50,21 +50,30 @@ pub struct StepCell {
 
 /// The check that gave a step its status.
 pub struct Cause {
-    pub id: String,
     pub title: String,
-    pub advice: Option<String>,
     pub message: String,
+    /// The same for all who made the same mistake.
+    pub kind: String,
+}
+
+impl StoredReport {
+    pub fn report(&self) -> Report {
+        Report {
+            graded_at: self.graded_at,
+            ..self.json.to_report()
+        }
+    }
 }
 
 impl From<StoredReport> for ClassRow {
     fn from(stored: StoredReport) -> Self {
-        let report = stored.json.to_report();
+        let report = stored.report();
         let cells: Vec<StepCell> = report.steps.iter().map(StepCell::of).collect();
         let error = cells.iter().find(|cell| cell.status == Status::Error);
         Self {
-            name: stored.submission,
-            lms: stored.lms,
+            sender: stored.sender,
             unique: stored.unique,
+            unique_files: stored.unique_files,
             status: report.status(),
             score: report.score(),
             trouble: error.and_then(|cell| Some(cell.cause.as_ref()?.message.clone())),
@@ -77,13 +86,12 @@ impl From<StoredReport> for ClassRow {
 impl StepCell {
     fn of(step: &StepReport) -> Self {
         let cause = step.cause().map(|check| {
-            let advice = check.outcome.failure().and_then(|it| it.advice.as_ref());
+            let mut message = check.outcome.message();
+            message.extend(first_error(check).map(|line| format!("\n{line}")));
             Cause {
-                // All repeats of a check count as one.
-                id: check.id.split('[').next().unwrap_or_default().to_owned(),
                 title: shorten(&check.title, 200),
-                advice: advice.map(|advice| shorten(advice, 300)),
-                message: shorten(&check.outcome.message(), 300),
+                message: shorten(&message, 500),
+                kind: kind_of_mistake(step, check),
             }
         });
         Self {
@@ -93,4 +101,41 @@ impl StepCell {
             cause,
         }
     }
+
+    pub fn is_to_do(&self) -> bool {
+        self.status == Status::Failed && !self.started
+    }
+}
+
+/// The line in which an engine says why it failed.
+fn first_error(check: &CheckReport) -> Option<&str> {
+    let excerpt = check.outcome.failure()?.excerpt.as_ref()?;
+    Some(regex!("Error: .*").find(excerpt)?.as_str())
+}
+
+/// The author's advice names a mistake, and so does a statement such as that a file is missing,
+/// whichever check came upon it. A wrong value is the check's own matter.
+fn kind_of_mistake(step: &StepReport, check: &CheckReport) -> String {
+    let Some(failure) = check.outcome.failure() else {
+        return String::new();
+    };
+    let words = match (&failure.advice, &failure.problem) {
+        (Some(advice), _) => advice.clone(),
+        (None, Problem::Stated(statement)) => {
+            format!("{statement} {}", first_error(check).unwrap_or_default())
+        }
+        (None, Problem::Mismatch(mismatch)) => {
+            // All repeats of a check count as one.
+            let id = check.id.split('[').next().unwrap_or_default();
+            let subject = mismatch.subject.as_deref().unwrap_or_default();
+            return format!("{}.{id} {}", step.id, without_own_values(subject));
+        }
+    };
+    shorten(&without_own_values(&words), 500)
+}
+
+/// Quoted texts, numbers and random ids differ from one learner to the next.
+fn without_own_values(text: &str) -> String {
+    let value = regex!(r#""[^"]*"|\b[0-9]+\b|\b[0-9a-f]{4,}\b"#);
+    value.replace_all(text, "…").into_owned()
 }

@@ -1,6 +1,5 @@
-//! `batch` and `merge`: grade a whole class, in one run or in shards.
+//! `batch`, `merge` and `gradebook`: grade a whole class, in one run or in shards, and join its labs.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -10,14 +9,15 @@ use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print, warn};
 use crate::base::CommandError;
-use crate::base::text::{count, shorten};
 use crate::class::{
-    ClassRow, GradedClass, OutputRequest, Published, Shard, grade_class, merge_shards, summary,
+    Deadline, Instructions, OutputRequest, Penalty, Published, Shard, grade_class, join_labs,
+    merge_shards,
 };
 use crate::grade::Status;
 use crate::render::page::{BOLD, mark};
 
 const SHOWN_TROUBLES: usize = 10;
+const SHOWN_WARNINGS: usize = 30;
 
 #[derive(Args)]
 pub struct BatchArgs {
@@ -46,6 +46,38 @@ pub struct MergeArgs {
 }
 
 #[derive(Args)]
+pub struct GradebookArgs {
+    /// The output folder of each lab
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The folder for the table, the import file and the page
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    /// A Canvas gradebook that you exported, whose other grades are kept
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// Its column for a lab, once for each folder [default: as in the lab's own run]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    assignment: Vec<String>,
+    #[command(flatten)]
+    class: ClassArgs,
+}
+
+#[derive(Args)]
+struct ClassArgs {
+    /// A CSV file of the class, with names, sections, groups and ids. Later runs remember it
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// Also replace grades and excusals that somebody else set in the gradebook
+    #[arg(long)]
+    overwrite: bool,
+}
+
+/// `None` takes a deadline away.
+#[derive(Clone)]
+struct DeadlineArg(Option<Deadline>);
+
+#[derive(Args)]
 struct OutputArgs {
     /// The folder for the reports and tables. A run that was cut short resumes from it
     #[arg(long, short, value_name = "DIR")]
@@ -59,6 +91,17 @@ struct OutputArgs {
     /// A Canvas gradebook or a Moodle grading worksheet that you exported, to fill in
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
+    #[command(flatten)]
+    class: ClassArgs,
+    /// A CSV file of scores set by hand: submission, step, points, reason. Later runs remember it
+    #[arg(long, value_name = "FILE")]
+    adjustments: Option<PathBuf>,
+    /// Work after this time is late, as in "2026-12-20 17:00". Later runs remember it until it is `none`
+    #[arg(long, value_name = "TIME", value_parser = deadline)]
+    deadline: Option<DeadlineArg>,
+    /// The share of full marks that late work loses in the import file, as in 20% or 10%/day. Later runs remember it
+    #[arg(long, value_name = "PERCENT")]
+    late_penalty: Option<Penalty>,
 }
 
 impl BatchArgs {
@@ -81,57 +124,68 @@ impl MergeArgs {
     }
 }
 
+impl GradebookArgs {
+    pub fn run(self) -> Result<Exit, CommandError> {
+        let instructions = self.class.instructions(self.gradebook);
+        let published = join_labs(&self.folders, &self.assignment, &self.output, &instructions)?;
+        show(&published, &self.output)
+    }
+}
+
+impl ClassArgs {
+    fn instructions(self, export: Option<PathBuf>) -> Instructions {
+        Instructions {
+            export,
+            roster: self.roster,
+            overwrite: self.overwrite,
+            ..Instructions::default()
+        }
+    }
+}
+
 impl OutputArgs {
     fn request(self) -> OutputRequest {
         OutputRequest {
             folder: self.output,
-            assignment: self.assignment,
-            points: self.points,
-            export: self.gradebook,
+            instructions: Instructions {
+                assignment: self.assignment,
+                points: self.points,
+                adjustments: self.adjustments,
+                deadline: self.deadline.map(|given| given.0),
+                penalty: self.late_penalty,
+                ..self.class.instructions(self.gradebook)
+            },
         }
+    }
+}
+
+fn deadline(text: &str) -> Result<DeadlineArg, &'static str> {
+    match text {
+        "none" => Ok(DeadlineArg(None)),
+        _ => Ok(DeadlineArg(Some(text.parse()?))),
     }
 }
 
 fn show(published: &Published, folder: &Path) -> Result<Exit, CommandError> {
-    let GradedClass { manifest, rows, .. } = &published.class;
-    for warning in &published.warnings {
+    for warning in published.warnings.iter().take(SHOWN_WARNINGS) {
         warn(warning);
     }
-    warn_about_learners(rows);
-
+    if let others @ 1.. = published.warnings.len().saturating_sub(SHOWN_WARNINGS) {
+        warn(&format!("index.html has these warnings and {others} more."));
+    }
     let mut page = new_page();
-    page.styled(BOLD, &summary(manifest, rows));
-    if published.class.reused > 0 {
-        let some = count(published.class.reused, "submission");
-        page.line(&format!(
-            "{some} unchanged since an earlier run, and not graded again."
-        ));
+    page.styled(BOLD, &published.headline);
+    for trouble in published.troubles.iter().take(SHOWN_TROUBLES) {
+        page.hang(&format!("{} ", mark(Status::Error)), trouble);
     }
-    let trouble = |row: &ClassRow| Some(format!("{}: {}", row.name, row.trouble.as_ref()?));
-    for trouble in rows.iter().filter_map(trouble).take(SHOWN_TROUBLES) {
-        page.hang(&format!("{} ", mark(Status::Error)), &trouble);
+    for note in &published.notes {
+        page.line(note);
     }
-    if published.similar_pairs > 0 {
-        let pairs = count(published.similar_pairs, "pair");
-        page.line(&format!(
-            "To review in similar.csv: {pairs} with a shared value."
-        ));
-    }
-    let files = published.files.join(", ");
-    page.line(&format!("In {}: {files} and reports/.", folder.display()));
+    page.line(&format!(
+        "In {}: {}",
+        folder.display(),
+        published.files.join(", ")
+    ));
     print(page)?;
-    Ok(Status::worst(rows.iter().map(|row| row.status)).into())
-}
-
-/// Each distinct warning once, with whose it is.
-fn warn_about_learners(rows: &[ClassRow]) {
-    let mut whose: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for row in rows {
-        for warning in &row.warnings {
-            whose.entry(warning).or_default().push(&row.name);
-        }
-    }
-    for (warning, names) in whose {
-        warn(&format!("{}: {warning}", shorten(&names.join(", "), 200)));
-    }
+    Ok(published.status.into())
 }

@@ -79,6 +79,9 @@ enum CliCommand {
     /// Put the shards of a batch together
     #[command(after_help = examples(&[("merge part-* --output graded", "")]))]
     Merge(class::MergeArgs),
+    /// Join the results of several labs into one table, one import file and one page
+    #[command(after_help = examples(&[("gradebook week-1 week-2 --output term --gradebook export.csv", "")]))]
+    Gradebook(class::GradebookArgs),
     /// Do a lab for real in a temporary folder, with one typical mistake, and grade it
     #[command(after_help = examples(&[("demo --lab LAB", ""), ("demo --mistake none --keep solved", "")]))]
     Demo(demo::DemoArgs),
@@ -169,6 +172,7 @@ impl CliCommand {
             Self::Pack(args) => args.run(),
             Self::Batch(args) => args.run(),
             Self::Merge(args) => args.run(),
+            Self::Gradebook(args) => args.run(),
             Self::Demo(args) => args.run(),
             Self::Setup(args) => args.run(),
             Self::Doctor(args) => args.run(),

@@ -222,5 +222,6 @@ fn row(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport 
         id: check.id.clone(),
         title: fill_in(&check.title, scenario, || scenario.redactor()),
         outcome,
+        commands: scenario.command_lines(),
     }
 }

@@ -8,4 +8,4 @@ mod unique;
 
 pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 pub use scheduler::{grade, grade_checks, is_started, refused};
-pub use unique::{UniqueValues, unique_values};
+pub use unique::{UniqueFiles, UniqueValues, unique_values};

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Problem;
@@ -16,6 +17,8 @@ pub struct Report {
     /// These two are `None` in a stored report that is older than they are.
     pub source: Option<Source>,
     pub grader_version: Option<String>,
+    /// `None` in a stored report that does not say.
+    pub graded_at: Option<Timestamp>,
     /// `None` if the graded steps need no engine, or none was found.
     pub engine: Option<Release>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
@@ -66,6 +69,8 @@ pub struct CheckReport {
     pub id: String,
     pub title: String,
     pub outcome: Outcome,
+    /// What it ran, as lines for a shell.
+    pub commands: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

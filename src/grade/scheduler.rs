@@ -7,6 +7,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
+use jiff::Timestamp;
+
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::prose::{prose, unfilled};
@@ -62,6 +64,7 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
         title: prose(&lab.title, context),
         source: Some(Source::at(context.submission.root())),
         grader_version: Some(VERSION.to_owned()),
+        graded_at: Some(Timestamp::now()),
         engine: engine.and_then(Result::ok).map(|engine| engine.release),
         sandbox: context.toolchain.sandbox.mode_in_force(),
         warnings,
@@ -215,6 +218,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         id: check.id.clone(),
         title: unfilled(&check.title),
         outcome: Outcome::Errored(reason.clone()),
+        commands: Vec::new(),
     };
     let step = |step: &Step| StepReport {
         id: step.id.clone(),
@@ -229,6 +233,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         title: unfilled(&lab.title),
         source: Some(Source::at(name)),
         grader_version: Some(VERSION.to_owned()),
+        graded_at: Some(Timestamp::now()),
         engine: None,
         sandbox: None,
         warnings: Vec::new(),

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Problem;
+use crate::base::{Mismatch, Problem};
 use crate::grade::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
@@ -38,6 +38,8 @@ struct JsonStep {
     score: Option<u64>,
     max_score: u32,
     started: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<String>,
     checks: Vec<JsonCheck>,
 }
 
@@ -48,6 +50,8 @@ struct JsonCheck {
     status: Status,
     message: String,
     hint: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    commands: Vec<String>,
     #[serde(flatten)]
     failure: Option<JsonFailure>,
 }
@@ -56,6 +60,8 @@ struct JsonCheck {
 struct JsonFailure {
     advice: Option<String>,
     file: Option<String>,
+    #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
     found: Option<String>,
     expected: Option<String>,
     excerpt: Option<String>,
@@ -77,6 +83,7 @@ impl JsonReport {
             score: step.score(),
             max_score: step.points,
             started: step.started,
+            task: step.task.clone(),
             checks: step.checks.iter().map(JsonCheck::of).collect(),
         };
         Self {
@@ -98,12 +105,12 @@ impl JsonReport {
         }
     }
 
-    /// The report again, without what only the terminal shows.
+    /// The report again, without its time and the expressions that failed.
     pub fn to_report(&self) -> Report {
         let step = |step: &JsonStep| StepReport {
             id: step.id.clone(),
             title: step.title.clone(),
-            task: None,
+            task: step.task.clone(),
             started: step.started,
             points: step.max_score,
             checks: step.checks.iter().map(JsonCheck::to_report).collect(),
@@ -113,6 +120,7 @@ impl JsonReport {
             title: self.title.clone(),
             source: self.source.clone(),
             grader_version: self.grader_version.clone(),
+            graded_at: None,
             engine: self.engine.clone(),
             sandbox: self.sandbox,
             warnings: self.warnings.clone(),
@@ -133,6 +141,7 @@ impl JsonCheck {
             status: check.outcome.status(),
             message: check.outcome.message(),
             hint: failure.and_then(|it| it.hint.clone()).unwrap_or_default(),
+            commands: check.commands.clone(),
             failure: failure.cloned().map(JsonFailure::of),
         }
     }
@@ -148,7 +157,7 @@ impl JsonCheck {
                 // The message is the advice, a line break, and the problem.
                 let start = failure.advice.as_ref().map_or(0, |advice| advice.len() + 1);
                 Outcome::Failed(Box::new(Failure {
-                    problem: Problem::Stated(message.get(start..).unwrap_or_default().into()),
+                    problem: failure.problem(message.get(start..).unwrap_or_default()),
                     advice: failure.advice,
                     file: failure.file,
                     excerpt: failure.excerpt,
@@ -161,22 +170,38 @@ impl JsonCheck {
             id: self.id.clone(),
             title: self.title.clone(),
             outcome,
+            commands: self.commands.clone(),
         }
     }
 }
 
 impl JsonFailure {
     fn of(failure: Failure) -> Self {
-        let (found, expected) = match failure.problem {
-            Problem::Mismatch(it) => (Some(it.found), Some(it.expected)),
-            Problem::Stated(_) => (None, None),
+        let (subject, found, expected) = match failure.problem {
+            Problem::Mismatch(it) => (it.subject, Some(it.found), Some(it.expected)),
+            Problem::Stated(_) => (None, None, None),
         };
         Self {
             advice: failure.advice,
             file: failure.file,
+            subject,
             found,
             expected,
             excerpt: failure.excerpt,
         }
+    }
+
+    /// The parts, if they make up the whole sentence. A stored report may lack the subject.
+    fn problem(&self, sentence: &str) -> Problem {
+        let compared = self.found.clone().zip(self.expected.clone());
+        let mismatch = compared.map(|(found, expected)| {
+            Problem::Mismatch(Mismatch {
+                subject: self.subject.clone(),
+                found,
+                expected,
+            })
+        });
+        let whole = mismatch.filter(|it| it.to_string() == sentence);
+        whole.unwrap_or_else(|| Problem::Stated(sentence.to_owned()))
     }
 }

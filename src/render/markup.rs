@@ -1,12 +1,15 @@
 //! The reports that are XML or HTML. Their templates escape every value.
 
+use std::collections::BTreeMap;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
 
 use super::page::symbol;
-use super::phrases::{cautions, graded_with, particulars, points, story, total};
+use super::phrases::{cautions, graded_with, labelled_parts, particulars, points, story, total};
+use super::terminal::badge;
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result, i18n};
 use crate::grade::{CheckReport, Report, Status, StepReport};
@@ -18,40 +21,62 @@ const TEMPLATES: [(&str, &str); 4] = [
     ("class.html", include_str!("templates/class.html")),
 ];
 
+/// What a class adds to a learner's report.
+#[derive(Default)]
+pub struct Remarks {
+    /// The submission's name.
+    pub whose: Option<String>,
+    /// Sentences for the top of the page.
+    pub overall: Vec<String>,
+    /// A sentence for a step, by its id.
+    pub steps: BTreeMap<String, String>,
+}
+
 pub fn junit(report: &Report) -> Result<String> {
-    fill_template("junit.xml", &view(report))
+    fill_template("junit.xml", &view(report, &Remarks::default()))
 }
 
-/// `whose` names the submission, where there are several.
-pub fn html(report: &Report, whose: Option<&str>) -> Result<String> {
-    let mut view = view(report);
-    if let Some(name) = whose {
-        view["title"] = format!("{name}: {}", report.title).into();
+pub fn html(report: &Report, remarks: &Remarks) -> Result<String> {
+    fill_template("report.html", &view(report, remarks))
+}
+
+fn view(report: &Report, remarks: &Remarks) -> Json {
+    let title = match &remarks.whose {
+        Some(name) => format!("{name}: {}", report.title),
+        None => report.title.clone(),
+    };
+    let mut particulars = particulars(report);
+    if let Some(time) = report.graded_at {
+        let time = time.strftime("%Y-%m-%d %H:%M:%S UTC");
+        particulars.insert(0, tr!("Graded on {time}", time));
     }
-    fill_template("report.html", &view)
-}
-
-fn view(report: &Report) -> Json {
+    let steps = report.steps.iter().map(|step| step_view(step, remarks));
     json!({
         "language": i18n::code(),
         "lab": report.lab,
-        "title": report.title,
+        "title": title,
         "status": status_view(report.status()),
         "total": total(report),
         "graded_with": graded_with(report),
-        "particulars": particulars(report),
-    "cautions": cautions(report),
-        "hint": tr!("Hint"),
-        "steps": report.steps.iter().map(step_view).collect::<Json>(),
+        "particulars": particulars,
+        "cautions": cautions(report),
+        "remarks": remarks.overall,
+        "words": { "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
+        "steps": steps.collect::<Json>(),
     })
 }
 
-fn step_view(step: &StepReport) -> Json {
+fn step_view(step: &StepReport, remarks: &Remarks) -> Json {
+    let (_, mark, word) = badge(step);
+    let is_to_do = step.status() == Status::Failed && !step.started;
     json!({
         "id": step.id,
         "title": step.title,
+        "task": step.task,
         "status": status_view(step.status()),
+        "badge": { "name": if is_to_do { "todo" } else { step.status().name() }, "mark": mark, "word": word },
         "points": points(step),
+        "remark": remarks.steps.get(&step.id),
         "cause": step.cause().map(check_view),
         "checks": step.checks.iter().map(check_view).collect::<Json>(),
     })
@@ -68,6 +93,9 @@ fn check_view(check: &CheckReport) -> Json {
         "headline": join(message.split_whitespace(), " "),
         "story": story(check),
         "file": failure.map(|it| &it.file),
+        "advice": failure.map(|it| &it.advice),
+        "parts": failure.map(|it| labelled_parts(&it.problem)),
+        "commands": check.commands,
         "hint": failure.map(|it| &it.hint),
         "excerpt": failure.map(|it| &it.excerpt),
     })

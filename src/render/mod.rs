@@ -36,7 +36,7 @@ impl ReportFormat {
             Self::Github => github::commands(report, options.folder),
             Self::Gradescope => gradescope::render(report),
             Self::Markdown => markdown::render(report),
-            Self::Html => markup::html(report, None)?,
+            Self::Html => markup::html(report, &markup::Remarks::default())?,
         })
     }
 }

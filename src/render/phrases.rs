@@ -1,5 +1,6 @@
 //! The sentences that several formats have in common.
 
+use crate::base::Problem;
 use crate::grade::{CheckReport, Report, StepReport};
 
 /// As in "6 of 7 points."
@@ -73,4 +74,17 @@ pub fn story(check: &CheckReport) -> String {
     }
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
+}
+
+/// A problem as labelled parts: where it lies, what was found, and what was expected.
+pub fn labelled_parts(problem: &Problem) -> Vec<(String, &String)> {
+    match problem {
+        Problem::Stated(statement) => vec![(tr!("Found"), statement)],
+        Problem::Mismatch(mismatch) => {
+            let mut parts = Vec::from_iter(mismatch.subject.iter().map(|it| (tr!("Where"), it)));
+            parts.push((tr!("Found"), &mismatch.found));
+            parts.push((tr!("Expected"), &mismatch.expected));
+            parts
+        }
+    }
 }

@@ -2,8 +2,7 @@
 
 use super::options::RenderOptions;
 use super::page::{BOLD, DIM, Page, colour, mark, pad, paint, symbol, widest};
-use super::phrases::{costs_no_points, graded_with, particulars, total};
-use crate::base::Problem;
+use super::phrases::{costs_no_points, graded_with, labelled_parts, particulars, total};
 use crate::base::text::join;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
 
@@ -126,15 +125,8 @@ fn explain_failure(page: &mut Page, step: &StepReport, check: &CheckReport, fail
         page.paragraph(advice);
     }
     page.gap();
-    match &failure.problem {
-        Problem::Stated(statement) => field(page, &tr!("Found"), statement),
-        Problem::Mismatch(mismatch) => {
-            if let Some(subject) = &mismatch.subject {
-                field(page, &tr!("Where"), subject);
-            }
-            field(page, &tr!("Found"), &mismatch.found);
-            field(page, &tr!("Expected"), &mismatch.expected);
-        }
+    for (name, text) in labelled_parts(&failure.problem) {
+        field(page, &name, text);
     }
     if let Some(excerpt) = &failure.excerpt {
         page.quote(&format!("{}{} ", label(""), paint(DIM, "│")), excerpt);

@@ -17,7 +17,7 @@ use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::terraform::{Backend, config, hcl, names, state};
 use crate::toolchain::engine::isolated;
-use crate::value::Value;
+use crate::value::{MASK, Value};
 
 /// How often an `until` is evaluated.
 const POLL: Duration = Duration::from_millis(4);
@@ -55,8 +55,8 @@ fn require_readable_input(folder: &Folder, dir: &RelPath) -> Result<()> {
 }
 
 fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) -> Result<()> {
-    let args = action.args.eval(scenario)?.items()?;
-    let args = args.iter().map(plain_text).collect::<Result<Vec<_>>>()?;
+    let values = action.args.eval(scenario)?.items()?;
+    let args = values.iter().map(plain_text).collect::<Result<Vec<_>>>()?;
     if action.mode == CommandMode::Plan && config::files(scenario.folder(), dir)?.is_empty() {
         return Err(Fault::bad_file(dir.as_folder(), tr!("holds no .tf file.")));
     }
@@ -80,6 +80,8 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         Some(job) => job,
         None => start(scenario, action, &args, site, action.init)?,
     });
+    let words = as_typed(scenario, action, &values)?;
+    scenario.typed_commands.push((dir.clone(), words));
     // Bound before it is judged, so that `until` and `explain` can read it.
     scenario.bind_job(&action.name, &job);
     match action.mode {
@@ -90,6 +92,29 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         }
         _ => wait(scenario, &job, &action.until, None),
     }
+}
+
+/// Without the options that only the grader needs.
+fn as_typed(
+    scenario: &Scenario<'_>,
+    action: &CommandAction,
+    args: &[Value],
+) -> Result<Vec<String>> {
+    let mut words = Vec::new();
+    if action.mode != CommandMode::Exec {
+        words.push(scenario.engine()?.release.flavour.name().to_owned());
+    }
+    if action.mode == CommandMode::Plan {
+        words.push("plan".to_owned());
+    }
+    for arg in args {
+        words.push(if arg.holds_secret() {
+            MASK.to_owned()
+        } else {
+            arg.text()?
+        });
+    }
+    Ok(words)
 }
 
 fn start(

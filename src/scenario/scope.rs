@@ -2,6 +2,7 @@
 //!
 //! The first action that needs a scratch copy makes it. A check that only reads never has one.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use super::redact::Redactor;
 use super::scratch::Scratch;
 use super::surroundings::Surroundings;
 use super::{copy, doubts, mishaps};
+use crate::base::text::{join, shell_word, shorten};
 use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
@@ -22,12 +24,16 @@ use crate::terraform::{Release, files_behind_plan};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
+const LONGEST_COMMAND_SHOWN: usize = 300;
+
 pub struct Scenario<'a> {
     pub context: &'a Context<'a>,
     pub(super) base: RelPath,
     pub(super) bindings: BTreeMap<String, Binding>,
     /// Every command that it has run, with a name or without.
     pub(super) jobs: Vec<Arc<Job>>,
+    /// The same, as a person would type them. Nothing in them is masked yet.
+    pub(super) typed_commands: Vec<(RelPath, Vec<String>)>,
     /// Declared after the jobs, so that their processes end before the folder goes.
     files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
@@ -74,6 +80,7 @@ impl<'a> Scenario<'a> {
             base: RelPath::default(),
             bindings: BTreeMap::new(),
             jobs: Vec::new(),
+            typed_commands: Vec::new(),
             files: CurrentFiles::Original,
             revision: None,
             runs_commands: false,
@@ -98,6 +105,7 @@ impl<'a> Scenario<'a> {
             initialised: self.initialised.clone(),
             engine: self.engine.clone(),
             jobs: Vec::new(),
+            typed_commands: Vec::new(),
             turn: None,
             revision: self.revision.clone(),
             files,
@@ -109,6 +117,7 @@ impl<'a> Scenario<'a> {
     pub fn twin(&self) -> Self {
         Self {
             jobs: self.jobs.clone(),
+            typed_commands: self.typed_commands.clone(),
             ..self.branch()
         }
     }
@@ -211,6 +220,20 @@ impl<'a> Scenario<'a> {
             Some(copy) => self.context.redactor().with_copy(copy),
             None => self.context.redactor().clone(),
         }
+    }
+
+    /// The commands that it has run, as lines for a shell, fit for a report.
+    pub fn command_lines(&self) -> Vec<String> {
+        let redactor = LazyCell::new(|| self.redactor());
+        let quoted = |word: &str| shell_word(&redactor.text(word));
+        let line = |(dir, words): &(RelPath, Vec<String>)| {
+            let mut line = join(words.iter().map(|word| quoted(word)), " ");
+            if !dir.is_root() {
+                line = format!("cd {} && {line}", quoted(&dir.to_string()));
+            }
+            shorten(&line, LONGEST_COMMAND_SHOWN)
+        };
+        self.typed_commands.iter().map(line).collect()
     }
 
     /// Copies the directory as it stands into an empty folder.

@@ -6,10 +6,10 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::parsers;
-use crate::support::{TOFU, World, assert_holds, snapshot, utf16, wait_until, zip};
+use crate::support::{TOFU, World, assert_holds, snapshot, wait_until, zip};
 
 /// It needs no engine, so that a class of it is graded at once.
-const LAB: &str = r#"
+pub const LAB: &str = r#"
 unique.token = 'trimspace(file("token.txt"))'
 [step.answer]
 title = "Answer"
@@ -94,11 +94,11 @@ fn a_canvas_download_gets_the_verdicts_of_single_runs_whole_or_in_shards() {
     assert_eq!(
         table(&world, "out/grades.csv"),
         [
-            "submission|status|score|max_score|anatomy|lost-state|push-refused|import|lock|split-state|gitignore",
-            "ada_11|passed|7|7|1|1|1|1|1|1|1",
-            "bob_12|failed|6|7|1|1|0|1|1|1|1",
-            "cy_13|error||7|||||||",
-            "dee_14|passed|7|7|1|1|1|1|1|1|1",
+            "submission|status|score|max_score|anatomy|lost-state|push-refused|import|lock|split-state|gitignore|late",
+            "ada_11|passed|7|7|1|1|1|1|1|1|1|",
+            "bob_12|failed|6|7|1|1|0|1|1|1|1|late",
+            "cy_13|error||7||||||||",
+            "dee_14|passed|7|7|1|1|1|1|1|1|1|",
         ]
     );
     assert_eq!(
@@ -154,78 +154,6 @@ fn a_canvas_download_gets_the_verdicts_of_single_runs_whole_or_in_shards() {
 }
 
 #[test]
-fn an_exported_gradebook_is_filled_in_however_it_was_saved() {
-    let world = course();
-    world.put(
-        "all.zip",
-        zip([
-            upload("ada_1_1_a.zip", "right"),
-            upload("new_9_2_a.zip", "right"),
-        ]
-        .concat()),
-    );
-    let export = "Student,ID,SIS User ID,Section,Quiz (7),Lab (8)\nPoints Possible,,,,5,20.00\nAda,1,s1,A,4,\nBob,2,s2,A,5,2\n";
-    let batch = [
-        "batch",
-        "all.zip",
-        "-o",
-        "out",
-        "--gradebook",
-        "export.csv",
-        "--assignment",
-    ];
-    for saved in [
-        export.into(),
-        utf16(&export.replace(',', "\t")),
-        export.replace(',', ";").replace('\n', "\r\n").into(),
-    ] {
-        let said = world
-            .put("export.csv", saved)
-            .says(0, &[&batch[..], &["Lab"]].concat());
-        assert_holds(&said, &["new_9 is not in the exported gradebook"]);
-        assert_eq!(
-            table(&world, "out/canvas.csv"),
-            [
-                "Student|ID|SIS User ID|Section|Lab (8)",
-                "Points Possible||||20.00",
-                "Ada|1|s1|A|20"
-            ]
-        );
-    }
-    assert_holds(
-        &world.says(2, &[&batch[..], &["Exam"]].concat()),
-        &["`--assignment`", "Lab (8)"],
-    );
-    world.put("export.csv", format!("Grades\n{export}"));
-    assert_holds(
-        &world.says(2, &[&batch[..], &["Lab"]].concat()),
-        &["first row must be the header"],
-    );
-
-    world.put(
-        "export.csv",
-        "Identifiant;Nom; NOTE ;Maximum\nParticipant 7;Zoé;;12,50\nParticipant 8;Al;1;12,50\n",
-    );
-    assert_holds(
-        &world.says(0, &batch[..6]),
-        &["is Moodle's, and no submission came from there"],
-    );
-    world
-        .put(
-            "all.zip",
-            zip(upload("Zoé_7_assignsubmission_file/a.zip", "right")),
-        )
-        .says(0, &[&batch[..], &["Lab"]].concat());
-    assert_eq!(
-        table(&world, "out/moodle.csv"),
-        [
-            "Identifiant|Nom|NOTE|Maximum",
-            "Participant 7|Zoé|12.5|12,50"
-        ]
-    );
-}
-
-#[test]
 fn a_hung_huge_or_escaping_submission_stops_nobody_else() {
     let world = course();
     world.settings(&format!(
@@ -275,7 +203,8 @@ fn an_interrupted_run_resumes_and_only_what_changed_is_graded_again() {
     assert!(!is_graded("cy") && !world.beside("home/out/grades.csv").exists());
 
     // A report has the random seed of its grading.
-    let first = world.get("out/reports/ada.json");
+    let seed = || parsers::json(&world.beside("home/out/reports/ada.json"))["seed"].clone();
+    let first = seed();
     assert_holds(
         &world.put("class/cy/run.sh", "true").says(0, &batch),
         &["2 submissions unchanged"],
@@ -285,7 +214,7 @@ fn an_interrupted_run_resumes_and_only_what_changed_is_graded_again() {
         &["2 submissions unchanged"],
     );
     assert_eq!(scores(&world), ["ada 3", "bob 1", "cy 3"]);
-    assert_eq!(world.get("out/reports/ada.json"), first);
+    assert!(first.is_number() && seed() == first);
 
     world.lab(&LAB.replace(r#""right""#, r#""wrong""#));
     assert!(!world.says(1, &batch).contains("unchanged"));
@@ -430,7 +359,7 @@ fn merge_keeps_the_shards_options_and_refuses_shards_of_other_uploads_or_engines
 #[test]
 fn the_instructor_s_own_files_are_never_replaced() {
     let world = course();
-    let export = "Student,ID,Section,Lab\n";
+    let export = "Student,ID,Section,Lab\nPoints Possible,,,3\n";
     world
         .put("all.zip", zip(upload("ada_1_1_a.zip", "right")))
         .put("canvas.csv", export);
@@ -457,25 +386,4 @@ fn the_instructor_s_own_files_are_never_replaced() {
         [world.get("canvas.csv"), world.get("out/canvas.csv")],
         [export; 2]
     );
-}
-
-#[test]
-fn names_that_a_spreadsheet_saved_in_a_code_page_stay_whole() {
-    let world = course();
-    world.put("all.zip", zip(upload("a_1_91_w.zip", "right")));
-    for (encoding, names) in [
-        (encoding_rs::WINDOWS_1252, ["Hélène", "Françoise", "Jérôme"]),
-        (
-            encoding_rs::SHIFT_JIS,
-            ["佐藤 花子", "鈴木 一郎", "高橋 さくら"],
-        ),
-    ] {
-        let [first, second, third] = names;
-        let export =
-            format!("Student,ID,Section,Lab (5)\n{first},1,S,\n{second},2,S,\n{third},3,S,\n");
-        world.put("export.csv", encoding.encode(&export).0);
-        let batch = "batch all.zip -o out --gradebook export.csv --assignment Lab";
-        world.says(0, &Vec::from_iter(batch.split(' ')));
-        assert_eq!(table(&world, "out/canvas.csv")[1], format!("{first}|1|S|3"));
-    }
 }

@@ -23,6 +23,21 @@ fn json(world: &World, file: &str) -> Json {
     serde_json::from_str(&world.get(file)).unwrap()
 }
 
+/// `now`, without the fields that have been added since `then`.
+fn with_fields_of(then: &Json, now: &Json) -> Json {
+    match (then, now) {
+        (Json::Object(old), Json::Object(new)) => {
+            let kept = new.iter().filter(|(name, _)| old.contains_key(*name));
+            Json::from_iter(kept.map(|(name, it)| (name, with_fields_of(&old[name], it))))
+        }
+        (Json::Array(_), Json::Array(new)) => {
+            let items = new.iter().enumerate();
+            Json::from_iter(items.map(|(place, it)| with_fields_of(&then[place], it)))
+        }
+        _ => now.clone(),
+    }
+}
+
 /// The name of a folder's progress file, as Git computes it.
 fn progress_name(folder: &Path) -> String {
     let hash = duct::cmd!("git", "hash-object", "--stdin").dir("/");
@@ -74,7 +89,8 @@ fn a_packed_archive_gets_the_report_that_it_got() {
             "warnings",
             "steps",
         ] {
-            assert_eq!(now[field], then[field], "{field} of {archive}");
+            let kept = with_fields_of(&then[field], &now[field]);
+            assert_eq!(kept, then[field], "{field} of {archive}");
         }
     }
 }

@@ -77,7 +77,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn unique_values(&self, work: &TrialWork) -> UniqueValues {
-        unique_values(&self.context(work))
+        let (values, _) = unique_values(&self.context(work));
+        values
     }
 
     pub fn is_started(&self, work: &TrialWork, step: usize) -> bool {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::entry::{RosterEntry, Upload};
-use super::lms;
-use super::lms::{DownloadPart, Identity};
-use crate::base::text::printable;
+use super::canvas_ids;
+use super::entry::{InboxEntry, Upload};
+use crate::base::text::{join, printable};
 use crate::base::{Listener, Result};
+use crate::class::lms;
+use crate::class::lms::{DownloadPart, Identity, Receipt, Receipts, Sender};
+use crate::class::roster::Roster;
 use crate::files::archive::{is_folder_or_archive, without_ending};
 use crate::handin::WorkPattern;
 
@@ -27,17 +29,29 @@ pub struct FoundPath {
 }
 
 impl FoundPath {
-    pub fn new(
-        name: String,
-        path: Result<PathBuf>,
-        submitters: Option<&BTreeMap<String, String>>,
-    ) -> Self {
+    pub fn new(name: String, path: Result<PathBuf>, receipts: Option<&Receipts>) -> Self {
         let is_dir = path.as_ref().map_or(!name.contains('.'), |it| it.is_dir());
         Self {
-            part: lms::recognise(&name, is_dir, submitters),
+            part: lms::recognise(&name, is_dir, receipts),
             name,
             under: None,
             path,
+        }
+    }
+}
+
+/// Picks one reading of each name from Canvas that has several.
+pub fn settle_canvas_ids(all: &mut [FoundPath], roster: &Roster, listener: &dyn Listener) {
+    for found in all {
+        let Some(part) = &mut found.part else {
+            continue;
+        };
+        if canvas_ids::settle(part, roster) == canvas_ids::Certainty::Guessed {
+            listener.warn(&format!(
+                "{} is taken to be from the Canvas user {}, though its name can be read in another way. `--gradebook` settles that.",
+                printable(&found.name),
+                part.from.id
+            ));
         }
     }
 }
@@ -48,18 +62,20 @@ pub fn entries(
     pattern: &WorkPattern,
     has_several_paths: bool,
     listener: &dyn Listener,
-) -> Vec<RosterEntry> {
-    let false_ids = lms::false_canvas_ids(all.iter().flat_map(|found| &found.part));
-    let mut learners: BTreeMap<Identity, Vec<Upload>> = BTreeMap::new();
+) -> Vec<InboxEntry> {
+    let false_ids = canvas_ids::false_ones(all.iter().flat_map(|found| &found.part));
+    let mut learners: BTreeMap<Identity, Vec<(Upload, Receipt)>> = BTreeMap::new();
     let mut plain = Vec::new();
     for mut found in all {
         if let Some(part) = found.part.take_if(|it| !false_ids.contains(&it.from.id)) {
             let uploads = learners.entry(part.from).or_default();
-            uploads.push(Upload {
+            let upload = Upload {
                 name: part.original,
+                label: join(found.under.iter().chain([&found.name]), "/"),
                 order: part.order,
                 path: found.path,
-            });
+            };
+            uploads.push((upload, part.receipt));
         } else if found.path.as_deref().map_or(true, is_folder_or_archive) {
             plain.push(found);
         } else {
@@ -70,19 +86,28 @@ pub fn entries(
         }
     }
 
-    let mut entries = Vec::new();
-    for (learner, mut uploads) in learners {
-        uploads.sort_by_key(|upload| upload.order);
-        entries.push(RosterEntry {
-            name: learner.label(),
-            lms: Some(learner),
-            uploads,
-        });
-    }
+    let mut entries = Vec::from_iter(learners.into_iter().map(platform_entry));
     entries.extend(plain_entries(&plain, pattern, has_several_paths));
     make_names_distinct(&mut entries);
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    entries.sort_by(|a, b| a.sender.name.cmp(&b.sender.name));
     entries
+}
+
+fn platform_entry((learner, mut uploads): (Identity, Vec<(Upload, Receipt)>)) -> InboxEntry {
+    uploads.sort_by_key(|(upload, _)| upload.order);
+    let (mut uploads, mut receipts): (Vec<_>, Vec<_>) = uploads.into_iter().unzip();
+    let names = BTreeSet::from_iter(uploads.iter().map(|upload| &upload.name));
+    if names.len() == uploads.len() {
+        for upload in &mut uploads {
+            upload.label.clone_from(&upload.name);
+        }
+    }
+    let sender = Sender {
+        name: learner.label(),
+        lms: Some(learner),
+        receipt: receipts.pop().unwrap_or_default(),
+    };
+    InboxEntry { sender, uploads }
 }
 
 /// For what came from no platform. The name of the given path goes before a name that would not say
@@ -91,7 +116,7 @@ fn plain_entries(
     all: &[FoundPath],
     pattern: &WorkPattern,
     has_several_paths: bool,
-) -> Vec<RosterEntry> {
+) -> Vec<InboxEntry> {
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     let mut places: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for FoundPath { name, under, .. } in all {
@@ -108,11 +133,14 @@ fn plain_entries(
             Some(given) if is_unclear => format!("{given}_{own}"),
             _ => own.to_owned(),
         };
-        RosterEntry {
-            name,
-            lms: None,
+        InboxEntry {
+            sender: Sender {
+                name,
+                ..Sender::default()
+            },
             uploads: vec![Upload {
                 name: String::new(),
+                label: String::new(),
                 order: 0,
                 path: found.path.clone(),
             }],
@@ -122,22 +150,23 @@ fn plain_entries(
 }
 
 /// Names that differ only in case are told apart too, since some file systems would not.
-fn make_names_distinct(entries: &mut [RosterEntry]) {
+fn make_names_distinct(entries: &mut [InboxEntry]) {
     let mut taken = BTreeSet::new();
-    for entry in entries {
-        let name = harmless(&entry.name);
-        entry.name.clone_from(&name);
+    for InboxEntry { sender, .. } in entries {
+        let name = harmless(&sender.name);
+        sender.name.clone_from(&name);
         let mut number = 1;
-        while !taken.insert(entry.name.to_lowercase()) {
+        while !taken.insert(sender.name.to_lowercase()) {
             number += 1;
-            entry.name = format!("{name}-{number}");
+            sender.name = format!("{name}-{number}");
         }
     }
 }
 
 /// Fit for a file's name and a spreadsheet's cell. A long name keeps its end, which has the id.
 fn harmless(name: &str) -> String {
-    let name = printable(name).replace(['/', '\\', '\n', '\t'], "_");
+    // Windows and GitHub's artifacts refuse most of these.
+    let name = printable(name).replace(|c| "/\\\n\t\"<>|*?:".contains(c), "_");
     let name = name[name.ceil_char_boundary(name.len().saturating_sub(NAME_BYTES))..].trim();
     // These would start a formula, or a hidden file.
     let is_risky = name.is_empty() || name.starts_with(['=', '+', '-', '@', '.']);

@@ -7,18 +7,16 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::lms::Identity;
 use crate::base::text::{join, shorten};
 use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
+use crate::class::lms::Sender;
 use crate::files::archive::is_folder_or_archive;
 use crate::files::{Folder, content_digest};
 use crate::handin::{Search, Submission, WorkPattern};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct RosterEntry {
-    /// Fit for a file's name and for a spreadsheet's cell.
-    pub name: String,
-    pub lms: Option<Identity>,
+pub struct InboxEntry {
+    pub sender: Sender,
     /// The earliest first.
     pub uploads: Vec<Upload>,
 }
@@ -27,13 +25,15 @@ pub struct RosterEntry {
 pub struct Upload {
     /// What the learner called it. Empty for a folder that is the whole submission.
     pub name: String,
+    /// What messages call it: its name, unless another upload has that too.
+    pub label: String,
     pub order: u64,
     /// A file or a folder, or why it could not be unpacked.
     #[serde(serialize_with = "write_raw", deserialize_with = "read_raw")]
     pub path: Result<PathBuf>,
 }
 
-impl RosterEntry {
+impl InboxEntry {
     /// Files that came one by one are put together in `loose_files`.
     pub fn open(
         &self,
@@ -43,10 +43,16 @@ impl RosterEntry {
     ) -> Result<Submission> {
         let mut search = Search::new(pattern, limits);
         let mut has_loose_files = false;
-        for Upload { name, order, path } in &self.uploads {
+        for Upload {
+            name,
+            label,
+            order,
+            path,
+        } in &self.uploads
+        {
             match path {
                 Err(fault) => search.refusals.push(fault.clone()),
-                Ok(path) if is_folder_or_archive(path) => search.add(path, name, *order)?,
+                Ok(path) if is_folder_or_archive(path) => search.add(path, label, *order)?,
                 Ok(path) if path.is_file() && !matches!(name.as_str(), "" | "." | "..") => {
                     let copy = loose_files.path().join(as_uploaded(name, pattern));
                     fs::copy(path, copy).could_not("gather an upload's files")?;
@@ -58,7 +64,7 @@ impl RosterEntry {
         if has_loose_files {
             search.add(loose_files.path(), "", 0)?;
         }
-        match self.lms {
+        match self.sender.lms {
             Some(_) => search.best_of_upload(),
             None => search.best(),
         }
@@ -69,8 +75,8 @@ impl RosterEntry {
         let mut names = Vec::from_iter(self.uploads.iter().map(|upload| &upload.name));
         names.retain(|name| !name.is_empty());
         match join(names, ", ") {
-            names if names.is_empty() => self.name.clone().into(),
-            names => format!("{} ({})", self.name, shorten(&names, 200)).into(),
+            names if names.is_empty() => self.sender.name.clone().into(),
+            names => format!("{} ({})", self.sender.name, shorten(&names, 200)).into(),
         }
     }
 
@@ -94,13 +100,14 @@ impl RosterEntry {
             digest_file(path).ok()
         };
         let contents = Vec::from_iter(self.paths().map(content));
-        format!("{} {contents:?}\n", self.name)
+        format!("{} {contents:?}\n", self.sender.name)
     }
 }
 
-/// Without the counter that Canvas puts in the name of a file that was uploaded before.
+/// Without the counter or UUID that Canvas puts in the name of a file that was uploaded before.
 fn as_uploaded(name: &str, pattern: &WorkPattern) -> String {
-    let plain = regex!(r"-[0-9]+(\.|$)").replace(name, "$1");
+    let mark = regex!(r"-(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(\.|$)");
+    let plain = mark.replace(name, "$1");
     if pattern.is_work(&plain, false) && !pattern.names(name, false) {
         plain.into()
     } else {

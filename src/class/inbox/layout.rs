@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::lms;
-use super::lms::{DownloadPart, GRADESCOPE_METADATA};
+use crate::class::lms;
+use crate::class::lms::{DownloadPart, GRADESCOPE_METADATA};
 use crate::files::archive::has_ending;
 use crate::files::clutter::is_litter;
 use crate::handin::{MARKER, WorkPattern};

@@ -1,0 +1,12 @@
+//! Finds every learner's uploads in what a platform or a person has collected.
+
+mod bulk;
+mod canvas_ids;
+mod entry;
+mod finder;
+mod layout;
+mod naming;
+
+pub use bulk::{SurveyRequest, UnpackRequest};
+pub use entry::InboxEntry;
+pub use finder::Inbox;
