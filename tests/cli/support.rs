@@ -254,6 +254,12 @@ impl World {
         said
     }
 
+    /// The same, for arguments that have no spaces.
+    #[track_caller]
+    pub fn says_to(&self, exit: i32, line: &str) -> String {
+        self.says(exit, &Vec::from_iter(line.split_whitespace()))
+    }
+
     /// Writes a file in the home folder, which is where the grader runs.
     pub fn put(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
         write(&self.beside("home").join(path), bytes);
