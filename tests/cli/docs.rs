@@ -80,11 +80,14 @@ fn the_commands_for_ci_and_for_a_class_work() {
     world.says(0, &["pack", "../work", "--output", "submission"]);
     let upload = std::fs::read(world.beside("home/submission")).unwrap();
     world.put("submissions.zip", zip([("ada_1_2_lab.tar.gz", upload)]));
-    world.put("export.csv", "Student,ID,Section,State lab (4)\nAda,1,,\n");
+    let export = "Student,ID,Section,State lab (4)\nPoints Possible,,,70\nAda,1,,\n";
+    let classes = include_str!("../../docs/classes.md");
+    world.put("export.csv", export);
+    world.put("appeals.csv", blocks(classes, "csv")[0]);
     follow(include_str!("../../docs/ci.md"), &world);
-    follow(include_str!("../../docs/classes.md"), &world);
+    follow(classes, &world);
     assert_holds(&world.get("report.xml"), &["7 of 7 points."]);
-    assert_holds(&world.get("graded/canvas.csv"), &["Ada,1,,100"]);
+    assert_holds(&world.get("term/canvas.csv"), &["Ada,1,,65"]);
     assert_eq!(
         world.get("merged/grades.csv"),
         world.get("graded/grades.csv")
