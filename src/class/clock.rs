@@ -104,7 +104,7 @@ impl WrittenTime {
     fn read(text: &str) -> Option<Self> {
         let text = folded(text);
         let pattern = regex!(
-            r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)? ?([ap]m)? ?(z\b|utc|[+-][0-9]{2}(?::?[0-9]{2})?)?"
+            r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)? ?([ap]m)? ?(z\b|utc|[+-][0-9]{2}(?::?[0-9]{2})?|[a-z]{3,5}$)?"
         );
         let found = pattern.captures(&text);
         let group = |number: usize| Some(found.as_ref()?.get(number)?.as_str());
@@ -142,7 +142,8 @@ fn date_in(text: &str) -> Option<Date> {
 
 fn offset_of(zone: &str) -> Option<Offset> {
     let Some(digits) = zone.strip_prefix(['+', '-']) else {
-        return Some(Offset::UTC);
+        // Other names, such as CST, mean several zones.
+        return matches!(zone, "z" | "utc" | "gmt").then_some(Offset::UTC);
     };
     let (hours, minutes) = digits.split_at(2);
     let minutes: i32 = minutes.trim_start_matches(':').parse().unwrap_or(0);
@@ -172,6 +173,7 @@ mod tests {
             ("2026-12-20 08:00:59.900000000 Z", Some(0)),
             ("2026-12-20 00:01:00.000000000 -08:00", Some(1)),
             ("12/11/2026 10:30", None),
+            ("2026-12-20 10:00 PST", None),
             ("2026-12-20", None),
         ] {
             assert_eq!(deadline.days_until(time), days, "{time}");

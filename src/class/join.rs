@@ -9,7 +9,7 @@ use super::output::{OutputDir, inspect, manifest_in, record_in, without_links};
 use super::publish::{Published, publish_term};
 use super::record::Record;
 use super::register::{Instructions, Register};
-use super::term::TermLab;
+use super::term::{TermLab, name_the_unlisted};
 use crate::base::{CommandError, UsageError};
 
 /// `assignments` are the gradebook's columns, one for each folder, or none to keep each lab's own.
@@ -49,6 +49,7 @@ pub fn join_labs(
             "name the output folder of at least one lab",
         ));
     }
+    name_the_unlisted(&mut labs);
     let output = OutputDir::open(destination, &record)?;
     Ok(publish_term(&labs, record, output)?)
 }
@@ -91,11 +92,11 @@ fn open_lab(
         joined.listed.clone_from(&register.record.listed);
     }
     let results = register.results_of_rows(manifest, rows)?;
-    Ok(TermLab::new(
-        way_between(destination, folder),
+    Ok(TermLab {
+        way: way_between(destination, folder),
         register,
         results,
-    ))
+    })
 }
 
 fn require_new_column(lab: &TermLab, earlier: &[TermLab]) -> Result<(), UsageError> {

@@ -78,7 +78,8 @@ impl LatePolicy {
     }
 
     fn days_late(self, receipt: &Receipt) -> Option<u32> {
-        self.deadline?.days_until(receipt.time.as_ref()?)
+        let deadline = self.deadline.filter(|_| !receipt.is_extended)?;
+        deadline.days_until(receipt.time.as_ref()?)
     }
 
     /// Why the policy could not be applied to this work as it was meant.
@@ -89,7 +90,10 @@ impl LatePolicy {
             return None;
         }
         let cause = match (&receipt.time, self.deadline) {
-            (Some(time), Some(_)) => format!("The time `{time}` has no clear date and hour"),
+            _ if receipt.is_extended => "They have an extension".to_owned(),
+            (Some(time), Some(_)) => {
+                format!("The time `{time}` is not as clear as 2026-12-20 17:00")
+            }
             (Some(_), None) => "There is no `--deadline`".to_owned(),
             (None, _) => "The time of handing in is unknown".to_owned(),
         };

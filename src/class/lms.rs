@@ -46,6 +46,9 @@ pub struct Sender {
 pub struct Receipt {
     #[serde(rename = "marked_late", skip_serializing_if = "std::ops::Not::not")]
     pub is_marked_late: bool,
+    /// Whether the platform has given them more time. Its mark takes that into account.
+    #[serde(rename = "extended", skip_serializing_if = "std::ops::Not::not")]
+    pub is_extended: bool,
     /// As the platform spelled it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,

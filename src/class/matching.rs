@@ -33,26 +33,36 @@ impl Owners {
     }
 }
 
+/// The beginnings, up to a dash or an underscore, that two or more names all have. The longest is last.
+pub fn shared_prefixes(names: &[&str]) -> Vec<String> {
+    let [first, _, ..] = names else {
+        return Vec::new();
+    };
+    let cuts = first.match_indices(['-', '_']).map(|(at, _)| &first[..=at]);
+    let shared = cuts.filter(|prefix| names.iter().all(|name| name.starts_with(prefix)));
+    shared.map(str::to_owned).collect()
+}
+
 impl<'a> Matcher<'a> {
     pub fn new(roster: &'a Roster, class: &[&Sender], lab: &str) -> Self {
         let plain = class.iter().filter(|sender| sender.lms.is_none());
         let names = Vec::from_iter(plain.map(|sender| sender.name.as_str()));
         let mut prefixes = vec![String::new(), format!("{lab}-")];
-        if let [first, _, ..] = names[..] {
-            let cuts = first.match_indices(['-', '_']).map(|(at, _)| &first[..=at]);
-            let shared = cuts.filter(|prefix| names.iter().all(|name| name.starts_with(prefix)));
-            prefixes.extend(shared.map(str::to_owned));
+        prefixes.extend(shared_prefixes(&names));
+
+        // A roster's ids that fit no upload are the school's own.
+        let identities = class.iter().flat_map(|sender| &sender.lms);
+        let known = identities.filter(|it| roster.knows_id(it));
+        let mut platforms = BTreeSet::from_iter(known.map(|it| it.platform));
+        if roster.is_exported {
+            let accounts = roster.people().iter().flat_map(|it| &it.account);
+            platforms.extend(accounts.map(|it| it.platform));
         }
-        let people = roster.people().iter();
         Self {
             roster,
             prefixes,
-            platforms: people
-                .clone()
-                .flat_map(|it| &it.account)
-                .map(|it| it.platform)
-                .collect(),
-            has_groups: people.clone().any(|it| !it.group.is_empty()),
+            platforms,
+            has_groups: roster.people().iter().any(|it| !it.group.is_empty()),
         }
     }
 
@@ -102,7 +112,7 @@ impl<'a> Matcher<'a> {
         let answers = [
             roster.all_with(&Clue::Submission(folded(name))),
             Vec::from_iter(alone),
-            roster.all_with(&Clue::Group(letters(name))),
+            roster.members(name),
         ];
         answers
             .into_iter()
@@ -115,11 +125,10 @@ impl<'a> Matcher<'a> {
         let Some(place) = self.roster.with_account_of(identity) else {
             return Owners::default();
         };
-        let members = self.roster.all_with(&Clue::Group(letters(&identity.name)));
-        if members.contains(&place) {
-            return Owners::of(members);
+        let Person { name, group, .. } = &self.roster.people()[place];
+        if !group.is_empty() && letters(group) == letters(&identity.name) {
+            return Owners::of(self.roster.members(group));
         }
-        let name = &self.roster.people()[place].name;
         let doubt = format!(
             "has the id of {name}, and another name. If it is a group's, give `--roster` a `group` column, so that every member gets the grade."
         );
@@ -131,7 +140,7 @@ impl<'a> Matcher<'a> {
 
     /// A team's folder has the group's name and the group's number, which is no participant's.
     fn of_moodle(&self, identity: &Identity) -> Owners {
-        let members = self.roster.all_with(&Clue::Group(letters(&identity.name)));
+        let members = self.roster.members(&identity.name);
         let Some(place) = self
             .roster
             .with_account_of(identity)

@@ -1,6 +1,7 @@
 //! A whole class: finding its submissions, grading them, and what the instructor gets afterwards.
 
 mod batch;
+mod cautions;
 mod clock;
 mod grading;
 mod inbox;

@@ -11,11 +11,11 @@ use super::matching::{Matcher, Owners};
 use super::record::{Given, Record};
 use super::roster::{Account, Person, Roster};
 use super::row::ClassRow;
-use super::rulings;
 use super::sheets::{Export, GradeColumn, adjustments, people};
 use super::spelling::{letters, names_agree};
 use super::standing::Standing;
 use super::warnings::Warnings;
+use super::{cautions, rulings};
 use crate::base::UsageError;
 
 /// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
@@ -105,9 +105,17 @@ impl Register {
         let Instructions {
             assignment, points, ..
         } = &self.instructions;
+        // An earlier export still says what the assignment is called, and what it is worth.
+        let earlier = self.record.column.clone();
+        let usual = earlier
+            .filter(|_| self.roster.is_exported)
+            .unwrap_or(GradeColumn {
+                title: manifest.title.clone(),
+                points: manifest.max_score as f64,
+            });
         GradeColumn {
-            title: assignment.clone().unwrap_or(manifest.title.clone()),
-            points: points.map_or(manifest.max_score as f64, f64::from),
+            title: assignment.clone().unwrap_or(usual.title),
+            points: points.map_or(usual.points, f64::from),
         }
     }
 
@@ -142,6 +150,14 @@ impl Register {
                 });
             }
         }
+        let export = self.export.as_ref();
+        cautions::add(
+            &self.roster,
+            &self.record,
+            export,
+            &standings,
+            &mut warnings,
+        );
         rulings::assign(self.record.adjustments(), &mut standings, &manifest)?;
         Ok(Results {
             manifest,
@@ -169,11 +185,12 @@ impl Register {
             .iter()
             .map(|place| self.roster.people()[*place].clone());
         let mut people = Vec::from_iter(listed);
-        // The roster may have no ids, where the download has one.
+        // The roster may have no ids, or the school's own, where the download has the platform's.
         if let [only] = &mut people[..] {
             let is_theirs = |it: &&Identity| names_agree(&it.name, &only.name);
             let own = sender.lms.as_ref().filter(is_theirs).and_then(Account::of);
-            only.account = only.account.take().or(own);
+            let own = own.filter(|_| only.account.is_none() || !self.roster.is_exported);
+            only.account = own.or(only.account.take());
         }
         let list = match self.record.exported {
             Some(_) => "in the exported gradebook",
@@ -207,6 +224,7 @@ impl Register {
         let mut receipt = sender.receipt.clone();
         for person in &people {
             receipt.is_marked_late |= person.receipt.is_marked_late;
+            receipt.is_extended |= person.receipt.is_extended;
             receipt.time = receipt.time.or(person.receipt.time.clone());
         }
         if let Some(doubt) = self.policy().doubt(&receipt) {

@@ -51,6 +51,10 @@ pub enum Clue {
 pub struct Roster {
     people: Vec<Person>,
     index: BTreeMap<Clue, BTreeSet<usize>>,
+    /// Whether the ids are from the platform's own export.
+    pub is_exported: bool,
+    /// Those on the instructor's list whose id the export gives to somebody else.
+    pub with_another_s_id: Vec<String>,
 }
 
 impl Account {
@@ -120,16 +124,43 @@ impl Person {
 impl Roster {
     /// Everybody on either list, once. `exported` is from the platform, and has the last word.
     pub fn of(exported: &[Person], listed: &[Person]) -> Self {
-        let mut roster = Self::default();
+        let mut roster = Self {
+            is_exported: !exported.is_empty(),
+            ..Self::default()
+        };
         for person in exported {
             roster.put(None, person.clone());
+        }
+        let mut listed = listed.to_vec();
+        for person in &mut listed {
+            roster.doubt_id(person);
         }
         let places = Vec::from_iter(listed.iter().map(|person| roster.find(person)));
         let mut taken = BTreeSet::new();
         for (place, person) in places.into_iter().zip(listed) {
-            roster.put(place.filter(|it| taken.insert(*it)), person.clone());
+            roster.put(place.filter(|it| taken.insert(*it)), person);
         }
         roster
+    }
+
+    /// An id that the export does not confirm is the school's own, or a slip. It gets no grade.
+    fn doubt_id(&mut self, person: &mut Person) {
+        if !self.is_exported || self.holder_of_account(person).is_some() {
+            return;
+        }
+        if let Some(account) = person.account.take() {
+            person.keys.insert(account.id.clone());
+            if self.only_with(&Clue::Account(account)).is_some() {
+                self.with_another_s_id.push(person.label().to_owned());
+            }
+        }
+    }
+
+    /// Whoever has this person's account, unless the name says that they are somebody else.
+    fn holder_of_account(&self, other: &Person) -> Option<usize> {
+        let place = self.only_with(&Clue::Account(other.account.clone()?))?;
+        let is_another_s_name = self.named(&other.name).is_some_and(|it| it != place);
+        (names_agree(&self.people[place].name, &other.name) && !is_another_s_name).then_some(place)
     }
 
     pub fn people(&self) -> &[Person] {
@@ -166,19 +197,23 @@ impl Roster {
         by_words.or_else(|| self.only_with(&Clue::Letters(letters(name))))
     }
 
+    /// A file's name may lack a group's punctuation, which can be all that tells two groups apart.
+    pub fn members(&self, group: &str) -> Vec<usize> {
+        let mut members = self.all_with(&Clue::Group(letters(group)));
+        let spelling = |place: &usize| folded(&self.people[*place].group);
+        if BTreeSet::from_iter(members.iter().map(spelling)).len() > 1 {
+            members.retain(|place| spelling(place) == folded(group));
+        }
+        members
+    }
+
     /// The place of somebody who is described in another list.
     pub fn find(&self, other: &Person) -> Option<usize> {
         let mut keys = Vec::from_iter(other.keys.iter().cloned().map(Clue::Key));
-        let mut by_account = None;
-        if let Some(account) = &other.account {
-            // An instructor's `id` may be the school's own, and equal to another person's account.
-            keys.push(Clue::Key(account.id.clone()));
-            by_account = self.only_with(&Clue::Account(account.clone()));
-        }
-        let has_the_name = |place: &usize| names_agree(&self.people[*place].name, &other.name);
+        // An instructor's `id` may be the school's own.
+        keys.extend(other.account.iter().map(|it| Clue::Key(it.id.clone())));
         let is_possible = |place: &usize| !self.people[*place].is_other_than(other);
-        by_account
-            .filter(has_the_name)
+        self.holder_of_account(other)
             .or_else(|| keys.iter().find_map(|key| self.only_with(key)))
             .or_else(|| self.named(&other.name).filter(is_possible))
     }

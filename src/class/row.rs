@@ -1,5 +1,7 @@
 //! One submission's result, on disk and in memory.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use regex::regex;
 use serde::{Deserialize, Serialize};
@@ -52,6 +54,9 @@ pub struct StepCell {
 pub struct Cause {
     pub title: String,
     pub message: String,
+    /// The two parts of a failure's message.
+    pub advice: Option<String>,
+    pub finding: String,
     /// The same for all who made the same mistake.
     pub kind: String,
 }
@@ -68,7 +73,15 @@ impl StoredReport {
 impl From<StoredReport> for ClassRow {
     fn from(stored: StoredReport) -> Self {
         let report = stored.report();
-        let cells: Vec<StepCell> = report.steps.iter().map(StepCell::of).collect();
+        let mut cells: Vec<StepCell> = report.steps.iter().map(StepCell::of).collect();
+        // One slip can fail several steps, each with advice of its own.
+        let mut kinds = BTreeMap::new();
+        for cause in cells.iter_mut().flat_map(|cell| &mut cell.cause) {
+            let first = kinds
+                .entry(cause.finding.clone())
+                .or_insert(cause.kind.clone());
+            cause.kind.clone_from(first);
+        }
         let error = cells.iter().find(|cell| cell.status == Status::Error);
         Self {
             sender: stored.sender,
@@ -86,11 +99,15 @@ impl From<StoredReport> for ClassRow {
 impl StepCell {
     fn of(step: &StepReport) -> Self {
         let cause = step.cause().map(|check| {
-            let mut message = check.outcome.message();
-            message.extend(first_error(check).map(|line| format!("\n{line}")));
+            let failure = check.outcome.failure();
+            let problem = failure.map(|it| it.problem.to_string()).unwrap_or_default();
+            let error = first_error(check).filter(|it| !problem.contains(&it["Error: ".len()..]));
+            let error = error.map(|line| format!("\n{line}")).unwrap_or_default();
             Cause {
                 title: shorten(&check.title, 200),
-                message: shorten(&message, 500),
+                message: shorten(&(check.outcome.message() + &error), 500),
+                advice: failure.and_then(|it| Some(shorten(it.advice.as_ref()?, 500))),
+                finding: shorten(&(problem + &error), 500),
                 kind: kind_of_mistake(step, check),
             }
         });

@@ -98,8 +98,8 @@ impl Directory {
             return Err("it names no submission".into());
         }
         let group = self.groups.get(&key);
-        let places = group.or(self.people.get(&key)).into_iter().flatten();
-        match Vec::from_iter(places.copied())[..] {
+        let places = group.into_iter().chain(self.people.get(&key)).flatten();
+        match Vec::from_iter(BTreeSet::from_iter(places.copied()))[..] {
             [place] if group.is_some() || standings[place].people.len() == 1 => Ok(place),
             [place] => Err(format!(
                 "`{name}` is one of a team. Adjust the submission {}, or set one member's grade in the gradebook, where it is kept",

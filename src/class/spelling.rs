@@ -38,8 +38,10 @@ pub fn readings(cell: &str) -> Vec<f64> {
     let text = folded(cell).replace(['\'', '’'], " ");
     let with_point = regex!(r"^([0-9]*|[1-9][0-9]{0,2}([, ][0-9]{3})+)(\.[0-9]*)?$");
     let with_comma = regex!(r"^([0-9]*|[1-9][0-9]{0,2}([. ][0-9]{3})+)(,[0-9]*)?$");
+    let with_exponent = regex!(r"^[0-9]([.,][0-9]+)?e[+-][0-9]{1,2}$");
     let text = text.trim();
     let spellings = [
+        with_exponent.is_match(text).then(|| text.replace(',', ".")),
         with_point
             .is_match(text)
             .then(|| text.replace([',', ' '], "")),
@@ -75,6 +77,7 @@ mod tests {
             ("0,125", &[0.125]),
             ("1,000", &[1000.0, 1.0]),
             ("1.500", &[1.5, 1500.0]),
+            ("1,25E+03", &[1250.0]),
             ("1,0,0", &[]),
             ("EX", &[]),
             ("inf", &[]),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::lms::Platform;
+use super::matching::shared_prefixes;
 use super::register::{Register, Results};
 use super::roster::{Clue, Person, Roster};
 use super::sheets::GradeColumn;
@@ -29,29 +30,35 @@ pub struct TermLearner<'a> {
     pub entries: Vec<Vec<(&'a Standing, &'a Person)>>,
 }
 
-impl TermLab {
-    pub fn new(way: String, register: Register, mut results: Results) -> Self {
-        // Work that came from no platform and is on no roster is known by its folder's name.
-        let prefix = format!("{}-", results.manifest.lab);
-        for standing in results
+/// Work that came from no platform and is on no roster is known by its folder's name. That leaves out
+/// the lab's id, or else a beginning that differs from lab to lab, as in `week1-ada` and `week2-ada`.
+pub fn name_the_unlisted(labs: &mut [TermLab]) {
+    let longest_prefix = |lab: &TermLab| {
+        let unlisted = lab
+            .results
             .standings
-            .iter_mut()
-            .filter(|it| it.people.is_empty())
-        {
+            .iter()
+            .filter(|it| it.people.is_empty());
+        shared_prefixes(&Vec::from_iter(unlisted.map(Standing::name))).pop()
+    };
+    let prefixes = Vec::from_iter(labs.iter().map(longest_prefix));
+    let do_differ = BTreeSet::from_iter(prefixes.iter().flatten()).len() > 1;
+    for (lab, prefix) in labs.iter_mut().zip(prefixes) {
+        let own = [Some(format!("{}-", lab.id())), prefix.filter(|_| do_differ)];
+        let standings = lab.results.standings.iter_mut();
+        for standing in standings.filter(|it| it.people.is_empty()) {
             let name = standing.name();
-            let name = name.strip_prefix(&prefix).unwrap_or(name).to_owned();
+            let short = own.iter().flatten().find_map(|it| name.strip_prefix(it));
+            let name = short.unwrap_or(name).to_owned();
             standing.people.push(Person {
                 name,
                 ..Person::default()
             });
         }
-        Self {
-            way,
-            register,
-            results,
-        }
     }
+}
 
+impl TermLab {
     pub fn id(&self) -> &str {
         &self.results.manifest.lab
     }

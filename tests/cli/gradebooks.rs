@@ -317,3 +317,117 @@ fn a_report_s_name_is_one_that_every_system_takes() {
     }
     assert_eq!(scores(&world).len(), 1);
 }
+
+#[test]
+fn a_roster_s_own_ids_never_send_a_grade_to_somebody_else() {
+    let world = course();
+    put_work(&world, "clones/adal/", "right");
+    world.put(
+        "export.csv",
+        canvas_export("3", "Ada Lee,101,S,\nBo Lee,102,S,\n"),
+    );
+    let batch = "batch clones -o out --gradebook export.csv --assignment Lab --roster roster.csv";
+    for (id, is_warned_of) in [("102", true), ("20260001", false)] {
+        world.put(
+            "roster.csv",
+            format!("name,id,GitHub ID\nAda Lee,{id},adal\n"),
+        );
+        let said = world.says_to(0, batch);
+        assert_eq!(said.contains("to somebody else"), is_warned_of, "{said}");
+        assert_eq!(table(&world, "out/canvas.csv")[2..], ["Ada Lee|101|S|3"]);
+        assert_eq!(scores(&world), ["adal 3", "Bo Lee "]);
+    }
+    hand_in(&world, &[("adalee_101_1_a.zip", "right")]);
+    world.says_to(0, "batch all.zip -o other --roster roster.csv");
+    assert_eq!(table(&world, "other/canvas.csv")[2..], ["Ada Lee|101||3"]);
+}
+
+#[test]
+fn a_rerun_without_the_export_keeps_its_column_and_maximum() {
+    let world = course_with(&[("ada_1_1_a.zip", "right")]);
+    world.put("export.csv", canvas_export("100", "Ada,1,S,\n"));
+    world.says_to(0, FILL_IN);
+    let first = table(&world, "out/canvas.csv");
+    let said = world.says_to(0, "batch all.zip -o out");
+    assert_holds(&said, &["since the last export"]);
+    assert_eq!(table(&world, "out/canvas.csv"), first);
+}
+
+#[test]
+fn a_grade_that_is_back_at_an_earlier_one_of_ours_is_listed() {
+    let world = course_with(&[("ada_1_1_a.zip", "right")]);
+    world.put("export.csv", canvas_export("9", "Ada,1,S,\n"));
+    world.says_to(0, FILL_IN);
+    hand_in(&world, &[("ada_1_1_a.zip", "wrong")]);
+    world.put("export.csv", canvas_export("9", "Ada,1,S,9\n"));
+    assert!(!world.says_to(1, FILL_IN).contains("warning"));
+    assert_holds(&world.says_to(1, FILL_IN), &["has 9", "It becomes 3"]);
+}
+
+#[test]
+fn an_extension_is_honoured_and_a_waived_penalty_is_a_change() {
+    let world = course_with(&[
+        ("Ada_1_assignsubmission_file/a.zip", "right"),
+        ("Bob_2_assignsubmission_file/a.zip", "right"),
+    ]);
+    let sheet = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Feedback comments\n\
+        Participant 1,Ada,Submitted - Extension granted until: 25 December 2026,,30,2026-12-22 10:00,- neat\n\
+        Participant 2,Bob,Submitted - 1 day late,,30,2026-12-22 10:00,\n";
+    let late = format!("{FILL_IN} --deadline 2026-12-20 --late-penalty 10%/day");
+    world.put("export.csv", sheet).says_to(0, &late);
+    let rows = table(&world, "out/moodle.csv");
+    assert_holds(&rows[1], &["|30|30|", "|- neat"]);
+    assert_holds(&rows[2], &["|24|30|", "Handed in late"]);
+
+    world.put(
+        "waived.csv",
+        "submission,step,points,reason\nBob,late,0,Ill\n",
+    );
+    world.says_to(0, &format!("{late} --adjustments waived.csv"));
+    assert_eq!(
+        table(&world, "out/changes.csv")[1..],
+        ["Bob_2|late|0.6|0|2.4|3"]
+    );
+}
+
+#[test]
+fn groups_with_like_names_stay_apart_and_doubtful_ones_are_named() {
+    let world = course();
+    let roster = "name,section,group\nAda,A,Team 1.1\nBob,A,Team 11\nCy,A,Red\nDee,B,Red\nEve,A,Blue\nFay,A,Blue\n";
+    world.put("roster.csv", roster);
+    for folder in ["class/Team 1.1/", "class/red/", "class/eve/"] {
+        put_work(&world, folder, "right");
+    }
+    assert_holds(
+        &world.says_to(0, "batch class -o out --roster roster.csv"),
+        &[
+            "Handed in nothing (2): Bob; Fay",
+            "red: The group has members in several sections",
+            "Fay: Handed in nothing, but a member of their group did",
+        ],
+    );
+}
+
+#[test]
+fn an_adjustment_for_one_of_two_namesakes_must_say_which() {
+    let world = course_with(&[("Al Kim_1_assignsubmission_file/a.zip", "wrong")]);
+    let rows = "Participant 1,Al Kim,,,,3,Yes,\nParticipant 2,Al Kim,,,,3,Yes,\n";
+    world.put("export.csv", format!("{WORKSHEET}\n{rows}"));
+    world.put("a.csv", "submission,step,points,reason\nAl Kim,total,3,\n");
+    let said = world.says_to(2, &format!("{FILL_IN} --adjustments a.csv"));
+    assert_holds(&said, &["can mean each of"]);
+}
+
+#[test]
+fn a_worksheet_in_another_language_is_filled_in_with_a_warning() {
+    let world = course_with(&[("Ada_11_assignsubmission_file/a.zip", "right")]);
+    let sheet =
+        "ID,Vollständiger Name,Status,Bewertung,Bestwertung\nTeilnehmer/in11,Ada,,,\"60,00\"\n";
+    let batch = "batch all.zip -o out --gradebook export.csv --assignment Bewertung";
+    let said = world.put("export.csv", sheet).says_to(0, batch);
+    assert_holds(&said, &["English, French or Japanese"]);
+    assert_eq!(
+        table(&world, "out/moodle.csv")[1],
+        "Teilnehmer/in11|Ada||60|60,00"
+    );
+}

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::class::{LAB, table, upload};
+use crate::class::{LAB, put_work, table, upload};
 use crate::parsers;
 use crate::support::{World, assert_holds, zip};
 
@@ -173,5 +173,24 @@ fn moodle_gets_feedback_for_each_member_and_a_term_by_email() {
     assert_holds(
         &world.says_to(2, "gradebook 1 1 -o term"),
         &["two folders hold the lab week-1"],
+    );
+}
+
+#[test]
+fn clones_with_a_prefix_for_each_lab_are_joined_without_a_roster() {
+    let world = World::empty();
+    for week in [1, 2] {
+        put_lab(&world, week, LAB);
+        put_work(&world, &format!("clones{week}/hw{week}-ada/"), "right");
+        put_work(&world, &format!("clones{week}/hw{week}-bob/"), "wrong");
+        world.says_to(
+            1,
+            &format!("batch clones{week} --lab ./week-{week} -o {week}"),
+        );
+    }
+    world.says_to(0, "gradebook 1 2 -o term");
+    assert_eq!(
+        table(&world, "term/grades.csv")[1..],
+        ["ada|||6|6|3|3||", "bob|||2|6|1|1||"]
     );
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::table::{CsvRows, cells, inert, score_cell};
 use crate::base::text::join;
 use crate::class::register::Results;
-use crate::class::sheets::{Sheet, read_file};
-use crate::class::spelling::readings;
+use crate::class::sheets::{Sheet, SheetRow, read_file};
+use crate::class::spelling::{decimal, readings};
 use crate::class::standing::{RulingTarget, Standing};
 
 /// A heading, whether a learner needs the column, and their cell.
@@ -83,38 +83,36 @@ pub fn read_earlier(path: &Path) -> Option<Sheet> {
     read_file(path, parse).ok()?
 }
 
-/// A row for each step that has moved. The step is empty if the total has moved alone, or if the
-/// submission is new or gone.
+/// A row for each step that has moved, and for a late penalty that has. The step is empty if the total
+/// has moved alone, or if the submission is new or gone. Totals are after penalties.
 pub fn changes(earlier: &Sheet, results: &Results) -> CsvRows {
     let steps = &results.manifest.steps;
     let [name_at, score_at] = [["submission"], ["score"]].map(|heading| earlier.column(&heading));
-    let column_of = |step: &String| earlier.header.iter().rposition(|heading| heading == step);
-    let steps_at = Vec::from_iter(steps.iter().map(column_of));
-    let number = |cell: &str| score_cell(readings(cell).first().copied());
+    let column_of = |name: &str| earlier.header.iter().rposition(|heading| heading == name);
+    let final_at = column_of("after_penalty").or(score_at);
+    let steps_at = Vec::from_iter(steps.iter().map(|step| column_of(step)));
+    let number = |row: &SheetRow, column| readings(row.get(column)).first().copied();
     let mut left = BTreeMap::from_iter(earlier.rows.iter().map(|row| (row.get(name_at), row)));
 
-    let mut table = vec![cells([
-        "submission",
-        "step",
-        "before",
-        "after",
-        "score_before",
-        "score_after",
-    ])];
+    let header = "submission,step,before,after,score_before,score_after";
+    let mut table = vec![cells(header.split(','))];
     for standing in &results.standings {
         let name = inert(standing.name());
         let row = left.remove(name.as_str());
-        let before = |column| row.map(|row| number(row.get(column))).unwrap_or_default();
-        let totals = [before(score_at), score_cell(standing.score())];
+        let before = |column| number(row?, column);
+        let totals = [before(final_at), standing.final_score()].map(score_cell);
         let mut moves = Vec::new();
-        for (place, step) in steps.iter().enumerate().filter(|_| row.is_some()) {
-            moves.push((
-                step.as_str(),
-                [
-                    before(steps_at[place]),
-                    score_cell(standing.step_score(place)),
-                ],
-            ));
+        if row.is_some() {
+            for (place, step) in steps.iter().enumerate() {
+                let scores = [before(steps_at[place]), standing.step_score(place)];
+                moves.push((step.as_str(), scores.map(score_cell)));
+            }
+            let penalties = [
+                before(score_at).zip(before(final_at)),
+                standing.score().zip(standing.final_score()),
+            ];
+            let taken = penalties.map(|it| it.map_or(0.0, |(score, rest)| score - rest));
+            moves.push(("late", taken.map(decimal)));
         }
         moves.retain(|(_, [before, after])| before != after);
         if moves.is_empty() && totals[0] != totals[1] {
@@ -127,8 +125,7 @@ pub fn changes(earlier: &Sheet, results: &Results) -> CsvRows {
         }
     }
     for (name, row) in left {
-        let before = number(row.get(score_at));
-        if !before.is_empty() {
+        if let Some(before) = number(row, final_at).map(decimal) {
             table.push(cells([&*inert(name), "", &before, "", &before, ""]));
         }
     }

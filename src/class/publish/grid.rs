@@ -52,6 +52,8 @@ pub struct ChartBar {
 pub struct CommonMistake {
     pub learners: usize,
     pub steps: String,
+    pub headline: String,
+    /// What was found in one learner's work.
     pub example: String,
 }
 

@@ -30,11 +30,17 @@ pub fn filled(export: &Export, lines: &ImportLines<'_>) -> CsvRows {
         };
         let mut row = row.clone();
         row[export.grade_at].clone_from(&line.grade);
-        let is_ours = |at: &usize| row[*at].is_empty() || line.own_comments.contains(&row[*at]);
-        if let Some(at) = export.feedback_at.filter(is_ours) {
-            row[at].clone_from(&line.comment);
+        let mut filled = picked(&row);
+        if let Some(at) = export.feedback_at {
+            // The instructor's own comment goes back as it came.
+            let is_ours = row[at].is_empty() || line.own_comments.contains(&row[at]);
+            filled[at] = if is_ours {
+                inert(&line.comment)
+            } else {
+                row[at].clone()
+            };
         }
-        table.push(picked(&row));
+        table.push(filled);
     }
     table
 }

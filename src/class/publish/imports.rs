@@ -105,20 +105,23 @@ impl Importer<'_> {
         let written = self
             .ledger
             .entry(&manifest.lab, &format!("{platform:?} {id}"));
-        if !may_replace(held, &grade, written) {
-            let what = if held.eq_ignore_ascii_case("EX") {
-                "excusal"
-            } else {
-                "grade"
-            };
-            if !self.overwrite {
-                self.warnings.add(format!(
-                    "{name}: kept the {what} {held}, which no earlier run wrote. `--overwrite` would make it {grade}."
-                ));
-                return None;
+        match source_of(held, &grade, written) {
+            HeldGrade::Replaceable => {}
+            HeldGrade::Outdated => self.warnings.add(format!(
+                "{name}: the gradebook has {held}, which an earlier run wrote and a later one replaced. It becomes {grade}. If somebody set it back on purpose, add an adjustment."
+            )),
+            HeldGrade::Foreign => {
+                let is_excusal = held.eq_ignore_ascii_case("EX");
+                let what = if is_excusal { "excusal" } else { "grade" };
+                if !self.overwrite {
+                    self.warnings.add(format!(
+                        "{name}: kept the {what} {held}, which no earlier run wrote. `--overwrite` would make it {grade}."
+                    ));
+                    return None;
+                }
+                let warning = format!("{name}: overwrote the {what} {held} with {grade}.");
+                self.warnings.add(warning);
             }
-            self.warnings
-                .add(format!("{name}: overwrote the {what} {held} with {grade}."));
         }
         written.add(grade.clone());
         let comment = comment(standing, manifest);
@@ -134,19 +137,30 @@ impl Importer<'_> {
     }
 }
 
-/// Whether the gradebook's cell is empty, right already, or from an import file of ours.
-fn may_replace(held: &str, grade: &str, written: &mut Written) -> bool {
+/// What a gradebook's cell holds.
+enum HeldGrade {
+    /// Nothing, the right grade, or that of our latest import file.
+    Replaceable,
+    /// That of an earlier import file. The latest was not imported, or somebody has undone it.
+    Outdated,
+    Foreign,
+}
+
+fn source_of(held: &str, grade: &str, written: &mut Written) -> HeldGrade {
     let is_held = |grade: &str| {
         readings(held)
             .into_iter()
             .any(|number| decimal(number) == grade)
     };
-    if let Some(place) = written.grades.iter().position(|earlier| is_held(earlier)) {
-        // Those before it have been replaced. If one comes back, a person has put it there.
-        written.grades.drain(..place);
-        return true;
+    let place = written.grades.iter().position(|earlier| is_held(earlier));
+    // Those before it have been replaced. If one comes back, a person has put it there.
+    written.grades.drain(..place.unwrap_or(0));
+    match place {
+        _ if matches!(held, "" | "-") || is_held(grade) => HeldGrade::Replaceable,
+        Some(_) if written.grades.len() == 1 => HeldGrade::Replaceable,
+        Some(_) => HeldGrade::Outdated,
+        None => HeldGrade::Foreign,
     }
-    matches!(held, "" | "-") || is_held(grade)
 }
 
 /// Moodle shows it as HTML, so it has none of the learner's text.

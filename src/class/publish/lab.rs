@@ -10,6 +10,8 @@ use crate::base::text::{count, join, shorten};
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
 use crate::class::register::{Register, Results};
+use crate::class::sheets::GradeColumn;
+use crate::class::spelling::decimal;
 use crate::class::standing::Standing;
 use crate::grade::Status;
 
@@ -100,13 +102,13 @@ fn write_imports(
             register.export_of(platform),
         ) {
             (Some(lines), Some(export)) => import_tables::filled(export, &lines),
-            (Some(lines), None) if platform == Platform::Canvas => {
-                results.warnings.add("Without `--gradebook`, canvas.csv cannot know of grades and excusals that were set in Canvas, and replaces them.");
-                import_tables::canvas(&column, &lines)
-            }
             (Some(lines), None) => {
-                results.warnings.add("Without `--gradebook`, moodle.csv cannot know of grades that were set in Moodle, and is wrong for a team assignment.");
-                import_tables::moodle(&lines)
+                let warning = without_export(platform, file, &column, register);
+                results.warnings.add(warning);
+                match platform {
+                    Platform::Canvas => import_tables::canvas(&column, &lines),
+                    _ => import_tables::moodle(&lines),
+                }
             }
             (None, export) => {
                 if export.is_some() {
@@ -129,6 +131,21 @@ fn write_imports(
         results.warnings.add("There is no import file, since nobody has a platform's id. Give `--gradebook` too, or give the roster an `id` column for Canvas or a `participant` column for Moodle.");
     }
     Ok(files)
+}
+
+fn without_export(
+    platform: Platform,
+    file: &str,
+    column: &GradeColumn,
+    register: &Register,
+) -> String {
+    let risk = match platform {
+        _ if register.roster.is_exported => "replaces grades that were set since the last export",
+        Platform::Canvas => "replaces grades and excusals that were set in Canvas",
+        _ => "cannot know of grades that were set in Moodle, and is wrong for a team assignment",
+    };
+    let points = decimal(column.points);
+    format!("Without `--gradebook`, {file} {risk}. Full marks are {points} in it.")
 }
 
 /// Returns the number of pairs.

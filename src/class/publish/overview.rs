@@ -178,7 +178,8 @@ fn common_mistakes<'r>(
             let mistake = CommonMistake {
                 learners: learners.len(),
                 steps: join(steps.iter().map(|step| &manifest.steps[*step]), ", "),
-                example: format!("{}\n{}", cause.title, cause.message),
+                headline: cause.advice.as_ref().unwrap_or(&cause.title).clone(),
+                example: cause.finding.clone(),
             };
             (cause.kind.as_str(), mistake)
         });

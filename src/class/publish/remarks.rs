@@ -32,8 +32,9 @@ pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
     let has_penalty = standing.penalty() > 0.0;
     if has_penalty || standing.ruling(RulingTarget::LatePenalty).is_some() {
         sentences.push(tr!(
-            "Late penalty: {points}.",
-            points = decimal(standing.penalty())
+            "The late penalty takes off {points} of {total} points.",
+            points = decimal(standing.penalty()),
+            total = manifest.max_score
         ));
     }
     sentences.extend(

@@ -75,7 +75,7 @@ impl Pair<'_> {
     }
 }
 
-/// As in "ada's lost/terraform.tfstate and push.txt".
+/// As in "ada's lost/terraform.tfstate, push.txt".
 fn places(row: &ClassRow, value: &str) -> String {
     let holders = row
         .unique
@@ -86,5 +86,5 @@ fn places(row: &ClassRow, value: &str) -> String {
     if files.is_empty() {
         return format!("{whose}'s work");
     }
-    format!("{whose}'s {}", join(files, " and "))
+    format!("{whose}'s {}", join(files, ", "))
 }

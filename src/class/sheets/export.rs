@@ -28,6 +28,7 @@ pub struct Export {
     pub identity_at: Vec<usize>,
     pub grade_at: usize,
     pub feedback_at: Option<usize>,
+    pub is_in_unknown_language: bool,
 }
 
 /// Where the grades of one lab go in a gradebook.
@@ -114,6 +115,7 @@ impl Export {
             identity_at,
             grade_at,
             feedback_at: sheet.column(FEEDBACK).filter(|_| !is_canvas),
+            is_in_unknown_language: !is_canvas && sheet.column(GRADE).is_none(),
             header: sheet.header,
         })
     }
@@ -126,8 +128,8 @@ fn platform_and_sheet(text: &str) -> Result<(Platform, Sheet), String> {
     let is_worksheet = |row: &SheetRow, below: &[SheetRow]| {
         let starts_with_participant = below.first().is_some_and(|it| is_participant(it.get(0)));
         let is_known = row.has(PARTICIPANT) && row.has(GRADE) && !row.has(&["student", "section"]);
-        let is_other_language =
-            row.cells.len() > 3 && !row.has(&IDENTITY.concat()) && starts_with_participant;
+        let is_not_canvas_s = folded(row.get(0)) == "id" || !row.has(&IDENTITY.concat());
+        let is_other_language = row.cells.len() > 3 && is_not_canvas_s && starts_with_participant;
         is_known || is_other_language
     };
     if let Some(sheet) = Sheet::find(text, is_worksheet) {

@@ -18,7 +18,14 @@ pub const NAME: Headings = &[
 pub const LAST_NAME: Headings = &["lastname", "surname", "nomdefamille", "姓"];
 pub const FIRST_NAME: Headings = &["firstname", "givenname", "prénom", "名"];
 pub const SECTION: Headings = &["section", "sections", "sectionname", "セクション"];
-pub const GROUP: Headings = &["group", "groupname", "team", "groupe", "グループ"];
+pub const GROUP: Headings = &[
+    "group",
+    "groupname",
+    "team",
+    "teamname",
+    "groupe",
+    "グループ",
+];
 pub const EMAIL: Headings = &[
     "email",
     "emailaddress",
@@ -28,6 +35,7 @@ pub const EMAIL: Headings = &[
 pub const SUBMISSION: Headings = &[
     "submission",
     "folder",
+    "repo",
     "repository",
     "studentrepositoryname",
 ];
@@ -47,6 +55,12 @@ pub const OTHER_IDS: Headings = &[
     "username",
     "github",
     "githubusername",
+    "githubid",
+    "githubhandle",
+    "githublogin",
+    "netid",
+    "studentnumber",
+    "学籍番号",
     "rosteridentifier",
 ];
 pub const CANVAS_ROOT: Headings = &["rootaccount"];
@@ -54,6 +68,7 @@ pub const CANVAS_ROOT: Headings = &["rootaccount"];
 pub const STATUS: Headings = &["status", "statut", "ステータス"];
 pub const SUBMITTED: Headings = &[
     "submitted",
+    "submittedat",
     "submissiontime",
     "lastmodifiedsubmission",
     "dernièremodificationtravailremis",

@@ -7,4 +7,4 @@ pub mod people;
 mod sheet;
 
 pub use export::{Export, GradeColumn};
-pub use sheet::{Sheet, read_file};
+pub use sheet::{Sheet, SheetRow, read_file};

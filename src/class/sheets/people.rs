@@ -87,6 +87,10 @@ pub fn canvas_id(cell: &str) -> Option<String> {
     if regex!("^[0-9]+$").is_match(cell) {
         return Some(cell.to_owned());
     }
+    // `1.23E+07` has lost digits.
+    if cell.contains(['e', 'E']) {
+        return None;
+    }
     let mut numbers = readings(cell);
     numbers.retain(|number| number.fract() == 0.0);
     match numbers[..] {
@@ -139,6 +143,8 @@ impl PersonColumns {
             Some(Account { platform, id })
         });
         let late = regex!(r"\blate\b|\ben retard\b|遅く提出|遅れ");
+        let extension = regex!("extension|prolong|délai supplémentaire|延長");
+        let status = folded(row.get(self.status));
         let time = row.get(self.submitted);
         Person {
             name: join(filled(&self.name), ", "),
@@ -149,7 +155,8 @@ impl PersonColumns {
             account,
             keys: filled(&self.keys).into_iter().map(folded).collect(),
             receipt: Receipt {
-                is_marked_late: late.is_match(&folded(row.get(self.status))),
+                is_marked_late: late.is_match(&status),
+                is_extended: extension.is_match(&status),
                 time: (!matches!(time, "" | "-")).then(|| time.to_owned()),
                 ..Receipt::default()
             },

@@ -16,7 +16,7 @@ const MOST_TITLE_ROWS: usize = 20;
 
 pub struct Sheet {
     pub header: Vec<String>,
-    /// Without empty rows, and without repeats of the header.
+    /// Without empty rows, rules such as `---`, and repeats of the header.
     pub rows: Vec<SheetRow>,
 }
 
@@ -121,7 +121,8 @@ fn rows_of(text: &str, separator: u8) -> Vec<SheetRow> {
         let mut cells = Vec::from_iter(record.iter().map(printable));
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         let line = record.position()?.line();
-        Some(SheetRow { line, cells })
+        let is_text = cells.iter().any(|it| it.contains(char::is_alphanumeric));
+        is_text.then_some(SheetRow { line, cells })
     };
     // Reading rows of any length from a string cannot fail.
     reader.records().flatten().filter_map(row).collect()
