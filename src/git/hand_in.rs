@@ -10,6 +10,8 @@ use git2::{
 use crate::base::{Fault, OrGraderFault, Result};
 
 pub const BRANCH: &str = "hand-in";
+/// Stands in an empty folder, which Git would drop. An unused workspace is no more than that.
+pub const PLACEHOLDER: &str = ".iac-grader-empty";
 /// Starts the message of each commit on it, which tells it from a branch of the same name.
 const SUBJECT: &str = "Hand in ";
 /// Comes before the id of the commit that the work was at.
@@ -20,7 +22,7 @@ const CI_FILES: [&str; 2] = [".github/", ".gitlab-ci.yml"];
 /// A file or link to commit.
 pub struct HandedFile<'a> {
     /// Counted from the top of the work.
-    pub path: &'a str,
+    pub path: String,
     pub bytes: &'a [u8],
     pub mode: FileMode,
 }
@@ -126,7 +128,7 @@ fn write_commit(
         }
     }
     for file in files {
-        let path = Path::new(way).join(file.path);
+        let path = Path::new(way).join(&file.path);
         let blob = repository.blob(file.bytes)?;
         index.add(&entry(&path.to_string_lossy(), blob, file.mode.into()))?;
     }

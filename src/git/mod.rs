@@ -9,6 +9,6 @@ mod safe_copy;
 pub use checkout::Checkout;
 pub use git2::FileMode;
 pub use gitignore::{Gitignore, Rule};
-pub use hand_in::{BRANCH, HandedFile, commit as commit_hand_in};
+pub use hand_in::{BRANCH, HandedFile, PLACEHOLDER, commit as commit_hand_in};
 pub use history::History;
 pub use safe_copy::copy_repository;

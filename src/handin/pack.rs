@@ -1,5 +1,6 @@
 //! Makes the archive to hand in: everything that grading can read, and nothing that it never does.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::io::Write;
@@ -12,7 +13,7 @@ use crate::base::{Fault, Result, interrupt};
 use crate::files::archive::ArchiveFormat;
 use crate::files::clutter::{is_litter, is_provider};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive, file_mode};
-use crate::git::{FileMode, HandedFile, commit_hand_in};
+use crate::git::{FileMode, HandedFile, PLACEHOLDER, commit_hand_in};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
 
@@ -63,7 +64,7 @@ impl PackedWork {
                 continue;
             }
             if let Err(fault @ Fault::OverLimit(_)) = require_gradable(folder, &path, kind) {
-                if reads.include(&path) || names::is_engine_input(path.name()) {
+                if reads.include(&path) || names::is_learner_s_input(&path) {
                     return Err(fault);
                 }
                 left_out.push(path);
@@ -93,27 +94,38 @@ impl PackedWork {
         })
     }
 
-    /// Commits it to the hand-in branch. A commit has no place for an empty folder or a repository.
+    /// Commits it to the hand-in branch, and returns the number of files. A commit has no place for a
+    /// repository.
     pub fn commit(&self, folder: &Folder, lab: &Lab) -> Result<usize> {
+        let parents = self
+            .items
+            .iter()
+            .flat_map(|(name, _)| name.rsplit_once('/'));
+        let filled_folders = BTreeSet::from_iter(parents.map(|(parent, _)| parent));
         let mut files = Vec::new();
         for (name, item) in &self.items {
+            let is_in_repository = name.split('/').any(|it| it.eq_ignore_ascii_case(".git"));
+            let Some((_, path)) = name.split_once('/').filter(|_| !is_in_repository) else {
+                continue;
+            };
+            let mut path = path.to_owned();
             let (bytes, mode) = match item {
-                _ if name
-                    .split('/')
-                    .any(|part| part.eq_ignore_ascii_case(".git")) =>
-                {
-                    continue;
+                PackedItem::Dir if filled_folders.contains(name.as_str()) => continue,
+                PackedItem::Dir => {
+                    path = format!("{path}/{PLACEHOLDER}");
+                    (&[][..], FileMode::Blob)
                 }
-                PackedItem::Dir => continue,
                 PackedItem::Link(target) => (target.as_bytes(), FileMode::Link),
                 PackedItem::File(bytes, 0o755) => (&bytes[..], FileMode::BlobExecutable),
                 PackedItem::File(bytes, _) => (&bytes[..], FileMode::Blob),
             };
-            let path = &name[lab.id.len() + 1..];
             files.push(HandedFile { path, bytes, mode });
         }
         commit_hand_in(folder.root(), &lab.id, &files)?;
-        Ok(files.len())
+        Ok(files
+            .iter()
+            .filter(|it| !it.path.ends_with(PLACEHOLDER))
+            .count())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

@@ -94,14 +94,14 @@ fn open_hand_in(checkout: &Checkout, lab: &Lab, reads_history: bool) -> Result<O
     let Some(found) = history.check_out_hand_in(&checkout.way, &files.folder)? else {
         return Ok(None);
     };
-    if !files.folder.is_file(&RelPath::new(MARKER)?)? {
+    let whole = Submission::of_temporary(Arc::clone(&files))?;
+    let Some(work) = packed_work(whole, lab)? else {
         return Ok(None);
-    }
-    if reads_history && checkout.way.is_root() {
+    };
+    if reads_history && checkout.way.is_root() && work.folder.root() == files.folder.root() {
         copy_repository(&checkout.top, &files.folder)?;
     }
-    let mut hand_in =
-        Submission::of_temporary(files)?.taken_as_work(&lab.id, lab.workdir.as_deref());
+    let mut hand_in = work.taken_as_work(&lab.id, lab.workdir.as_deref());
     hand_in.commit = Some(found.commit);
     hand_in.branch = Some(BRANCH);
     if found.is_out_of_date {
@@ -111,4 +111,20 @@ fn open_hand_in(checkout: &Checkout, lab: &Lab, reads_history: bool) -> Result<O
         ));
     }
     Ok(Some(hand_in))
+}
+
+/// What `pack` has marked in a hand-in: its top, or else the one folder that has this lab's work. The
+/// checked-out branch may have no such folder.
+fn packed_work(whole: Submission, lab: &Lab) -> Result<Option<Submission>> {
+    if whole.folder.is_file(&RelPath::new(MARKER)?)? {
+        return Ok(Some(whole));
+    }
+    let mut found = Vec::new();
+    for path in whole.folder.work_files()? {
+        if path.name() == MARKER {
+            let work = whole.below(&path.parent())?;
+            found.extend((work.marked_lab() == Some(&lab.id)).then_some(work));
+        }
+    }
+    Ok(found.pop().filter(|_| found.is_empty()))
 }

@@ -64,7 +64,7 @@ pub fn copy_work(from: &Folder, to: &Folder, base: &RelPath) -> Result<BTreeSet<
         };
         // What cannot be copied costs only the checks that may depend on it.
         match copied {
-            Err(fault) if path.below(base).is_some() && names::is_engine_input(path.name()) => {
+            Err(fault) if path.below(base).is_some() && names::is_learner_s_input(&path) => {
                 return Err(fault);
             }
             Err(Fault::Wrong(_)) => {}

@@ -20,7 +20,7 @@ use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
 use crate::lab::ENGINE;
 use crate::sandbox::Turn;
-use crate::terraform::{Release, files_behind_plan};
+use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
@@ -157,6 +157,9 @@ impl<'a> Scenario<'a> {
         if let Some(first) = self.jobs.first().filter(|job| job.reads_state()) {
             needed.extend(files_behind_plan(submission, &first.site().dir));
             needed.retain(|path| !self.folder().is_file(path).unwrap_or(false));
+        }
+        for job in self.jobs.iter().filter(|job| job.is_engine()) {
+            needed.extend(variables_file(submission, &job.site().dir));
         }
         let is_absent = |path: &RelPath| matches!(submission.kind(path), Ok(None));
         needed

@@ -146,6 +146,13 @@ pub fn files_behind_plan(folder: &Folder, dir: &RelPath) -> Vec<RelPath> {
     }
 }
 
+/// Where an engine would look for the values of the variables in `dir`, if there are any.
+pub fn variables_file(folder: &Folder, dir: &RelPath) -> Option<RelPath> {
+    let blocks = config::read(&Located::new(folder, dir.clone()), folder.limits()).ok()?;
+    let has_variables = !config::blocks_of_kind(&blocks, "variable").is_empty();
+    dir.join("terraform.tfvars").ok().filter(|_| has_variables)
+}
+
 /// The settings of the local backend that `init` last set up in `dir`.
 fn given_to_init(folder: &Folder, dir: &RelPath) -> Option<Value> {
     let path = dir.join(names::DATA_DIR).ok()?.join(names::STATE).ok()?;

@@ -20,7 +20,7 @@ pub mod state;
 pub mod transcript;
 
 pub use adapter::Adapter;
-pub use backend::{Backend, files_behind_plan, out_of_reach};
+pub use backend::{Backend, files_behind_plan, out_of_reach, variables_file};
 pub use constraint::Constraint;
 pub use data_dir::{Dependencies, ProviderBuild};
 pub use lock::{is_locked, locked_states};

@@ -1,6 +1,8 @@
 //! What a file is to an engine, by its name.
 
-use crate::files::clutter;
+use std::ffi::OsStr;
+
+use crate::files::{RelPath, clutter};
 
 /// How a file's name tells an engine to read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,6 +77,16 @@ pub fn is_engine_input(name: &str) -> bool {
 /// Whether it shows that somebody has worked with an engine in its folder.
 pub fn is_sign_of_work(name: &str) -> bool {
     name.ends_with(".tf") || name.ends_with(".tofu") || is_state(name)
+}
+
+/// Whether an engine reads it, unless it came with a tool's packages, as the examples in a `.venv` do.
+pub fn is_learner_s_input(path: &RelPath) -> bool {
+    let is_package_folder = |name: &OsStr| {
+        ["site-packages", "node_modules", ".venv"]
+            .iter()
+            .any(|it| name == *it)
+    };
+    is_engine_input(path.name()) && !path.as_ref().iter().any(is_package_folder)
 }
 
 /// Whether it ties a folder to one machine, or holds code that an engine would run.

@@ -236,3 +236,35 @@ fn an_upload_with_nothing_of_the_lab_gets_no_score() {
     let graded = world.write("essay.pdf", "%PDF").check(&["--unwrap"]);
     assert_holds(&graded.0["refusal"].to_string(), &["no file of the lab"]);
 }
+
+#[test]
+fn a_hand_in_keeps_empty_folders_and_is_found_where_the_branch_has_no_folder() {
+    let world = World::empty();
+    let lab = world.lab_of_checks(
+        "[check.c]\nexpect = 'file(\"answer\") == \"yes\"'\n\
+         [check.d]\ndo = [{ exec = ['sh', '-c', 'rmdir spaces/typo'] }]",
+    );
+    publish(world.write("README.md", ""));
+    world.write("week1/answer", "yes");
+    let pack = format!("mkdir -p week1/spaces/typo; iac-grader pack week1 --git --lab {lab}");
+    run(&world, &format!("{pack}; git push -q origin hand-in"));
+    clone(&world, "");
+    check(&world, "clone", &["--lab", &lab, "--unwrap"]).passes();
+
+    run(&world, "git clone -q --shared ../remote ../home/shared");
+    let graded = check(&world, "shared", &["--lab", &lab]);
+    assert_holds(&graded.0["refusal"].to_string(), &["shared clone"]);
+}
+
+#[test]
+fn a_checkout_without_its_ignored_variables_gets_no_score() {
+    let world = World::empty();
+    let code = "variable \"v\" { default = 1 }\noutput \"o\" { value = var.v }";
+    world
+        .write("main.tf", code)
+        .write("terraform.tfvars", "v = 2");
+    publish(world.write(".gitignore", "*.tfvars").apply("."));
+    clone(&world, "");
+    let lab = world.lab_of_checks("[check.c]\nuse = 'plan-clean'");
+    check(&world, "clone", &["--lab", &lab]).has("s.c", "error", "pack --git");
+}

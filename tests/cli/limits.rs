@@ -255,6 +255,8 @@ fn big_folders_and_files_that_no_check_needs_cost_no_point() {
         world.write(&format!("any-name/lib/{number}.so"), vec![0; 1 << 19]);
     }
     world.write("rebuild/cache/provider", vec![0; 2 << 20]);
+    let example = "app/venv/site-packages/linter/deep.tf";
+    world.write(example, format!("a = {}", "[".repeat(999)));
     let steps = ["--step", "import", "--step", "split-state"];
     world.check(&steps).passes();
 

@@ -1,15 +1,16 @@
 //! Reads the files of the latest hand-in.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use git2::Commit;
 
 use super::{CommittedFile, History, TreeWalk};
-use crate::base::Result;
+use crate::base::{Fault, Result};
 use crate::files::clutter::MARKER;
 use crate::files::unpack::add_link;
 use crate::files::{Folder, RelPath};
-use crate::git::{hand_in, safe_copy};
+use crate::git::{PLACEHOLDER, hand_in, safe_copy};
 
 pub struct HandIn {
     pub commit: String,
@@ -42,9 +43,17 @@ impl History {
     /// Writes what the latest hand-in has below `way` into an empty folder.
     pub fn check_out_hand_in(&self, way: &RelPath, to: &Folder) -> Result<Option<HandIn>> {
         let Some(commit) = hand_in::latest(&self.repository) else {
+            if self.borrows_objects {
+                return Err(Fault::grader(safe_copy::kept_elsewhere()));
+            }
             return Ok(None);
         };
-        let files = self.files_below(&commit, way)?;
+        let is_placeholder = |it: &CommittedFile| Path::new(&it.path).ends_with(PLACEHOLDER);
+        let all = self.files_below(&commit, way)?.into_iter();
+        let (placeholders, files): (Vec<_>, Vec<_>) = all.partition(is_placeholder);
+        for placeholder in placeholders {
+            to.make_folder(&RelPath::new(&placeholder.path)?.parent())?;
+        }
         self.write_files(&files, to)?;
         let mut links = files.iter().filter(|file| file.is_link());
         links.try_for_each(|link| {
