@@ -106,7 +106,8 @@ fn bare_characters(text: &str, reading: Reading) -> impl Iterator<Item = (char, 
             _ => (first, first.len_utf8()),
         };
         at += length;
-        Some((character.to_ascii_lowercase(), at - length..at))
+        let lower = character.to_lowercase().next().unwrap_or(character);
+        Some((lower, at - length..at))
     });
     all.filter(|(it, _)| !it.is_whitespace() && !matches!(it, '\\' | '│'))
 }

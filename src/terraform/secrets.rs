@@ -60,13 +60,19 @@ fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
     }
     // A shell may have saved it in another encoding.
     let head = decode(&head);
-    let has_the_keys = head.contains(r#""lineage""#) && head.contains(r#""serial""#);
-    let is_state = head.trim_start().starts_with('{') && (has_the_name || has_the_keys);
-    if !is_state || path.name().ends_with(".lock.info") {
+    let has_lineage = head.contains(r#""lineage""#);
+    if !(has_the_name || has_lineage) || path.name().ends_with(".lock.info") {
         return Some(Vec::new());
     }
     let bytes = folder.read(path).ok()?;
-    state::secrets(&bytes).or_else(|| state::secrets(decode(&bytes).as_bytes()))
+    state::secrets(&bytes).or_else(|| {
+        let text = decode(&bytes);
+        // A state may lie among conflict markers, or what an engine printed around it.
+        let is_meant_as_state =
+            text.trim_start().starts_with('{') && (has_the_name || head.contains(r#""serial""#));
+        let is_harmless = !is_meant_as_state && !text.contains(r#""sensitive"#);
+        state::secrets(text.as_bytes()).or(is_harmless.then(Vec::new))
+    })
 }
 
 fn in_plan(path: &RelPath, bytes: &[u8], limits: &Limits) -> Option<Vec<String>> {
@@ -99,6 +105,7 @@ mod tests {
         let fixture = Fixture::new(&[
             ("terraform.tfstate.1700.backup", &state_with("one")),
             ("a/pulled.json", &state_with("two")),
+            ("sorted", &state_with("four").replace("\"serial\": 1,", "")),
             ("empty.tfstate", ""),
             ("redirected.tfstate", "Error: no state"),
         ]);
@@ -108,7 +115,7 @@ mod tests {
             Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)),
         );
         let secrets = Secrets::in_folder(&fixture.folder());
-        assert_eq!(join(secrets.texts, " "), "one three two");
+        assert_eq!(join(secrets.texts, " "), "four one three two");
         assert!(!secrets.may_be_more);
     }
 
@@ -117,6 +124,11 @@ mod tests {
         for file in [
             ("a.tfstate", &state_with("one")[..60]),
             ("a.tfstate", r#"{"encrypted_data": "x"}"#),
+            ("a.tfstate", &format!("<<<<<<< HEAD\n{}", state_with("one"))),
+            (
+                "pulled",
+                &format!("Acquiring state lock\n{}", state_with("one")),
+            ),
             ("a.tfplan", "PK\x03\x04"),
         ] {
             assert!(Secrets::in_folder(&Fixture::new(&[file]).folder()).may_be_more);
