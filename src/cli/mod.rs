@@ -26,6 +26,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use exit::{EXIT_CODES, Exit};
 use output::{to_stderr, to_stdout};
+use rustix::fs::Mode;
+use rustix::process::umask;
 
 use crate::base::text::printable;
 use crate::base::{CommandError, UsageError, interrupt};
@@ -140,6 +142,8 @@ pub fn run() -> ExitCode {
     if let Some(exit) = helpers.into_iter().find_map(|take_over| take_over()) {
         return exit;
     }
+    // An engine must be able to use the files that it makes, whatever mask the operator has.
+    umask(umask(Mode::empty()) - Mode::RWXU);
     let outcome = Cli::parse().command.run();
     interrupt::die_if_signalled();
     let exit = match outcome {

@@ -67,7 +67,9 @@ fn met_operator_s_limit(job: &Job, text: &str) -> Option<String> {
 fn was_killed(ending: Ending, text: &str) -> Option<String> {
     let is_from_outside = |signal| [SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU].contains(&signal);
     // As a shell and an engine tell of a child of theirs.
-    let lost_a_child = regex!(r"(?m)^Killed$|: +[0-9]+ Killed\b|signal:\s(killed|terminated)");
+    let lost_a_child = regex!(
+        r"(?m)^(Killed|Terminated)$|: +[0-9]+ Killed\b|signal:\s(killed|terminated)|exit\sstatus\s(137|143)\b"
+    );
     (ending.signal().is_some_and(is_from_outside) || lost_a_child.is_match(text))
         .then(complaint::killed)
 }

@@ -266,3 +266,20 @@ fn a_kill_from_outside_is_an_error_in_every_mode() {
         assert_holds(&printed(&output), &["was killed, and not by the grader"]);
     }
 }
+
+#[test]
+fn a_kill_of_a_provisioner_s_command_is_an_error() {
+    for signal in [Signal::KILL, Signal::TERM] {
+        let world = World::empty();
+        let provisioner = "provisioner \"local-exec\" { command = \"tail -f /dev/null; exit $?\" }";
+        world.write(
+            "main.tf",
+            format!("resource \"terraform_data\" \"a\" {{\n{provisioner}\n}}"),
+        );
+        let lab = world.lab_of_checks("[check.c]\ndo = [{ run = ['apply', '-auto-approve'] }]");
+        let mut checker = world.checker(&["--lab", &lab]);
+        let grader = checker.stdout(Stdio::piped()).spawn().unwrap();
+        kill_process(world.wait_for_process("tail"), signal).unwrap();
+        assert_eq!(grader.wait_with_output().unwrap().status.code(), Some(3));
+    }
+}
