@@ -1,5 +1,6 @@
 //! Which folder a command is about, when it is given no path.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
@@ -15,19 +16,21 @@ pub struct WorkPlace {
     pub path: PathBuf,
     pub settings: Settings,
     pub progress: Option<Progress>,
-    /// Other work that the user is in, if no path was given. Either could be meant.
-    pub standing_in: Option<PathBuf>,
+    /// Where the user is, if the lab's `workdir` was taken though they are not in it.
+    pub elsewhere: Option<PathBuf>,
 }
 
 impl WorkPlace {
     /// Without a path, it is the lab's folder that the user is in, or else the lab's `workdir`.
     pub fn find(overrides: &Overrides, path: Option<&Path>) -> Result<Self, UsageError> {
-        let mut standing_in = None;
+        let mut elsewhere = None;
         let path = match path.map(Path::to_owned).or_else(|| current_work(overrides)) {
             Some(path) => path,
             None => {
                 let workdir = workdir(overrides)?;
-                standing_in = other_work(&std::env::current_dir().unwrap_or_default(), &workdir);
+                let is_inside =
+                    |here: &PathBuf| workdir.canonicalize().is_ok_and(|it| here.starts_with(it));
+                elsewhere = std::env::current_dir().ok().filter(|here| !is_inside(here));
                 workdir
             }
         };
@@ -41,7 +44,7 @@ impl WorkPlace {
             path,
             settings,
             progress,
-            standing_in,
+            elsewhere,
         })
     }
 }
@@ -63,21 +66,30 @@ pub fn current_work(overrides: &Overrides) -> Option<PathBuf> {
     enclosing_work(&here, overrides.lab.as_deref())
 }
 
-/// The folder of work that `here` is in, unless that is part of `workdir`. A folder that has lost
-/// its marker is still told by its configuration or state.
-pub fn other_work(here: &Path, workdir: &Path) -> Option<PathBuf> {
-    if workdir
-        .canonicalize()
-        .is_ok_and(|workdir| here.starts_with(workdir))
-    {
-        return None;
-    }
-    let mut entries = here.read_dir().into_iter().flatten().flatten();
-    let has_work = entries.any(|it| names::is_sign_of_work(&it.file_name().to_string_lossy()));
-    let marked = here
-        .ancestors()
-        .find(|folder| folder.join(MARKER).is_file());
-    marked.or(has_work.then_some(here)).map(Path::to_owned)
+/// The folder of work that `here` is in. One that has lost its marker is still told by its
+/// configuration or state, or by a part of the lab that has been begun.
+pub fn other_work(lab: &Lab, here: &Path) -> Option<PathBuf> {
+    let pattern = WorkPattern::of(lab);
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
+    let name_of = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let has_work = |folder: &Path| entries(folder).any(|it| names::is_sign_of_work(&name_of(&it)));
+    let has_begun_part = |folder: &Path| {
+        entries(folder).any(|entry| {
+            let (name, is_dir) = (name_of(&entry), entry.path().is_dir());
+            // Names such as `app` and `.gitignore` are found in any folder.
+            let is_own_file = !is_dir && folder == here && !name.starts_with('.');
+            pattern.names(&name, is_dir) && (is_own_file || has_work(&entry.path()))
+        })
+    };
+    let is_beside_workdir = |folder: &&Path| !lab.workdir.iter().any(|it| it.starts_with(folder));
+    let marked = here.ancestors().find(|it| it.join(MARKER).is_file());
+    let begun = || {
+        here.ancestors()
+            .filter(is_beside_workdir)
+            .find(|it| has_begun_part(it))
+    };
+    let top = marked.or(has_work(here).then_some(here)).or_else(begun);
+    top.map(Path::to_owned)
 }
 
 /// The folder, from `here` up, that is plainly work on this lab: it has most of what the lab reads.

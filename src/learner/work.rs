@@ -36,7 +36,7 @@ impl Work {
             path,
             settings,
             progress,
-            standing_in,
+            elsewhere,
         } = WorkPlace::find(overrides, path)?;
         let may_look_around = !overrides.exclusive;
         let opened = path
@@ -49,6 +49,7 @@ impl Work {
         let source = Catalog::new(&settings).chosen_lab(marked)?;
         let lab = source.load_translated(&settings)?;
 
+        let standing_in = elsewhere.and_then(|here| locate::other_work(&lab, &here));
         let unmarked = standing_in
             .as_deref()
             .and_then(|here| locate::work_of(&lab, here, settings.limits));

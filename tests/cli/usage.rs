@@ -259,3 +259,20 @@ fn work_that_has_lost_its_marker_is_found_from_inside_it() {
     let work = world.work().canonicalize().unwrap();
     assert_eq!(graded.passes().0["source"]["path"], work.to_str().unwrap());
 }
+
+#[test]
+fn work_with_no_configuration_at_its_top_is_not_taken_for_elsewhere() {
+    let world = World::empty();
+    let reads = "fileexists(\"fleet/main.tf\") || fileexists(\"answers.txt\") || true";
+    let lab = world.lab(&format!(
+        "workdir = '{}'\n[step.s]\ntitle = 'S'\ncheck.c = {{ title = 'C', expect = '{reads}' }}",
+        world.work().display()
+    ));
+    world.put("a/fleet/main.tf", "").put("a/fleet/out/x", "");
+    world.put("b/answers.txt", "").put("c/fleet/notes.txt", "");
+    for (folder, exit) in [("a", 2), ("a/fleet/out", 2), ("b", 2), ("c", 0)] {
+        let mut grader = world.grader();
+        grader.current_dir(world.beside("home").join(folder));
+        grader.args(["check", "--lab", &lab]).assert().code(exit);
+    }
+}
