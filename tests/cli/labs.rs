@@ -30,6 +30,13 @@ fn state_refactor_needs_neither_the_learner_s_release_nor_their_engine() {
         };
         check().passes();
 
+        let by_show = r#"terraform show -json "$1" | jq -r '.values.root_module.resources[] | select(.name == "db").values.result'"#;
+        let by_lines = r#"grep -A40 '"name": "db"' "$1" | grep -m1 '"result"' | cut -d'"' -f4"#;
+        for script in [by_show, by_lines].iter().filter(|_| writer == TERRAFORM) {
+            world.write("reveal.sh", script);
+            check().passes();
+        }
+
         // A bare block forgets on OpenTofu, and destroys on Terraform. It is the writer that counts.
         world.write("audit.tf", "removed {\n  from = local_file.audit\n}\n");
         check().misses(if writer == TERRAFORM {
