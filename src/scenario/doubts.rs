@@ -1,6 +1,8 @@
 //! Finds out whether a check failed because its commands lacked something that the work had on the
 //! learner's machine. Such a failure is no verdict.
 
+use std::path::Path;
+
 use regex::regex;
 
 use super::context::Context;
@@ -19,12 +21,14 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
     let of_any_program = || {
         lacks_program(context, &text)
             .or_else(|| lacks_large_file(site, &text))
+            .or_else(|| lacks_repository(original, &text))
             .or_else(|| meets_closed_path(context, site, &text))
     };
     let of_engine = || {
         lacks_language_feature(context, site, &text)
             .or_else(|| lacks_state(original, site).filter(|_| job.reads_state()))
             .or_else(|| lacks_windows(original, site))
+            .or_else(|| lacks_outside_file(original, site).filter(|_| job.reads_state()))
             .or_else(|| lacks_its_path(context, original, site))
     };
     of_any_program().or_else(|| job.is_engine().then(of_engine)?)
@@ -50,6 +54,30 @@ fn lacks_large_file(site: &Site, text: &str) -> Option<String> {
     Some(tr!(
         "The work uses {path}, which is too large to grade (limits.file_size, total_size or file_count).",
         path
+    ))
+}
+
+fn lacks_repository(original: &Folder, text: &str) -> Option<String> {
+    let has_one = original.kind(&RelPath::new(".git").ok()?).ok()?.is_some();
+    (has_one && text.contains("fatal: not a git repository")).then(|| tr!(
+        "The work asks Git about its repository, which is not part of the grader's copy. Do without Git there."
+    ))
+}
+
+/// An engine that does not find a file plans to make it again.
+fn lacks_outside_file(original: &Folder, site: &Site) -> Option<String> {
+    let backend = Backend::of(original, &site.dir);
+    let state = backend.state_path(original, &site.dir, names::DEFAULT_WORKSPACE);
+    let files = state::file_names_in(&original.read(&state.ok()?).ok()?);
+    let surroundings = site.scratch.surroundings();
+    let is_inside = |name: &str| {
+        let mut roots = surroundings.mounted.iter().chain(&surroundings.replaced);
+        site.dir.join(name).is_ok() || roots.any(|root| Path::new(name).starts_with(root))
+    };
+    let name = files.iter().find(|name| !is_inside(name))?;
+    Some(tr!(
+        "The work manages {name}, which lies outside its folder and so was not handed in. Keep it inside, and apply again.",
+        name = shorten(name, 120)
     ))
 }
 

@@ -302,3 +302,17 @@ fn work_from_windows_is_not_failed_for_it() {
     let graded = world.check(&["--step", "split-state"]);
     graded.has("split-state.app-clean", "error", "backslash");
 }
+
+#[test]
+fn what_lies_outside_the_copy_gives_no_verdict() {
+    let world = World::empty();
+    for name in ["../shared/a".into(), world.beside("other/a")] {
+        let file =
+            format!("resource \"local_file\" \"f\" {{\nfilename = {name:?}\ncontent = 1\n}}");
+        let graded = world.write("main.tf", file).apply(".").try_checks(CLEAN);
+        graded.has("s.c", "error", "lies outside its folder");
+    }
+    let script = "[check.c]\ndo = [{ exec = ['sh', '-c', 'git rev-parse --show-toplevel'] }]";
+    let graded = world.write(".git/HEAD", "").try_checks(script);
+    graded.has("s.c", "error", "its repository");
+}
