@@ -115,11 +115,9 @@ fn a_signal_leaves_no_process_and_no_folder() {
         (Signal::TERM, "landlock"),
         (Signal::HUP, "off"),
     ] {
-        let grader = world
-            .checker(&["--sandbox", mode])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        // Tests that run under `nohup` would hand its ignoring of a hangup on to the grader.
+        let check = format!("exec env --default-signal iac-grader check ../work --sandbox {mode}");
+        let grader = world.shell(&check).stdout(Stdio::piped()).spawn().unwrap();
         wait_until("the provisioner runs", || {
             world
                 .processes()
