@@ -82,9 +82,9 @@ fn require_within_limits(folder: &Folder, path: &RelPath) -> Result<()> {
     match path.name() {
         name if names::is_state_or_backup(name) => limits.check_nesting(path, &folder.read(path)?),
         name if names::is_native_hcl(name) => match hcl::parse(path, &folder.read(path)?, limits) {
-            // The engine explains a mistake better.
-            Ok(_) | Err(Fault::Wrong(_)) => Ok(()),
-            Err(fault) => Err(fault),
+            Err(fault @ Fault::OverLimit(_)) => Err(fault),
+            // The engine is the better judge of anything else.
+            _ => Ok(()),
         },
         name if names::is_engine_input(name) => {
             hcl::check_limits(path, &folder.read(path)?, limits)

@@ -148,7 +148,7 @@ impl Adapter<'_> {
         }
         let bytes = self.copy.read(path)?;
         let body = match hcl::parse_layout(path, &bytes, self.copy.limits()) {
-            Err(Fault::Wrong(_)) => return Ok(()),
+            Err(Fault::Wrong(_) | Fault::Grader(_)) => return Ok(()),
             body => body?,
         };
         let blocks = body.get_blocks("removed");

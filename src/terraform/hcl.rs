@@ -72,6 +72,14 @@ fn parse_with(
             return limits.too_deep(path);
         }
         let line = error.location().line();
+        // The engines take the later value, so this is no mistake that may cost a point.
+        if message.contains("redefined object key") {
+            return Fault::grader(tr!(
+                "The grader cannot read {path}: a map repeats a key on line {line}. Keep only the later of the two.",
+                path,
+                line
+            ));
+        }
         let cause = tr!(
             "is not valid HCL, on line {line}: {message}.",
             line,

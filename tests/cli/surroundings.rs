@@ -316,3 +316,13 @@ fn what_lies_outside_the_copy_gives_no_verdict() {
     let graded = world.write(".git/HEAD", "").try_checks(script);
     graded.has("s.c", "error", "its repository");
 }
+
+#[test]
+fn a_repeated_map_key_which_the_engine_accepts_fails_nothing() {
+    let world = World::empty();
+    let code = "resource \"terraform_data\" \"a\" {\n  input = { k = 1, k = 2 }\n}\n";
+    world.write("main.tf", code).apply(".");
+    world.try_checks(CLEAN).passes();
+    let graded = world.try_checks("[check.c]\nexpect = 'length(config(\".\")) == 1'");
+    graded.has("s.c", "error", "repeats a key on line 2");
+}
