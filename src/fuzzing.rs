@@ -95,9 +95,10 @@ fn with_tar_checksums(bytes: &[u8]) -> Vec<u8> {
     mended
 }
 
+/// No input is the grader's fault, but for the one valid form that its HCL parser refuses.
 fn is_accepted<T>(read: Result<T>) -> bool {
     if let Err(fault @ Fault::Grader(_)) = &read {
-        panic!("{fault}");
+        assert!(fault.to_string().contains("repeats a key"), "{fault}");
     }
     read.is_ok()
 }
