@@ -243,8 +243,11 @@ fn a_script_cannot_touch_the_original_the_cache_or_another_process() {
         } else {
             graded.has("s.write", "error", "keeps closed");
         }
+        // Under Landlock, a refused path in /tmp gives no verdict.
+        let is_in_doubt = mode == "landlock" && cached.path().starts_with("/tmp");
+        let refused = if is_in_doubt { "error" } else { "failed" };
         graded
-            .fails("s.cache", "exited with")
+            .has("s.cache", refused, "exited with")
             .has("s.see-cache", "passed", "");
         let known_gap = mode == "landlock" && !landlock_can(|rules| rules.scope(Scope::Signal));
         graded.has("s.signal", if known_gap { "passed" } else { "failed" }, "");
