@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::i18n::sentence;
 use super::text::excerpt;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -82,7 +83,7 @@ impl Finding {
     }
 
     pub fn about(file: impl Display, cause: impl Display) -> Self {
-        let mut finding = Self::stated(format!("{file} {cause}"));
+        let mut finding = Self::stated(sentence(&file, cause));
         finding.file = Some(file.to_string());
         finding
     }

@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use super::text::is_wide;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     En,
@@ -81,10 +83,29 @@ pub fn fill(english: &str, values: &[(&str, &dyn Display)]) -> String {
     let mut text = parts.next().unwrap_or_default().to_owned();
     for (name, rest) in parts.filter_map(|part| part.split_once('}')) {
         if let Some((_, value)) = values.iter().find(|(given, _)| *given == name) {
-            text += &value.to_string();
+            append(&mut text, &value.to_string());
         }
-        text += rest;
+        append(&mut text, rest);
     }
+    text
+}
+
+/// Japanese has a space beside a Latin word, and none between words of its own. A message cannot know
+/// which kind its value will be.
+fn append(text: &mut String, mut more: &str) {
+    let before = text.strip_suffix(' ').unwrap_or(text);
+    let after = more.strip_prefix(' ').unwrap_or(more);
+    if language() == Language::Ja && before.ends_with(is_wide) && after.starts_with(is_wide) {
+        text.truncate(before.len());
+        more = after;
+    }
+    *text += more;
+}
+
+/// A sentence of which `subject` is the start and `rest` the remainder.
+pub fn sentence(subject: impl Display, rest: impl Display) -> String {
+    let mut text = format!("{subject} ");
+    append(&mut text, &rest.to_string());
     text
 }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use regex::regex;
+use unicode_width::UnicodeWidthChar;
 
 const EXCERPT_LINES: usize = 8;
 const EXCERPT_WIDTH: usize = 240;
@@ -68,6 +69,11 @@ pub fn shorten(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// Whether a character takes two columns, as those of Japanese do.
+pub fn is_wide(character: char) -> bool {
+    character.width() == Some(2)
 }
 
 pub fn join(parts: impl IntoIterator<Item: ToString>, separator: &str) -> String {

@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
             (FailureText::Relation { yes, no }, [subject, other]) => {
                 let (subject, other) = share_secrecy(self.eval(subject)?, self.eval(other)?);
                 let relation = if wanted { yes } else { no };
-                Some(subject.mismatch(fill(relation, &[("value", &other.show())])))
+                Some(subject.mismatch_with(&other, fill(relation, &[("value", &other.show())])))
             }
             (FailureText::OfPath { yes, no }, [path]) => {
                 let file = self.scope.read_scope().locate(&self.eval(path)?)?;
@@ -100,6 +100,9 @@ fn comparison(operator: Op, wanted: bool, found: Value, other: Value) -> Finding
     if should_be_equal && let Some(difference) = first_difference(&found, &other) {
         return difference;
     }
+    if should_be_equal && other.is_empty_collection() && found.kind() == other.kind() {
+        return found.mismatch(tr!("none of these"));
+    }
     let (found, other) = share_secrecy(found, other);
     let (if_true, if_false) = match operator {
         Op::Less => (LESS, AT_LEAST),
@@ -118,8 +121,8 @@ fn comparison(operator: Op, wanted: bool, found: Value, other: Value) -> Finding
     let relation = if wanted { if_true } else { if_false };
     let expected = fill(relation, &[("value", &value)]);
     match other.origin() {
-        Some(origin) => found.mismatch(format!("{expected} ({origin})")),
-        None => found.mismatch(expected),
+        Some(origin) => found.mismatch_with(&other, format!("{expected} ({origin})")),
+        None => found.mismatch_with(&other, expected),
     }
 }
 

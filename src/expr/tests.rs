@@ -38,7 +38,7 @@ fn a_false_expectation_says_what_was_found_and_what_was_expected() {
         ),
         (
             r#"length(lines(file("notes.txt"))) > 2"#,
-            "the count in notes.txt: found 2, expected more than 2.",
+            "the number of items in notes.txt: found 2, expected more than 2.",
         ),
         (
             r#"true && !(state("a.tfstate").serial < 3)"#,
@@ -105,7 +105,7 @@ fn no_message_shows_a_secret() {
     ] {
         let message = fixture.failure(&expectation);
         assert!(
-            message.contains("(sensitive)") && !message.to_lowercase().contains("hunter"),
+            message.contains("sensitive") && !message.to_lowercase().contains("hunter"),
             "{message}"
         );
     }

@@ -266,16 +266,20 @@ impl Job {
     pub fn field(&self, name: &str) -> Result<Value> {
         let command = &self.label;
         let described = Origin::described;
-        let plan = described(tr!(
-            "the plan of {folder}",
-            folder = self.site.dir.as_folder()
-        ));
+        let folder = self.site.dir.as_folder();
+        let plan = described(tr!("the plan of {folder}", folder));
         let origin = match (name, &self.kind) {
             ("exit", _) => described(tr!("the exit code of {command}", command)),
             ("seconds", _) => described(tr!("the seconds taken by {command}", command)),
             ("slept", _) => described(tr!("the seconds slept by {command}", command)),
             ("json", JobKind::Plan(_)) => plan,
-            ("clean" | "changes" | "moves" | "imports", _) => plan.join(name),
+            ("clean", _) => plan.truth(
+                tr!("The plan of {folder} has nothing to do.", folder),
+                tr!("The plan of {folder} still has something to do.", folder),
+            ),
+            ("changes", _) => described(tr!("the changes planned in {folder}", folder)),
+            ("moves", _) => described(tr!("the moves planned in {folder}", folder)),
+            ("imports", _) => described(tr!("the imports planned in {folder}", folder)),
             _ => described(tr!("the output of {command}", command)),
         };
         Ok(self.value_of(name)?.at(origin))

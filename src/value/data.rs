@@ -214,14 +214,18 @@ impl Value {
         let item = usize::try_from(position).ok().and_then(|at| items.get(at));
         let wanted = || tr!("a list with an item at index {position}", position);
         let item = item.ok_or_else(|| self.mismatch(wanted()))?;
-        Ok(self.part(&position.to_string(), item))
+        Ok(self.part_from(item, |list| list.item(position as usize)))
     }
 
     /// One of this value's parts, with the marks that it has as such.
     fn part(&self, key: &str, value: &Self) -> Self {
+        self.part_from(value, |map| map.join(key))
+    }
+
+    fn part_from(&self, value: &Self, place_in: impl FnOnce(&Origin) -> Origin) -> Self {
         let mut part = value.clone().secret_if(self.secret);
         if part.origin.is_none() {
-            part.origin = self.origin().map(|whole| Arc::new(whole.join(key)));
+            part.origin = self.origin().map(place_in).map(Arc::new);
         }
         part
     }

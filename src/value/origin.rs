@@ -2,32 +2,47 @@
 
 use std::fmt;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::base::text::shorten;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Origin {
-    source: String,
+    source: Arc<str>,
     is_file: bool,
     /// The way from the whole source to this value. Empty for the whole.
     path: String,
+    part: Option<OriginPart>,
+}
+
+/// What a value is to the thing that its path leads to.
+#[derive(Debug, Clone, PartialEq)]
+enum OriginPart {
+    /// Of the items in a list or a map.
+    Count,
+    /// Of a text.
+    Length,
+    /// Counted from 1.
+    Line(usize),
+    /// What is so of it if the value is true, and if it is false.
+    Truth(Box<[String; 2]>),
 }
 
 impl Origin {
     pub fn file(name: impl Display) -> Self {
         Self {
-            source: name.to_string(),
             is_file: true,
-            path: String::new(),
+            ..Self::described(name.to_string())
         }
     }
 
     /// A source that is no file, such as "the output of `plan`".
     pub fn described(source: impl Into<String>) -> Self {
         Self {
-            source: source.into(),
+            source: source.into().into(),
             is_file: false,
             path: String::new(),
+            part: None,
         }
     }
 
@@ -45,23 +60,59 @@ impl Origin {
         inner
     }
 
+    /// A list that has no name was made by the check, so its positions mean nothing to a learner.
+    pub fn item(&self, position: usize) -> Self {
+        let mut inner = self.clone();
+        if !inner.path.is_empty() {
+            inner.path += &format!("[{position}]");
+        }
+        inner
+    }
+
     /// The origin of this value's length.
-    pub fn counted(&self) -> Self {
-        let mut counted = self.clone();
-        counted.path = match self.path.as_str() {
-            "" => tr!("the count"),
-            path => tr!("the length of {path}", path),
-        };
-        counted
+    pub fn counted(&self, is_text: bool) -> Self {
+        self.with(if is_text {
+            OriginPart::Length
+        } else {
+            OriginPart::Count
+        })
+    }
+
+    pub fn line(&self, number: usize) -> Self {
+        self.with(OriginPart::Line(number))
+    }
+
+    /// The origin of a bool, with a sentence for each of its values.
+    pub fn truth(&self, if_true: String, if_false: String) -> Self {
+        self.with(OriginPart::Truth(Box::new([if_true, if_false])))
+    }
+
+    pub fn sentence_for(&self, truth: bool) -> Option<&str> {
+        match &self.part {
+            Some(OriginPart::Truth(sentences)) => Some(&sentences[usize::from(!truth)]),
+            _ => None,
+        }
+    }
+
+    fn with(&self, part: OriginPart) -> Self {
+        Self {
+            part: Some(part),
+            ..self.clone()
+        }
     }
 }
 
 impl Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let source = &self.source;
-        match self.path.as_str() {
-            "" => f.write_str(source),
-            part => f.write_str(&tr!("{part} in {source}", part, source)),
-        }
+        let source = match self.path.as_str() {
+            "" => self.source.to_string(),
+            part => tr!("{part} in {source}", part, source = self.source),
+        };
+        f.write_str(&match self.part {
+            Some(OriginPart::Length) => tr!("the length of {source}", source),
+            Some(OriginPart::Count) => tr!("the number of items in {source}", source),
+            Some(OriginPart::Line(number)) => tr!("line {number} of {source}", number, source),
+            Some(OriginPart::Truth(_)) | None => source,
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::data::{Data, Type, Value};
 use super::origin::Origin;
 use crate::base::text::{join, shorten};
-use crate::base::{Fault, Finding, Mismatch, Problem, nearest};
+use crate::base::{Fault, Finding, Mismatch, Problem, i18n, nearest};
 
 /// What is shown in place of a secret.
 pub const MASK: &str = "(sensitive)";
@@ -17,11 +17,10 @@ const SHOWN_ITEMS: usize = 6;
 impl Value {
     /// The value on one short line, with secrets masked.
     pub fn show(&self) -> String {
-        match &self.data {
-            Data::List(items) if items.is_empty() && !self.secret => tr!("none"),
-            Data::Map(map) if map.is_empty() && !self.secret => tr!("none"),
-            _ => shorten(&self.literal(3), SHOWN_CHARACTERS),
+        if self.is_empty_collection() && !self.secret {
+            return tr!("nothing");
         }
+        shorten(&self.literal(3), SHOWN_CHARACTERS)
     }
 
     fn literal(&self, depth: usize) -> String {
@@ -39,6 +38,11 @@ impl Value {
 
     /// Says that this value was found where something else was expected.
     pub fn mismatch(&self, expected: impl Into<String>) -> Finding {
+        if let Data::Bool(truth) = self.data
+            && let Some(sentence) = self.origin().and_then(|it| it.sentence_for(truth))
+        {
+            return self.finding(Problem::Stated(sentence.to_owned()), None);
+        }
         let (found, evidence) = match &self.data {
             _ if self.secret => (self.show(), None),
             Data::String(text) if text.trim().is_empty() => (tr!("empty text"), None),
@@ -53,13 +57,31 @@ impl Value {
         self.finding(Problem::Mismatch(mismatch), evidence)
     }
 
+    /// The same, for a value that was held against `other`, where `expected` shows that.
+    pub fn mismatch_with(&self, other: &Self, expected: impl Into<String>) -> Finding {
+        if self.secret && other.secret {
+            let cause = tr!("is not as it should be. It is sensitive, so it is not shown.");
+            return self.complain(cause).finding().clone();
+        }
+        self.mismatch(expected)
+    }
+
+    /// Whether it is a list or a map with nothing in it.
+    pub fn is_empty_collection(&self) -> bool {
+        match &self.data {
+            Data::List(items) => items.is_empty(),
+            Data::Map(map) => map.is_empty(),
+            _ => false,
+        }
+    }
+
     /// Says what is wrong with this value. `cause` continues a sentence that names it.
     pub fn complain(&self, cause: impl Display) -> Fault {
         let subject = match self.origin() {
             Some(origin) => origin.to_string(),
             None => tr!("The value {value}", value = self.show()),
         };
-        let problem = Problem::Stated(format!("{subject} {cause}"));
+        let problem = Problem::Stated(i18n::sentence(subject, cause));
         self.finding(problem, None).into()
     }
 

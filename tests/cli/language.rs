@@ -63,7 +63,7 @@ fn for_each_gives_a_row_for_each_item_and_fails_on_none() {
         .has("s.map[dev]", "passed", "")
         .fails("s.map[prod]", r#"envs/prod/size: found "3", expected "2"."#)
         .has("s.list[prod]", "passed", "")
-        .fails("s.none", "envs/: found none, expected at least one.");
+        .fails("s.none", "envs/: found nothing, expected at least one.");
 }
 
 #[test]
@@ -244,7 +244,7 @@ fn a_plan_s_fields_are_the_same_on_every_engine() {
             )
             .has("s.fields", "passed", "")
             .has("s.output-only", "passed", "")
-            .fails("s.secret", "found (sensitive)");
+            .fails("s.secret", "It is sensitive, so it is not shown.");
     }
 }
 

@@ -24,7 +24,7 @@ pub const ROWS: &[Builtin] = &[
                 _ => return Err(args[0].mismatch(tr!("a list, a map or text")).into()),
             });
             Ok(match args[0].origin() {
-                Some(origin) => length.at(origin.counted()),
+                Some(origin) => length.at(origin.counted(args[0].str().is_ok())),
                 None => length,
             })
         }),

@@ -227,7 +227,13 @@ pub const ROWS: &[Builtin] = &[
         params: &[STRING],
         doc: "The lines of a text. A final line break starts no further line.",
         example: (r#"lines("a\nb\n")"#, r#"["a","b"]"#),
-        body: Pure(|args| pieces(&args[0], args[0].str()?.lines())),
+        body: Pure(|args| {
+            let numbered = |(line, number): (&str, usize)| match args[0].origin() {
+                Some(whole) => Value::from(line).at(whole.line(number)),
+                None => line.into(),
+            };
+            pieces(&args[0], args[0].str()?.lines().zip(1..).map(numbered))
+        }),
         ..ROW
     },
 ];
