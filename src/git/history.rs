@@ -1,6 +1,7 @@
 //! Reads a submission's Git history, through libgit2.
 
 mod handed_in;
+mod reaching;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};

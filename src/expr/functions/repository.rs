@@ -1,7 +1,7 @@
 //! The functions that ask about `.gitignore` and about the repository in the base directory.
 
 use super::builtin::Implementation::Reader;
-use super::builtin::{Builtin, FailureText, Param, ROW, STRING};
+use super::builtin::{Builtin, FailureText, LIST, Param, ROW, STRING};
 use crate::expr::shape::Shape;
 use crate::git::{Gitignore, History, Rule};
 use crate::value::Value;
@@ -72,6 +72,15 @@ pub const ROWS: &[Builtin] = &[
         example: ("githistory()[*].path", r#"["main.tf"]"#),
         shape: |_| Shape::record(["path", "ref", "commit", "text", "members"]).many(),
         body: Reader(|files, _| History::open(files)?.every_file()),
+        ..ROW
+    },
+    Builtin {
+        name: "gitreaching",
+        always_reads: Some(".git"),
+        params: &[LIST],
+        doc: "The full names of all refs that reach any of these items of `githistory()`.",
+        example: ("gitreaching(githistory())", r#"["refs/heads/main"]"#),
+        body: Reader(|files, args| History::open(files)?.refs_reaching(&args[0].items()?)),
         ..ROW
     },
     Builtin {
