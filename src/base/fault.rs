@@ -33,6 +33,8 @@ pub struct Finding {
     /// The text or output at fault. It stays whole until its secrets are masked, because a secret
     /// that has been cut can no longer be found.
     pub evidence: Option<Arc<str>>,
+    /// Whether all that is wrong is that the file or folder is not there.
+    pub is_absence: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -79,6 +81,7 @@ impl Finding {
             file: None,
             problem: Problem::Stated(statement.into()),
             evidence: None,
+            is_absence: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::clutter::is_tool_folder;
 use super::path::RelPath;
-use crate::base::{Fault, Result, nearest};
+use crate::base::{Fault, Finding, Result, nearest};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -77,10 +77,12 @@ pub trait Tree: Sync + Send {
             Some(near) => tr!("does not exist. The nearest is {near}.", near),
             None => tr!("does not exist."),
         };
-        match kind {
-            FileKind::Dir => Fault::bad_file(path.as_folder(), cause),
-            _ => Fault::bad_file(path, cause),
-        }
+        let mut finding = match kind {
+            FileKind::Dir => Finding::about(path.as_folder(), cause),
+            _ => Finding::about(path, cause),
+        };
+        finding.is_absence = true;
+        finding.into()
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering;
 
+use super::advice::explained;
 use super::prose::fill_in;
-use super::report::{CheckReport, Failure, Outcome, Status};
+use super::report::{CheckReport, Outcome, Status};
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
-use crate::expr::Expression;
-use crate::lab::{Action, Check, EACH, Expectation, ForEach, PARAM};
+use crate::lab::{Action, Check, EACH, ForEach, PARAM};
 use crate::scenario::{ActionFailure, Scenario};
 use crate::value::Value;
 
@@ -182,39 +182,10 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
         let said = format!("{}\n{}", redactor.text(&doubt), redactor.fault(&fault));
         return Outcome::Errored(said);
     }
-    let say = |template: &Expression| {
-        let text = template.prose(scenario)?;
-        Some(redactor.filled_in(text.trim_start(), template.source()))
-    };
-    let advice = match fault {
-        Fault::Grader(_) => return Outcome::Errored(redactor.fault(&fault)),
-        Fault::OverLimit(_) => None,
-        Fault::Wrong(_) => advice(check, scenario, at).and_then(say),
-    };
-    let finding = fault.finding();
-    Outcome::Failed(Box::new(Failure {
-        advice,
-        problem: redactor.problem(&finding.problem),
-        file: finding.file.as_ref().map(|file| redactor.text(file)),
-        excerpt: redactor.excerpt(finding),
-        hint: check.hint.as_ref().and_then(say),
-        expectation: at.map(|at| (at.that.source().to_owned(), at.location.clone())),
-    }))
-}
-
-/// The first known mistake that fits, or else the expectation's own words.
-fn advice<'c>(
-    check: &'c Check,
-    scenario: &Scenario<'_>,
-    at: Option<&'c Expectation>,
-) -> Option<&'c Expression> {
-    let mut known = check.explain.iter();
-    if let Some(explanation) = known.find(|it| it.when.truth(scenario) == Some(true)) {
-        return Some(&explanation.say);
+    if matches!(fault, Fault::Grader(_)) {
+        return Outcome::Errored(redactor.fault(&fault));
     }
-    // Those words are for when it is false. They would mislead if it could not be evaluated.
-    let otherwise = at?.otherwise.as_ref()?;
-    (at?.that.truth(scenario) == Some(false)).then_some(otherwise)
+    Outcome::Failed(Box::new(explained(check, scenario, &redactor, &fault, at)))
 }
 
 fn row(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport {

@@ -1,5 +1,6 @@
 //! Grades a submission, and holds the one model of a report.
 
+mod advice;
 mod check;
 pub mod prose;
 mod report;

@@ -100,6 +100,8 @@ pub struct Failure {
     pub hint: Option<String>,
     /// The expression that failed and its `file:line:column`.
     pub expectation: Option<(String, String)>,
+    /// Whether right work looks like this when it is halfway. It never affects the score.
+    pub is_unfinished: bool,
 }
 
 /// In order of precedence: a whole has the greatest status of its parts.

@@ -7,6 +7,9 @@ use crate::expr::Expression;
 pub struct Expectation {
     pub that: Expression,
     pub otherwise: Option<Expression>,
+    pub hides_expected: bool,
+    /// Whether it is false halfway through right work.
+    pub means_unfinished: bool,
     /// `file:line:column`, for authors.
     pub location: String,
 }

@@ -1,7 +1,7 @@
 //! Every key of the check language, with the words that an editor shows for it.
 
 use super::verb::{ACTIONS, EXPECTATIONS};
-use crate::document::schema::Form::{Any, Choice, Named, OneOrMany, Table, Text, Whole};
+use crate::document::schema::Form::{Any, Bool, Choice, Named, OneOrMany, Table, Text, Whole};
 use crate::document::schema::{Form, Key, Keys, TEXTS, optional, required};
 
 pub const LAB: Keys = &[&[
@@ -151,7 +151,16 @@ const EXPECT: Key = optional(
 
 pub const EXPLANATION: Keys = &[&[
     required("when", Text, "An expression that recognises the mistake."),
-    required("say", Text, "Its cause, and a way to recover."),
+    required(
+        "say",
+        Text,
+        "Its cause, in the first sentence, and a way to recover.",
+    ),
+    optional(
+        "unfinished",
+        Bool,
+        "This is no mistake, but work that is halfway.",
+    ),
 ]];
 
 pub const PARAMETER: Keys = &[&[

@@ -37,16 +37,18 @@ impl ActionReader {
     }
 
     fn expectation(&self, mut item: &Item) -> Option<Expectation> {
-        let mut otherwise = None;
+        let mut table = None;
         if let Toml::Table(_) = item.data {
-            let table = item.record(EXPECTATION)?;
-            item = table.require("that")?;
-            otherwise = self.optional_text(table, "otherwise");
+            let keys = table.insert(item.record(EXPECTATION)?);
+            item = keys.require("that")?;
         }
+        let is_set = |key: &str| table.is_some_and(|it| it.bool_or(key, false));
         Some(Expectation {
-            that: condition(item, &self.names)?,
-            otherwise,
+            otherwise: table.and_then(|it| self.optional_text(it, "otherwise")),
+            hides_expected: is_set("hide_expected"),
+            means_unfinished: is_set("unfinished"),
             location: item.location(),
+            that: condition(item, &self.names)?,
         })
     }
 

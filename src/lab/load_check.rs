@@ -228,7 +228,11 @@ fn explanations(check: Table<'_>, names: &Names) -> Vec<Explanation> {
         let table = item.record(keys::EXPLANATION)?;
         let when = table.require("when").and_then(|it| condition(it, names));
         let say = table.require("say").and_then(|it| text(it, names));
-        when.zip(say).map(|(when, say)| Explanation { when, say })
+        Some(Explanation {
+            means_unfinished: table.bool_or("unfinished", false),
+            when: when?,
+            say: say?,
+        })
     };
     check.list("explain").iter().filter_map(read).collect()
 }

@@ -103,6 +103,7 @@ pub struct Argument {
 pub struct Explanation {
     pub when: Expression,
     pub say: Expression,
+    pub means_unfinished: bool,
 }
 
 impl Lab {

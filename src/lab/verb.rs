@@ -46,7 +46,21 @@ pub const EXPECTATIONS: Form = OneOrMany(&Either(&[Text, Table(EXPECTATION)]));
 
 pub const EXPECTATION: Keys = &[&[
     required("that", Text, "An expression that must be true."),
-    optional("otherwise", Text, "Advice for when it is false."),
+    optional(
+        "otherwise",
+        Text,
+        "Advice for when it is false. Its first sentence says what is wrong.",
+    ),
+    optional(
+        "hide_expected",
+        Bool,
+        "Do not show the expected value, since the learner is to find it.",
+    ),
+    optional(
+        "unfinished",
+        Bool,
+        "It is also false halfway through right work, so `watch` does not call that wrong.",
+    ),
 ]];
 
 /// The key of an action's table that says what the action does.

@@ -163,6 +163,7 @@ impl JsonCheck {
                     excerpt: failure.excerpt,
                     hint: Some(self.hint.clone()).filter(|hint| !hint.is_empty()),
                     expectation: None,
+                    is_unfinished: false,
                 }))
             }
         };

@@ -114,6 +114,10 @@ impl Job {
         self.process.wait() == Ending::Exited(1) && !output::began_a_change(&self.process.stdout())
     }
 
+    pub fn has_refused(&self) -> bool {
+        self.process.ending() == Some(Ending::Exited(1))
+    }
+
     pub fn has_ended(&self) -> bool {
         self.process.ending().is_some()
     }

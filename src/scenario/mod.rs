@@ -18,9 +18,10 @@ mod secret_search;
 mod sleep_hold;
 mod stand_ins;
 mod surroundings;
+mod syntax_error;
 
 pub use actions::ActionFailure;
 pub use context::{Context, Grader, ProseScope};
 pub use copy::{copy_elsewhere, export_for};
 pub use redact::Redactor;
-pub use scope::Scenario;
+pub use scope::{AdviceScope, Scenario};

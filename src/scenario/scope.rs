@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::context::{Context, describe_engine, whole_or_field};
+use super::context::{Context, ProseScope, describe_engine, whole_or_field};
 use super::job::Job;
 use super::redact::Redactor;
 use super::scratch::Scratch;
 use super::surroundings::Surroundings;
-use super::{copy, doubts, mishaps};
+use super::{copy, doubts, mishaps, syntax_error};
 use crate::base::text::{join, shell_word, shorten};
 use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
@@ -178,6 +178,17 @@ impl<'a> Scenario<'a> {
         }
     }
 
+    /// A syntax error in the work that this failure follows from. An engine that has read the same
+    /// files without one has the last word.
+    pub fn syntax_error_behind(&self, finding: &Finding) -> Option<Finding> {
+        let engine = self.jobs.iter().rfind(|job| job.is_engine());
+        if engine.is_some_and(|job| !job.has_refused()) {
+            return None;
+        }
+        let engine_dir = engine.map(|job| &job.site().dir);
+        syntax_error::behind(finding, self.original(), engine_dir)
+    }
+
     pub fn has_timed_out(&self) -> bool {
         self.jobs.iter().any(|job| job.has_timed_out())
     }
@@ -310,5 +321,27 @@ impl Scope for Scenario<'_> {
             scope.journal = None;
         }
         scope
+    }
+}
+
+/// The scope of advice and hints, where naming the engine neither installs nor starts one.
+pub struct AdviceScope<'s, 'a>(pub &'s Scenario<'a>);
+
+impl Scope for AdviceScope<'_, '_> {
+    fn fact(&self, name: &str) -> Result<Value> {
+        self.0.fact(name)
+    }
+
+    fn name(&self, name: &str, field: Option<&str>) -> Result<Value> {
+        match (name, field) {
+            (ENGINE, Some("name")) if self.0.engine.is_none() => {
+                ProseScope(self.0.context).name(name, field)
+            }
+            _ => self.0.name(name, field),
+        }
+    }
+
+    fn read_scope(&self) -> ReadScope<'_> {
+        self.0.read_scope()
     }
 }

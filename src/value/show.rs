@@ -112,6 +112,7 @@ impl Value {
             file,
             problem,
             evidence,
+            is_absence: false,
         }
     }
 }
