@@ -69,6 +69,11 @@ impl Item {
         self.at(self.span.clone(), Toml::Table(entries.collect()))
     }
 
+    /// An array that is not in the file, with this item alone.
+    pub fn in_made_up_array(self) -> Self {
+        self.at(self.span.clone(), Toml::Array(vec![self.clone()]))
+    }
+
     /// A string that is not in the file.
     pub fn made_up_string(&self, text: &str) -> Self {
         self.at(self.span.clone(), Toml::String(text.to_owned()))
@@ -83,15 +88,57 @@ impl Item {
         Some(value)
     }
 
+    /// The same, to change it.
+    pub fn peek_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Toml::Table(entries) = &mut self.data else {
+            return None;
+        };
+        let (_, value) = entries.iter_mut().find(|(name, _)| name.name() == key)?;
+        Some(value)
+    }
+
+    /// The keys and values of the table under `key`. There are none if that is no table.
+    pub fn peek_entries(&self, key: &str) -> &[(Self, Self)] {
+        match self.peek(key).map(|table| &table.data) {
+            Some(Toml::Table(entries)) => entries,
+            _ => &[],
+        }
+    }
+
+    /// Adds an entry, if this is a table.
+    pub fn insert(&mut self, key: &str, value: Self) {
+        if let Toml::Table(entries) = &mut self.data {
+            entries.push((value.made_up_string(key), value));
+        }
+    }
+
+    /// Adds an item, if this is an array.
+    pub fn push(&mut self, item: Self) {
+        if let Toml::Array(items) = &mut self.data {
+            items.push(item);
+        }
+    }
+
     pub fn reject(&self, message: impl Display) {
         self.reject_at(self.span.clone(), message);
     }
 
     /// Notes a mistake at `span` within this string's own text.
     pub fn reject_inside(&self, span: &Range<usize>, message: impl Display) {
-        let written = self.file.text.get(self.span.clone()).unwrap_or_default();
-        let in_file = |offset: usize| self.span.start + offset_as_written(written, offset);
+        let in_file = |offset: usize| match self.is_verbatim() {
+            true => self.span.start + offset,
+            false => self.span.start + offset_as_written(self.written(), offset),
+        };
         self.reject_at(in_file(span.start)..in_file(span.end), message);
+    }
+
+    fn written(&self) -> &str {
+        self.file.text.get(self.span.clone()).unwrap_or_default()
+    }
+
+    /// Whether this text stands in its file without quotes, as it does in Markdown.
+    pub fn is_verbatim(&self) -> bool {
+        self.written() == self.name()
     }
 
     pub fn reject_at(&self, span: Range<usize>, message: impl Display) {
