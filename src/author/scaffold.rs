@@ -55,10 +55,15 @@ pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, Us
                 || UsageError::new(format!("{} is built in; name a folder", dir.location));
             let folder = dir.path.as_ref().ok_or_else(built_in)?;
             let mut file = String::new();
-            for (key, text) in texts {
+            for (key, text) in texts.iter().filter(|(_, text)| !text.is_verbatim()) {
                 file += &format!("{key} = {}\n", json!(text.name()));
             }
             files.push((folder.join(format!("locales/{language}.toml")), file.into()));
+        }
+        if let Definition::Lab(lab) = definition
+            && let Some((folder, markdown)) = lab.dir.path.as_ref().zip(lab.markdown()?)
+        {
+            files.push((folder.join(format!("locales/{language}.md")), markdown));
         }
     }
     // All the checks of a folder share one file.

@@ -8,6 +8,7 @@ use include_dir::{Dir, include_dir};
 use super::check_source::{CheckSource, checks_in};
 use super::dir::DefinitionDir;
 use super::lab_source::{LAB_FILE, LabSource};
+use super::model::Lab;
 use crate::base::text::is_plain;
 use crate::base::{UsageError, suggest};
 use crate::files::FileKind;
@@ -120,6 +121,25 @@ impl<'a> Catalog<'a> {
     pub fn lab_ids(&self) -> BTreeSet<String> {
         let dirs = self.in_course("labs").into_iter().chain([built_in_labs()]);
         dirs.flat_map(|dir| dir.names(".", FileKind::Dir)).collect()
+    }
+
+    /// What `start` takes for the lab that is taught next, among those beside this one.
+    pub fn lab_after(&self, lab: &Lab) -> Option<String> {
+        let place = (lab.intro.order?, lab.id.clone());
+        let beside = match &lab.dir.path {
+            Some(path) => self.open(path.parent()?)?,
+            None => built_in_labs(),
+        };
+        let later = |id: String| {
+            let address = match &beside.path {
+                Some(folder) => folder.join(&id).display().to_string(),
+                None => id.clone(),
+            };
+            let its_place = (self.lab(&address).ok()?.order()?, id);
+            (its_place > place).then_some((its_place, address))
+        };
+        let ids = beside.names(".", FileKind::Dir).into_iter();
+        ids.filter_map(later).min().map(|(_, address)| address)
     }
 
     fn in_course(&self, folder: &str) -> Option<DefinitionDir> {

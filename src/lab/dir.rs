@@ -59,6 +59,12 @@ impl DefinitionDir {
         names.iter().filter_map(stem).collect()
     }
 
+    pub fn markdown_files(&self) -> Vec<String> {
+        let mut names = self.names(".", FileKind::File);
+        names.retain(|name| name.ends_with(".md"));
+        names
+    }
+
     /// Without hidden ones.
     pub fn names(&self, dir: &str, kind: FileKind) -> Vec<String> {
         let entries = RelPath::new(dir).and_then(|dir| self.files.list(&dir));

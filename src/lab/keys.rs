@@ -7,6 +7,33 @@ use crate::document::schema::{Form, Key, Keys, TEXTS, optional, required};
 pub const LAB: Keys = &[&[
     required("format", Whole, "The version of this language: 1."),
     required("title", Text, "The lab's title."),
+    optional(
+        "texts",
+        Text,
+        "A Markdown file beside this one, with the lab's lessons, tasks, hints and takeaways.",
+    ),
+    optional(
+        "goal",
+        Text,
+        "What the learner can do afterwards, in Markdown.",
+    ),
+    optional("why", Text, "Why that matters, in Markdown."),
+    optional(
+        "assumes",
+        Text,
+        "What the learner must know and have, in Markdown.",
+    ),
+    optional(
+        "level",
+        Choice(&["beginner", "intermediate", "advanced"]),
+        "Whom the lab is for.",
+    ),
+    optional("minutes", Whole, "Roughly how long it takes."),
+    optional(
+        "order",
+        Whole,
+        "Its place among the labs beside it. Lower numbers are taught first.",
+    ),
     optional("workdir", Text, "The absolute path where learners work."),
     optional(
         "files",
@@ -47,7 +74,17 @@ pub const LAB: Keys = &[&[
 
 pub const STEP: Keys = &[&[
     required("title", Text, "The step's title."),
+    optional(
+        "lesson",
+        Text,
+        "What the learner should know first, in Markdown.",
+    ),
     optional("task", Text, "What the learner is to do."),
+    optional(
+        "takeaway",
+        Text,
+        "Shown once the step passes, in Markdown: what happened, and why it matters.",
+    ),
     optional("hints", TEXTS, "Hints, from the gentlest to the plainest."),
     optional(
         "started",

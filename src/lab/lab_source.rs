@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::dir::DefinitionDir;
 use super::library::Library;
 use super::model::Lab;
-use super::{keys, load_lab, locale};
+use super::{intro, keys, load_lab, locale, texts_file};
 use crate::base::{UsageError, digest, i18n};
 use crate::document::{Diagnostics, Item};
 use crate::files::content_digest;
@@ -40,8 +40,14 @@ impl LabSource {
     /// Where learners do the lab, without the cost of loading all of it.
     pub fn workdir(&self) -> Result<Option<PathBuf>, UsageError> {
         let diagnostics = Diagnostics::default();
-        let file = self.file(&diagnostics)?;
+        let file = self.dir.parse(LAB_FILE, &diagnostics)?;
         diagnostics.verdict(Some(file.peek("workdir").and_then(load_lab::workdir)))
+    }
+
+    /// Its place in the teaching order, at as little cost.
+    pub fn order(&self) -> Option<u32> {
+        let file = self.dir.parse(LAB_FILE, &Diagnostics::default()).ok()?;
+        file.peek("order").and_then(intro::order)
     }
 
     /// Changes with the lab's files, the library checks that it could use, and the grader's release.
@@ -51,8 +57,18 @@ impl LabSource {
         digest(format!("{} {parts:?}", env!("CARGO_PKG_VERSION")))
     }
 
+    /// `lab.toml`, with the texts of its Markdown file.
     pub fn file(&self, diagnostics: &Diagnostics) -> Result<Item, UsageError> {
-        self.dir.parse(LAB_FILE, diagnostics)
+        let mut file = self.dir.parse(LAB_FILE, diagnostics)?;
+        texts_file::merge_into(&mut file, &self.dir, diagnostics);
+        Ok(file)
+    }
+
+    /// The Markdown file of its texts, if it has one.
+    pub fn markdown(&self) -> Result<Option<Vec<u8>>, UsageError> {
+        let file = self.dir.parse(LAB_FILE, &Diagnostics::default())?;
+        let name = file.peek(texts_file::KEY);
+        name.map(|name| self.dir.read(name.name())).transpose()
     }
 
     pub fn read(

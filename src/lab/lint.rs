@@ -106,8 +106,9 @@ impl Linter<'_> {
         languages: &[String],
         originals: &Texts,
     ) -> Result<(), UsageError> {
+        let has_markdown = originals.iter().any(|(_, text)| text.is_verbatim());
         for language in languages {
-            let translations = locale::translations(dir, language, &self.diagnostics);
+            let translations = locale::translations(dir, language, has_markdown, &self.diagnostics);
             let locale = Locale {
                 dir,
                 language,

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use super::dir::DefinitionDir;
+use super::intro::Intro;
 use super::keys;
 use super::library::Library;
 use super::load_check::DeclaredCheck;
@@ -13,7 +14,7 @@ use super::order::dependencies_first;
 use super::syntax::{EACH, all, condition, expression, global_names, id, new_name, refer, text};
 use crate::base::suggest;
 use crate::base::text::{is_plain, join};
-use crate::document::{Item, Table, Toml};
+use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
 use crate::files::RelPath;
 use crate::settings::Settings;
@@ -50,9 +51,12 @@ pub fn load(
     };
     let steps = all((0..outline.steps.len()).map(|step| outline.step(step, &names)));
     let checks = outline.checks(&names, library);
+    let intro = Intro::read(table, &names);
     Some(Lab {
         id: lab_id.to_owned(),
         title: title?,
+        intro,
+        is_markdown: has_markdown_key(file, outline.steps),
         workdir,
         files,
         providers,
@@ -64,6 +68,13 @@ pub fn load(
         checks: checks?,
         dir: dir.clone(),
     })
+}
+
+/// Whether the lab has any of the keys whose text can only be Markdown.
+fn has_markdown_key(lab: &Item, steps: &[(Item, Item)]) -> bool {
+    let has_any = |table: &Item, keys: &[&str]| keys.iter().any(|key| table.peek(key).is_some());
+    let teaches = |(_, step): &(Item, Item)| has_any(step, &["lesson", "takeaway"]);
+    has_any(lab, &["texts", "goal", "why", "assumes"]) || steps.iter().any(teaches)
 }
 
 fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expression> {
@@ -142,17 +153,11 @@ fn tool(item: &Item) -> Option<String> {
 
 /// The ids of the steps, and of the checks as `step.check`, however many mistakes the file has.
 pub fn ids(file: &Item) -> (Vec<String>, Vec<String>) {
-    fn under<'a>(item: &'a Item, key: &str) -> &'a [(Item, Item)] {
-        match item.peek(key).map(|table| &table.data) {
-            Some(Toml::Table(entries)) => entries,
-            _ => &[],
-        }
-    }
     let mut steps = Vec::new();
     let mut checks = Vec::new();
-    for (step, table) in under(file, "step") {
+    for (step, table) in file.peek_entries("step") {
         steps.push(step.name().to_owned());
-        for (check, _) in under(table, "check") {
+        for (check, _) in table.peek_entries("check") {
             checks.push(format!("{}.{}", step.name(), check.name()));
         }
     }
@@ -189,12 +194,15 @@ impl<'a> Outline<'a> {
         }
         let hints = table.list("hints").iter().filter_map(|it| text(it, names));
         let points = table.get("points").and_then(|it| it.whole(0..=1_000_000));
+        let prose = |key: &str| text(table.get(key)?, names);
         // The title comes last, so that its absence hides no other mistake.
         Some(Step {
             id: id(name),
             hints: hints.collect(),
             started: table.get("started").and_then(|it| condition(it, names)),
-            task: table.get("task").and_then(|task| text(task, names)),
+            lesson: prose("lesson"),
+            task: prose("task"),
+            takeaway: prose("takeaway"),
             points: points.unwrap_or(1),
             needs,
             checks: first..self.checks.len(),

@@ -1,8 +1,10 @@
-//! Translations: `locales/LANGUAGE.toml` beside a definition, under the definition's own keys.
+//! Translations: `locales/LANGUAGE.toml` beside a definition, under the definition's own keys,
+//! and `locales/LANGUAGE.md` for a lab's Markdown file.
 
 use std::collections::BTreeMap;
 
 use super::dir::DefinitionDir;
+use super::texts_file;
 use crate::document::{Diagnostics, Item, Toml};
 use crate::files::FileKind;
 
@@ -11,7 +13,19 @@ use crate::files::FileKind;
 pub const ORIGINAL: &str = "en";
 
 /// The keys whose text is for learners.
-const PROSE: [&str; 6] = ["title", "task", "hints", "hint", "otherwise", "say"];
+const PROSE: [&str; 11] = [
+    "title",
+    "goal",
+    "why",
+    "assumes",
+    "lesson",
+    "task",
+    "hints",
+    "takeaway",
+    "hint",
+    "otherwise",
+    "say",
+];
 /// The keys under which authors choose the names, so that a `title` there is not prose.
 const DATA: [&str; 7] = ["facts", "unique", "with", "params", "env", "let", "example"];
 
@@ -37,7 +51,8 @@ pub fn translate(
     language: &str,
     diagnostics: &Diagnostics,
 ) {
-    let translations = BTreeMap::from_iter(translations(dir, language, diagnostics));
+    let has_markdown = definition.peek(texts_file::KEY).is_some();
+    let translations = BTreeMap::from_iter(translations(dir, language, has_markdown, diagnostics));
     if !translations.is_empty() {
         visit(definition, prefix, KeyRole::Language, &mut |key, text| {
             if let Some(translation) = translations.get(key) {
@@ -52,16 +67,26 @@ pub fn originals(definition: &Item, prefix: &str) -> Texts {
     texts(definition.clone(), prefix, KeyRole::Language)
 }
 
-/// There are none if the file is missing.
-pub fn translations(dir: &DefinitionDir, language: &str, diagnostics: &Diagnostics) -> Texts {
+/// There are none if the files are missing.
+pub fn translations(
+    dir: &DefinitionDir,
+    language: &str,
+    has_markdown: bool,
+    diagnostics: &Diagnostics,
+) -> Texts {
+    let mut all = Texts::new();
     let name = format!("locales/{language}.toml");
     // Asked first, because naming a missing file's nearest match is slow.
     if dir.has(FileKind::File, &name)
         && let Ok(file) = dir.parse(&name, diagnostics)
     {
-        return texts(file, "", KeyRole::Prose);
+        all = texts(file, "", KeyRole::Prose);
     }
-    Texts::new()
+    let name = format!("locales/{language}.md");
+    if has_markdown && dir.has(FileKind::File, &name) {
+        all.extend(texts_file::by_key(dir, &name, diagnostics));
+    }
+    all
 }
 
 fn texts(mut file: Item, prefix: &str, role: KeyRole) -> Texts {

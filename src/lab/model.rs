@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::action::Action;
 use super::dir::DefinitionDir;
+use super::intro::Intro;
 use super::syntax::global_names;
 use crate::base::Result;
 use crate::expr::{Expression, Names};
@@ -15,6 +16,9 @@ use crate::value::{Type, Value};
 pub struct Lab {
     pub id: String,
     pub title: Expression,
+    pub intro: Intro,
+    /// Whether its tasks and hints are Markdown. In a lab without lessons they are plain text.
+    pub is_markdown: bool,
     /// Where learners do the lab.
     pub workdir: Option<PathBuf>,
     pub providers: Vec<String>,
@@ -37,8 +41,10 @@ pub struct Lab {
 pub struct Step {
     pub id: String,
     pub title: Expression,
+    pub lesson: Option<Expression>,
     pub task: Option<Expression>,
     pub hints: Vec<Expression>,
+    pub takeaway: Option<Expression>,
     /// Whether the learner has begun.
     pub started: Option<Expression>,
     pub points: u32,

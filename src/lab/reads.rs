@@ -26,7 +26,10 @@ impl Reads {
             run.eval(value);
         }
         for step in &lab.steps {
-            eval_all(&mut run, [&step.started, &step.task]);
+            eval_all(
+                &mut run,
+                [&step.started, &step.lesson, &step.task, &step.takeaway],
+            );
             for hint in &step.hints {
                 run.eval(hint);
             }

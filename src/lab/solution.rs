@@ -99,6 +99,11 @@ fn actions(list: &Item) -> Vec<Action> {
 }
 
 impl Solution {
+    /// A course may hand its labs out without them.
+    pub fn exists_for(lab: &Lab) -> bool {
+        lab.dir.has(FileKind::File, FILE)
+    }
+
     pub fn load(lab: &Lab) -> Result<Self, UsageError> {
         let diagnostics = Diagnostics::default();
         let starter = read_starter(&lab.dir, &diagnostics)?;

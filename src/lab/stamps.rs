@@ -20,13 +20,16 @@ pub struct Locale<'a> {
 impl Locale<'_> {
     /// Notes each mistake. Returns a warning if some translations have no stamp to judge them by.
     pub fn lint(&self) -> Option<String> {
-        let file = format!("{}/locales/{}.toml", self.dir.location, self.language);
+        let stem = format!("{}/locales/{}", self.dir.location, self.language);
         let mut untranslated = Vec::new();
         for (key, text) in self.originals {
             if find(&self.translations, key).is_none() {
-                text.reject(format!(
-                    "this text has no translation\nAdd `{key}` to {file}."
-                ));
+                let help = if text.is_verbatim() {
+                    format!("Add it to {stem}.md, under the same headings.")
+                } else {
+                    format!("Add `{key}` to {stem}.toml.")
+                };
+                text.reject(format!("this text has no translation\n{help}"));
                 untranslated.push(key);
             }
         }
@@ -51,7 +54,7 @@ impl Locale<'_> {
         }
         let some = count(unstamped, "new or changed translation");
         let advice = "Run `lint --stamp`, so that lint can tell when they go stale.";
-        (unstamped > 0).then(|| format!("{file} has {some}. {advice}"))
+        (unstamped > 0).then(|| format!("{stem}.toml has {some}. {advice}"))
     }
 
     pub fn lock_name(&self) -> String {

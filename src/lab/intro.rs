@@ -1,0 +1,57 @@
+//! What a learner is told about a lab before they choose it.
+
+use super::syntax::text;
+use crate::base::suggest;
+use crate::document::{Item, Table};
+use crate::expr::{Expression, Names};
+
+pub struct Intro {
+    pub goal: Option<Expression>,
+    pub why: Option<Expression>,
+    pub assumes: Option<Expression>,
+    pub level: Option<Level>,
+    pub minutes: Option<u32>,
+    /// Lower numbers are taught first.
+    pub order: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Level {
+    Beginner,
+    Intermediate,
+    Advanced,
+}
+
+const LEVELS: [(&str, Level); 3] = [
+    ("beginner", Level::Beginner),
+    ("intermediate", Level::Intermediate),
+    ("advanced", Level::Advanced),
+];
+
+impl Intro {
+    pub fn read(lab: Table<'_>, names: &Names) -> Self {
+        let prose = |key: &str| text(lab.get(key)?, names);
+        Self {
+            goal: prose("goal"),
+            why: prose("why"),
+            assumes: prose("assumes"),
+            level: lab.get("level").and_then(level),
+            minutes: lab.get("minutes").and_then(|it| it.whole(1..=100_000)),
+            order: lab.get("order").and_then(order),
+        }
+    }
+}
+
+pub fn order(item: &Item) -> Option<u32> {
+    item.whole(0..=1_000_000)
+}
+
+fn level(item: &Item) -> Option<Level> {
+    let name = item.str()?;
+    let known = LEVELS.iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
+    if known.is_none() {
+        let choices = suggest(name, LEVELS.map(|(name, _)| name));
+        item.reject(format!("unknown level `{name}`{choices}"));
+    }
+    known.map(|(_, level)| *level)
+}
