@@ -7,8 +7,10 @@ pub mod markdown;
 pub mod markup;
 mod options;
 pub mod page;
+pub mod passage;
 mod phrases;
 pub mod terminal;
+mod typesetter;
 
 pub use json::{FORMAT, JsonReport, to_json};
 pub use options::RenderOptions;

@@ -3,15 +3,16 @@
 //! It always holds colour codes. The stream that prints it drops them where they are not wanted.
 
 use anstyle::{AnsiColor, Style};
+use regex::regex;
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
-use unicode_width::UnicodeWidthChar;
 
-use crate::base::text::defuse;
+use crate::base::text::{defuse, is_wide};
 use crate::grade::Status;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
+const CODE: Style = AnsiColor::Cyan.on_default();
 
 pub struct Page {
     width: usize,
@@ -38,7 +39,8 @@ impl Page {
         self.wrap(lead, lead, text);
     }
 
-    fn wrap(&mut self, first: &str, rest: &str, text: &str) {
+    /// With `first` before the first line, and `rest` before each other.
+    pub fn wrap(&mut self, first: &str, rest: &str, text: &str) {
         let options = Options::new(self.width.saturating_sub(display_width(first)).max(20))
             .word_separator(WordSeparator::Custom(words))
             .word_splitter(WordSplitter::NoHyphenation)
@@ -65,6 +67,12 @@ impl Page {
         self.lines.push(format!("  {command}"));
     }
 
+    /// Lines that are neither wrapped nor indented, so that even a here-document can be pasted.
+    pub fn code(&mut self, code: &str) {
+        self.lines
+            .extend(code.lines().map(|line| paint(CODE, line)));
+    }
+
     pub fn gap(&mut self) {
         self.lines.push(String::new());
     }
@@ -75,9 +83,10 @@ impl Page {
     }
 }
 
-/// Breaks at spaces and, in Japanese, wherever its own rules allow. Paths and options stay whole.
+/// Breaks at spaces and, in Japanese, wherever its own rules allow. Paths, options and code in
+/// backticks stay whole.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
-    let is_wide = |c: char| c.width() == Some(2);
+    let mut code = regex!("`[^`]+`").find_iter(line).peekable();
     let mut words = Vec::new();
     let mut start = 0;
     let mut end = 0;
@@ -85,7 +94,10 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         end += piece.word.len() + piece.whitespace.len();
         let (before, after) = line.split_at(end);
         let is_japanese = before.ends_with(is_wide) || after.starts_with(is_wide);
-        if after.is_empty() || before.ends_with(' ') || is_japanese {
+        while code.next_if(|it| it.end() <= end).is_some() {}
+        let is_in_code = code.peek().is_some_and(|it| it.start() < end);
+        let may_break = before.ends_with(' ') || is_japanese;
+        if after.is_empty() || (may_break && !is_in_code) {
             words.push(Word::from(&line[start..end]));
             start = end;
         }
