@@ -1,5 +1,7 @@
 //! What somebody does with one piece of work: start it, grade it, ask for help, hand it in.
 
+mod checkpoint;
+mod contents;
 mod doctor;
 mod fingerprint;
 mod labs;

@@ -27,6 +27,32 @@ pub struct Progress {
     /// How many hints each step has given.
     #[serde(default)]
     pub hints: BTreeMap<String, usize>,
+    /// The steps whose takeaway has been shown.
+    #[serde(default)]
+    pub takeaways: BTreeSet<String>,
+    pub checkpoint: Option<Checkpoint>,
+}
+
+/// A copy of the work, from when a step had just passed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub step: String,
+    /// All that passed then.
+    pub passed: BTreeSet<String>,
+    /// Its name in `Progress::checkpoints`.
+    pub folder: PathBuf,
+}
+
+/// While it lives, no other command changes the stored progress.
+pub struct ProgressLock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl ProgressLock {
+    pub fn store(&self, progress: &Progress) -> Result<()> {
+        atomic::write(&self.path, to_json(progress))
+    }
 }
 
 impl Progress {
@@ -38,9 +64,12 @@ impl Progress {
                 lab: lab.address(),
                 settings: settings.file.clone(),
                 engine: None,
+                language: None,
             },
             passed: BTreeSet::new(),
             hints: BTreeMap::new(),
+            takeaways: BTreeSet::new(),
+            checkpoint: None,
         }
     }
 
@@ -74,18 +103,35 @@ impl Progress {
     pub fn update(&mut self, listener: &dyn Listener, change: impl FnOnce(&mut Self)) {
         let turn = self.lock_and_reload();
         change(self);
-        let stored = turn.and_then(|(path, _lock)| atomic::write(&path, to_json(self)));
+        let stored = turn.and_then(|lock| lock.store(self));
         if let Err(fault) = stored {
             listener.warn(&fault.to_string());
         }
     }
 
-    fn lock_and_reload(&mut self) -> Result<(PathBuf, File)> {
-        let Some(path) = file_for(&self.folder) else {
-            return Err(Fault::grader(tr!(
-                "Progress is not saved, since there is no state directory outside your work. Set XDG_STATE_HOME."
-            )));
-        };
+    fn file(&self) -> Result<PathBuf> {
+        file_for(&self.folder).ok_or_else(|| Fault::grader(tr!(
+            "Progress is not saved, since there is no state directory outside your work. Set XDG_STATE_HOME."
+        )))
+    }
+
+    /// Where the copies of this folder are kept.
+    pub fn checkpoints(&self) -> Result<PathBuf> {
+        let name = digest(self.folder.as_os_str().as_encoded_bytes());
+        Ok(self.beside_store("checkpoints")?.join(name))
+    }
+
+    /// Where `reset` puts the work that it replaces.
+    pub fn set_aside(&self) -> Result<PathBuf> {
+        self.beside_store("set-aside")
+    }
+
+    fn beside_store(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.file()?.with_file_name("").with_file_name(name))
+    }
+
+    pub fn lock_and_reload(&mut self) -> Result<ProgressLock> {
+        let path = self.file()?;
         let store = path.with_file_name("");
         let attempt = format!("store the progress in {}", store.display());
         fs::create_dir_all(&store).could_not(&attempt)?;
@@ -97,7 +143,7 @@ impl Progress {
                 .could_not("set damaged progress aside")?,
             _ => {}
         }
-        Ok((path, lock))
+        Ok(ProgressLock { path, _file: lock })
     }
 }
 

@@ -35,6 +35,7 @@ pub struct StartedWith {
     pub lab: String,
     pub settings: Option<PathBuf>,
     pub engine: Option<String>,
+    pub language: Option<Language>,
 }
 
 impl Overrides {
@@ -49,7 +50,8 @@ impl Overrides {
         trust: Trust,
         started: Option<&StartedWith>,
     ) -> Result<Settings, UsageError> {
-        i18n::set_language(self.language.unwrap_or_else(Language::of_locale));
+        let chosen = self.language.or(started.and_then(|it| it.language));
+        i18n::set_language(chosen.unwrap_or_else(Language::of_locale));
         if let Some(file) = self.config.as_ref().filter(|file| !trust.allows(file)) {
             let file = file.display();
             let message = format!("{file} is inside the submission, so it is not trusted");
@@ -64,7 +66,7 @@ impl Overrides {
             let engine = self.engine.clone().or(started.engine.clone());
             settings.engine = engine.or(settings.engine);
         }
-        if let Some(language) = self.language.or(settings.language) {
+        if let Some(language) = chosen.or(settings.language) {
             i18n::set_language(language);
         }
         Ok(settings)
@@ -126,6 +128,7 @@ mod tests {
             lab: "lab".into(),
             settings: Some(course.path().join(FILE_NAME)),
             engine: None,
+            language: None,
         };
         let engine = |flags: &Overrides, started: &StartedWith| {
             let settings = flags.settings_for(Trust::default(), Some(started));
