@@ -71,6 +71,8 @@ impl ReportArgs {
     pub fn deliver(&self, report: &Report, folder: Option<&Path>, coaching: bool) -> Result<()> {
         // An interrupted run has no verdict.
         interrupt::check()?;
+        let nothing_more = crate::render::coaching::Coaching::default();
+        let coaching = coaching.then_some(&nothing_more);
         let options = RenderOptions {
             width: width(),
             verbose: self.verbose,

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::prose::Passage;
 use crate::base::Problem;
 use crate::base::text::printable;
 use crate::settings::SandboxMode;
@@ -57,7 +58,7 @@ impl Source {
 pub struct StepReport {
     pub id: String,
     pub title: String,
-    pub task: Option<String>,
+    pub task: Option<Passage>,
     /// False if the step fails because the learner has not begun it.
     pub started: bool,
     pub points: u32,

@@ -11,11 +11,10 @@ use jiff::Timestamp;
 
 use super::check;
 use super::check::{GradedCheck, Opened};
-use super::prose::{prose, unfilled};
+use super::prose::{Passage, prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Source, Status, StepReport};
 use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
-use crate::expr::Expression;
 use crate::git::BRANCH;
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::scenario::{Context, Scenario};
@@ -187,11 +186,10 @@ impl<'a> Scheduler<'a> {
     }
 
     fn step_report(&self, step: &Step) -> StepReport {
-        let say = |text: &Expression| prose(text, self.context);
         let mut report = StepReport {
             id: step.id.clone(),
-            title: say(&step.title),
-            task: step.task.as_ref().map(say),
+            title: prose(&step.title, self.context),
+            task: step.task.as_ref().map(|it| Passage::of(it, self.context)),
             started: true,
             points: step.points,
             checks: self.rows(step.checks.clone()).cloned().collect(),

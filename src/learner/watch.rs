@@ -10,7 +10,7 @@ use crate::base::{CommandError, Listener};
 use crate::grade::{Report, Status, StepReport};
 use crate::handin::Submission;
 use crate::render::page::{BOLD, DIM, Page, paint};
-use crate::render::terminal::{badge, errors, explain};
+use crate::render::terminal::{Tone, badge, errors, explain};
 use crate::sandbox::worker;
 use crate::terraform::locked_states;
 
@@ -202,7 +202,7 @@ fn show_step(page: &mut Page, report: &Report, lesson: &Lesson) {
     };
     match step.status() {
         Status::Error => errors(page, std::slice::from_ref(step)),
-        _ => explain(page, step),
+        _ => explain(page, step, Tone::Final),
     }
     if lesson.hints_given > 0 && !step.started {
         page.gap();
@@ -218,7 +218,8 @@ fn show_progress(page: &mut Page, report: &Report) {
         passed = passed.count(),
         total = steps.len()
     );
-    let marks = steps.map(badge).map(|(style, mark, _)| paint(style, mark));
+    let badges = steps.map(|step| badge(step, Tone::Final));
+    let marks = badges.map(|(style, mark, _)| paint(style, mark));
     page.styled(BOLD, &report.title);
     page.line(&format!("{}   {done}", join(marks, " ")));
 }

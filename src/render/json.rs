@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Mismatch, Problem};
+use crate::grade::prose::Passage;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
@@ -40,6 +41,8 @@ struct JsonStep {
     started: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    task_is_markdown: bool,
     checks: Vec<JsonCheck>,
 }
 
@@ -83,7 +86,8 @@ impl JsonReport {
             score: step.score(),
             max_score: step.points,
             started: step.started,
-            task: step.task.clone(),
+            task: step.task.as_ref().map(|task| task.text.clone()),
+            task_is_markdown: step.task.as_ref().is_some_and(|task| task.is_markdown),
             checks: step.checks.iter().map(JsonCheck::of).collect(),
         };
         Self {
@@ -110,7 +114,10 @@ impl JsonReport {
         let step = |step: &JsonStep| StepReport {
             id: step.id.clone(),
             title: step.title.clone(),
-            task: step.task.clone(),
+            task: step.task.clone().map(|text| Passage {
+                text,
+                is_markdown: step.task_is_markdown,
+            }),
             started: step.started,
             points: step.max_score,
             checks: step.checks.iter().map(JsonCheck::to_report).collect(),

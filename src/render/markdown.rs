@@ -35,7 +35,7 @@ pub fn overview(report: &Report) -> String {
 
 fn explanation(step: &StepReport) -> Option<String> {
     let check = step.cause()?;
-    let heading = format!("{}: {}", escape(&step.id), escape(&check.title));
+    let heading = format!("{}: {}", escape(&step.id), escape(&step.title));
     let message = escape(&check.outcome.message());
     let mut text = format!("\n### {} {heading}\n\n{message}\n", symbol(step.status()));
     let failure = check.outcome.failure();
@@ -48,6 +48,7 @@ fn explanation(step: &StepReport) -> Option<String> {
         let fence = "`".repeat(longest + 1);
         text += &format!("\n{fence}text\n{excerpt}\n{fence}\n");
     }
+    text += &format!("\n**{}** {}\n", tr!("Goal"), escape(&check.title));
     if let Some(hint) = failure.and_then(|it| it.hint.as_ref()) {
         text += &format!("\n**{}** {}\n", tr!("Hint"), escape(hint));
     }
@@ -55,7 +56,7 @@ fn explanation(step: &StepReport) -> Option<String> {
 }
 
 /// One line of plain text, also inside a table, that starts no list and no link.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     // Punctuation here would start a list, as in "- a" and "1. a".
     let list_marker = text.trim().find(|c: char| !c.is_ascii_digit());

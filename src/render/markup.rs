@@ -1,4 +1,5 @@
-//! The reports that are XML or HTML. Their templates escape every value.
+//! The reports that are XML or HTML. Their templates escape every value but a task, which is HTML
+//! already.
 
 use std::collections::BTreeMap;
 
@@ -7,17 +8,20 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
 
+use super::headline::LaidOutFailure;
 use super::page::symbol;
-use super::phrases::{cautions, graded_with, labelled_parts, particulars, points, story, total};
-use super::terminal::badge;
+use super::passage::{Links, line_to_html, to_html};
+use super::phrases::{cautions, graded_with, particulars, points, story, total};
+use super::terminal::{Tone, badge};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result, i18n};
 use crate::grade::{CheckReport, Report, Status, StepReport};
 
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 5] = [
     ("junit.xml", include_str!("templates/junit.xml")),
     ("page.html", include_str!("templates/page.html")),
     ("report.html", include_str!("templates/report.html")),
+    ("handout.html", include_str!("templates/handout.html")),
     ("class.html", include_str!("templates/class.html")),
 ];
 
@@ -61,18 +65,18 @@ fn view(report: &Report, remarks: &Remarks) -> Json {
         "particulars": particulars,
         "cautions": cautions(report),
         "remarks": remarks.overall,
-        "words": { "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
+        "words": { "goal": tr!("Goal"), "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
         "steps": steps.collect::<Json>(),
     })
 }
 
 fn step_view(step: &StepReport, remarks: &Remarks) -> Json {
-    let (_, mark, word) = badge(step);
+    let (_, mark, word) = badge(step, Tone::Final);
     let is_to_do = step.status() == Status::Failed && !step.started;
     json!({
         "id": step.id,
         "title": step.title,
-        "task": step.task,
+        "task": step.task.as_ref().map(|task| to_html(task, Links::AsText)),
         "status": status_view(step.status()),
         "badge": { "name": if is_to_do { "todo" } else { step.status().name() }, "mark": mark, "word": word },
         "points": points(step),
@@ -93,8 +97,7 @@ fn check_view(check: &CheckReport) -> Json {
         "headline": join(message.split_whitespace(), " "),
         "story": story(check),
         "file": failure.map(|it| &it.file),
-        "advice": failure.map(|it| &it.advice),
-        "parts": failure.map(|it| labelled_parts(&it.problem)),
+        "laid_out": failure.map(LaidOutFailure::of),
         "commands": check.commands,
         "hint": failure.map(|it| &it.hint),
         "excerpt": failure.map(|it| &it.excerpt),
@@ -120,6 +123,9 @@ fn templates() -> Result<Environment<'static>, minijinja::Error> {
     templates.set_syntax(syntax.trim_blocks(true).lstrip_blocks(true).build()?);
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    templates.add_filter("with_code", |text: &str| {
+        minijinja::Value::from_safe_string(line_to_html(text))
+    });
     for (name, source) in TEMPLATES {
         templates.add_template(name, source)?;
     }

@@ -1,7 +1,10 @@
 //! Turns a report into each format. Nothing here prints or decides a score.
 
+pub mod coaching;
 pub mod github;
 pub mod gradescope;
+mod headline;
+pub mod intro;
 mod json;
 pub mod markdown;
 pub mod markup;

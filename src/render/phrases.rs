@@ -1,6 +1,5 @@
 //! The sentences that several formats have in common.
 
-use crate::base::Problem;
 use crate::grade::{CheckReport, Report, StepReport};
 
 /// As in "6 of 7 points."
@@ -68,23 +67,12 @@ pub fn points(step: &StepReport) -> String {
 
 /// All that there is to say about a check, as plain lines.
 pub fn story(check: &CheckReport) -> String {
-    let mut parts = vec![check.title.clone(), check.outcome.message()];
+    let goal = tr!("Goal: {title}", title = check.title);
+    let mut parts = vec![check.outcome.message()];
     if let Some(failure) = check.outcome.failure() {
         parts.extend(failure.excerpt.iter().chain(&failure.hint).cloned());
     }
+    parts.push(goal);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
-}
-
-/// A problem as labelled parts: where it lies, what was found, and what was expected.
-pub fn labelled_parts(problem: &Problem) -> Vec<(String, &String)> {
-    match problem {
-        Problem::Stated(statement) => vec![(tr!("Found"), statement)],
-        Problem::Mismatch(mismatch) => {
-            let mut parts = Vec::from_iter(mismatch.subject.iter().map(|it| (tr!("Where"), it)));
-            parts.push((tr!("Found"), &mismatch.found));
-            parts.push((tr!("Expected"), &mismatch.expected));
-            parts
-        }
-    }
 }

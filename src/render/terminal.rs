@@ -1,13 +1,26 @@
 //! The report for people: every step at a glance, one cause explained, and the score.
 
+use super::coaching::name_next_lab;
+use super::headline::LaidOutFailure;
 use super::options::RenderOptions;
 use super::page::{BOLD, DIM, Page, colour, mark, pad, paint, symbol, widest};
-use super::phrases::{costs_no_points, graded_with, labelled_parts, particulars, total};
+use super::passage;
+use super::phrases::{costs_no_points, graded_with, particulars, total};
 use crate::base::text::join;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
 
 /// How many further failures of a step are named below the one that is explained.
 const MOST_OTHERS: usize = 5;
+const UNFINISHED: anstyle::Style = anstyle::AnsiColor::Blue.on_default();
+
+/// How a step is shown that fails only because it is unfinished.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    /// As failed, since that is its verdict.
+    Final,
+    /// As begun, for a learner who is in the middle of it.
+    Patient,
+}
 
 pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
     let mut page = Page::new(options.width);
@@ -17,7 +30,10 @@ pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
         page.styled(DIM, &line);
     }
     page.gap();
-    overview(&mut page, report);
+    list_steps(&mut page, report, Tone::Final, None);
+    for takeaway in options.coaching.iter().flat_map(|it| &it.takeaways) {
+        takeaway.write(&mut page);
+    }
 
     let mut failed = Vec::from_iter(&report.steps);
     failed.retain(|step| step.status() == Status::Failed);
@@ -31,7 +47,7 @@ pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
     if !options.verbose
         && let Some(step) = failed.first()
     {
-        explain(&mut page, step);
+        explain(&mut page, step, Tone::Final);
     }
     errors(&mut page, &report.steps);
 
@@ -39,6 +55,8 @@ pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
     let total = paint(colour(report.status()).bold(), &total(report));
     page.gap();
     page.line(&format!("{total} {next}"));
+    let next_lab = options.coaching.and_then(|it| it.next_lab.as_deref());
+    name_next_lab(&mut page, next_lab);
     page.finish()
 }
 
@@ -52,7 +70,13 @@ fn what_next(report: &Report, failed: &[&StepReport], options: RenderOptions<'_>
             let step = &other.id;
             tr!("To have another step explained, add `--step {step}`.", step)
         }
-        _ if !options.coaching => String::new(),
+        _ if options.coaching.is_none() => String::new(),
+        [first, ..] if !first.started && first.task.as_ref().is_some_and(|it| it.is_markdown) => {
+            tr!(
+                "For its lesson, run `iac-grader task {step}`.",
+                step = first.id
+            )
+        }
         [first, ..] => tr!("For help, run `iac-grader hint {step}`.", step = first.id),
         [] if report.status() == Status::Passed => tr!("To hand it in, run `iac-grader pack`."),
         [] => String::new(),
@@ -60,40 +84,57 @@ fn what_next(report: &Report, failed: &[&StepReport], options: RenderOptions<'_>
 }
 
 /// The colour, symbol and word for a step, with "not started" told from "wrong".
-pub fn badge(step: &StepReport) -> (anstyle::Style, &'static str, String) {
+pub fn badge(step: &StepReport, tone: Tone) -> (anstyle::Style, &'static str, String) {
+    let first_failure = step.failures().next();
+    let is_unfinished = first_failure.is_some_and(|(_, failure)| failure.is_unfinished);
     match step.status() {
         Status::Failed if !step.started => (DIM, "·", tr!("to do")),
+        Status::Failed if is_unfinished && tone == Tone::Patient => (UNFINISHED, "…", tr!("begun")),
         status => (colour(status), symbol(status), status.word()),
     }
 }
 
-fn overview(page: &mut Page, report: &Report) {
+/// `current` is the index of one to point at.
+pub fn list_steps(page: &mut Page, report: &Report, tone: Tone, current: Option<usize>) {
     let id_width = widest(report.steps.iter().map(|step| &step.id));
-    let word_width = widest(report.steps.iter().map(|step| badge(step).2)).max(7);
-    for step in &report.steps {
-        let (style, symbol, word) = badge(step);
+    let word_width = widest(report.steps.iter().map(|step| badge(step, tone).2)).max(7);
+    for (index, step) in report.steps.iter().enumerate() {
+        let pointer = if current == Some(index) { ">" } else { " " };
+        let (style, symbol, word) = badge(step, tone);
         let status = paint(style, &format!("{symbol} {}", pad(&word, word_width)));
         let mut title = step.title.clone();
         if let Some(Outcome::Blocked { by: Some(by), .. }) = step.cause().map(|it| &it.outcome) {
             title += &paint(DIM, &tr!(" (needs {by})", by));
         }
         let id = pad(&step.id, id_width);
-        page.hang(&format!("  {status}  {id}  "), &title);
+        page.hang(&format!("{pointer} {status}  {id}  "), &title);
     }
 }
 
+/// The heading of a step's lesson or task.
+pub fn name_step(page: &mut Page, step: &StepReport) {
+    page.gap();
+    page.hang("· ", &paint(BOLD, &format!("{}: {}", step.id, step.title)));
+}
+
 /// The step's first failure and its task, or only the task if the learner has not begun.
-pub fn explain(page: &mut Page, step: &StepReport) {
+pub fn explain(page: &mut Page, step: &StepReport, tone: Tone) {
     let task_says_more = !step.started && step.task.is_some();
     let Some((check, failure)) = step.failures().next().filter(|_| !task_says_more) else {
-        page.gap();
-        page.hang("· ", &paint(BOLD, &format!("{}: {}", step.id, step.title)));
+        name_step(page, step);
         if let Some(task) = &step.task {
-            page.paragraph(task);
+            passage::paragraphs(page, task);
         }
         return;
     };
-    explain_failure(page, step, check, failure);
+    let (style, symbol, word) = badge(step, tone);
+    let is_begun = tone == Tone::Patient && failure.is_unfinished;
+    let lead = if is_begun {
+        paint(style, &format!("{symbol} {word} "))
+    } else {
+        mark(Status::Failed)
+    };
+    explain_failure(page, &lead, step, check, failure);
     // Checks that fail for the very same reason have nothing to add.
     let cause = failure.problem.to_string();
     let others = step
@@ -104,13 +145,13 @@ pub fn explain(page: &mut Page, step: &StepReport) {
         field(page, &tr!("Not yet"), &titles);
     }
     if let Some(task) = &step.task {
-        field(page, &tr!("Task"), task);
+        passage::write(page, &label(&tr!("Task")), task);
     }
 }
 
 fn explain_every_failure(page: &mut Page, step: &StepReport) {
     for (check, failure) in step.failures() {
-        explain_failure(page, step, check, failure);
+        explain_failure(page, &mark(Status::Failed), step, check, failure);
         if let Some((expression, location)) = &failure.expectation {
             let location = paint(DIM, location);
             field(page, &tr!("Check"), &format!("{expression}\n{location}"));
@@ -118,19 +159,30 @@ fn explain_every_failure(page: &mut Page, step: &StepReport) {
     }
 }
 
-fn explain_failure(page: &mut Page, step: &StepReport, check: &CheckReport, failure: &Failure) {
-    let title = format!("{}: {}", step.id, check.title);
-    banner(page, Status::Failed, &title);
-    if let Some(advice) = &failure.advice {
-        page.paragraph(advice);
+fn explain_failure(
+    page: &mut Page,
+    mark: &str,
+    step: &StepReport,
+    check: &CheckReport,
+    failure: &Failure,
+) {
+    let LaidOutFailure {
+        headline,
+        rest,
+        parts,
+    } = LaidOutFailure::of(failure);
+    banner(page, mark, &format!("{}: {headline}", step.id));
+    if let Some(rest) = &rest {
+        page.paragraph(rest);
     }
     page.gap();
-    for (name, text) in labelled_parts(&failure.problem) {
-        field(page, &name, text);
+    for (name, text) in &parts {
+        field(page, name, text);
     }
     if let Some(excerpt) = &failure.excerpt {
         page.quote(&format!("{}{} ", label(""), paint(DIM, "│")), excerpt);
     }
+    field(page, &tr!("Goal"), &check.title);
     if let Some(hint) = &failure.hint {
         field(page, &tr!("Hint"), hint);
     }
@@ -141,9 +193,9 @@ pub fn field(page: &mut Page, name: &str, text: &str) {
 }
 
 /// As wide as the longest label, so that all fields line up.
-fn label(name: &str) -> String {
+pub fn label(name: &str) -> String {
     let of_failure = widest([tr!("Where"), tr!("Found"), tr!("Expected"), tr!("Hint")]);
-    let of_step = widest([tr!("Not yet"), tr!("Task"), tr!("Check")]);
+    let of_step = widest([tr!("Not yet"), tr!("Task"), tr!("Check"), tr!("Goal")]);
     format!("  {}  ", paint(DIM, &pad(name, of_failure.max(of_step))))
 }
 
@@ -164,12 +216,12 @@ pub fn errors(page: &mut Page, steps: &[StepReport]) {
     for (reason, mut steps) in reasons {
         steps.dedup();
         let title = tr!("Could not grade {steps}", steps = steps.join(", "));
-        banner(page, Status::Error, &title);
+        banner(page, &mark(Status::Error), &title);
         page.paragraph(reason);
     }
 }
 
-fn banner(page: &mut Page, status: Status, text: &str) {
+fn banner(page: &mut Page, mark: &str, text: &str) {
     page.gap();
-    page.hang(&format!("{} ", mark(status)), &paint(BOLD, text));
+    page.hang(&format!("{mark} "), &paint(BOLD, text));
 }
