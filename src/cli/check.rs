@@ -38,6 +38,7 @@ impl CheckArgs {
             work,
             steps: self.steps,
             seed: self.report.seed,
+            shows_takeaways: self.report.is_for_terminal(),
             purpose: if self.unwrap {
                 CheckPurpose::Upload
             } else {
@@ -47,7 +48,7 @@ impl CheckArgs {
         let checked = request.ask(&place, &Spinner::new())?;
         // The work may have turned out to be the folder that the user is in.
         self.report.check_destinations(checked.path.as_ref())?;
-        let coaching = checked.is_own && request.steps.is_empty();
+        let coaching = checked.coaching.as_ref();
         let folder = checked.folder.as_deref().map(Path::new);
         self.report.deliver(&checked.report, folder, coaching)?;
         Ok(checked.report.status().into())

@@ -38,7 +38,7 @@ impl DemoArgs {
         let mistake = self.mistake.as_deref();
         let report = demonstrate(&grader, mistake, self.keep.as_deref(), self.report.seed)?;
         spinner.clear();
-        self.report.deliver(&report, None, false)?;
+        self.report.deliver(&report, None, None)?;
         Ok(match report.status() {
             Status::Error => Exit::CouldNotGrade,
             _ => Exit::Passed,

@@ -6,7 +6,7 @@ use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
-use crate::learner::{Lesson, LessonRequest, WhichWork, finished};
+use crate::learner::{Lesson, LessonAnswer, LessonRequest, WhichWork, finished};
 use crate::render::page::{DIM, Page};
 
 #[derive(Args)]
@@ -20,8 +20,9 @@ pub struct StepArgs {
 impl StepArgs {
     pub fn task(self) -> Result<Exit, CommandError> {
         self.show(false, |page, lesson| {
-            if let Some(task) = &lesson.task {
-                page.paragraph(task);
+            lesson.body(page);
+            if let Some(takeaway) = lesson.as_takeaway() {
+                takeaway.write(page);
             }
             page.gap();
             tr!("`iac-grader check` grades your work, and `iac-grader hint` helps.")
@@ -57,14 +58,14 @@ impl StepArgs {
             step: self.step,
             gives_hint,
         };
-        let lesson = request.ask(&Spinner::new())?;
         let mut page = new_page();
-        if let Some(lesson) = lesson {
-            lesson.heading(&mut page);
-            let footer = body(&mut page, &lesson);
-            page.styled(DIM, &footer);
-        } else {
-            finished(&mut page);
+        match request.ask(&Spinner::new())? {
+            LessonAnswer::Step(lesson) => {
+                lesson.heading(&mut page);
+                let footer = body(&mut page, &lesson);
+                page.styled(DIM, &footer);
+            }
+            LessonAnswer::Finished { next_lab } => finished(&mut page, next_lab.as_deref()),
         }
         print(page)?;
         Ok(Exit::Passed)

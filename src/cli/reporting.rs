@@ -9,6 +9,7 @@ use super::output::{to_stdout, warn, width};
 use crate::base::text::{join, strip_colour};
 use crate::base::{Fault, Result, UsageError, atomic, interrupt};
 use crate::grade::Report;
+use crate::render::coaching::Coaching;
 use crate::render::{RenderOptions, ReportFormat, github};
 use crate::settings::Trust;
 
@@ -47,6 +48,10 @@ fn destination(argument: &str) -> Result<(ReportFormat, PathBuf), String> {
 }
 
 impl ReportArgs {
+    pub fn is_for_terminal(&self) -> bool {
+        self.format == ReportFormat::Terminal
+    }
+
     /// In CI, reports often go into the learner's checkout, where a link could lead them anywhere.
     pub fn check_destinations(&self, submission: &Path) -> Result<(), UsageError> {
         let trust = Trust::all_but([submission]);
@@ -67,12 +72,15 @@ impl ReportArgs {
         Ok(())
     }
 
-    /// `folder` is the one that was graded. `coaching` says that the reader is doing the lab.
-    pub fn deliver(&self, report: &Report, folder: Option<&Path>, coaching: bool) -> Result<()> {
+    /// `folder` is the one that was graded. `coaching` is for a reader who is doing the lab.
+    pub fn deliver(
+        &self,
+        report: &Report,
+        folder: Option<&Path>,
+        coaching: Option<&Coaching>,
+    ) -> Result<()> {
         // An interrupted run has no verdict.
         interrupt::check()?;
-        let nothing_more = crate::render::coaching::Coaching::default();
-        let coaching = coaching.then_some(&nothing_more);
         let options = RenderOptions {
             width: width(),
             verbose: self.verbose,

@@ -1,10 +1,13 @@
-//! What a learner reads between gradings: a task and its hints.
+//! What a learner reads between gradings: a lesson, its task and its hints.
 
 use serde::{Deserialize, Serialize};
 
 use crate::grade::Status;
+use crate::grade::prose::Passage;
+use crate::render::coaching::{Takeaway, name_next_lab};
 use crate::render::page::{BOLD, DIM, Page, colour, paint};
-use crate::render::terminal::field;
+use crate::render::passage;
+use crate::render::terminal::label;
 
 /// One step's words, with their values filled in.
 #[derive(Serialize, Deserialize)]
@@ -14,9 +17,12 @@ pub struct Lesson {
     pub index: usize,
     pub steps_in_lab: usize,
     pub title: String,
-    pub task: Option<String>,
-    pub hints: Vec<String>,
+    pub teaching: Option<Passage>,
+    pub task: Option<Passage>,
+    pub hints: Vec<Passage>,
     pub hints_given: usize,
+    /// Held back until the step passes.
+    pub takeaway: Option<Passage>,
 }
 
 impl Lesson {
@@ -31,16 +37,40 @@ impl Lesson {
         page.styled(BOLD, &self.title);
     }
 
+    /// What to know, and then what to do.
+    pub fn body(&self, page: &mut Page) {
+        if let Some(teaching) = &self.teaching {
+            passage::paragraphs(page, teaching);
+        }
+        let Some(task) = &self.task else {
+            return;
+        };
+        if self.teaching.is_some() {
+            page.gap();
+            page.styled(BOLD, &tr!("Task"));
+        }
+        passage::paragraphs(page, task);
+    }
+
+    pub fn as_takeaway(&self) -> Option<Takeaway> {
+        Some(Takeaway {
+            step: self.id.clone(),
+            title: self.title.clone(),
+            text: self.takeaway.clone()?,
+        })
+    }
+
     /// The hints that have been given.
     pub fn hints(&self, page: &mut Page) {
         for (hint, number) in self.hints.iter().take(self.hints_given).zip(1..) {
-            field(page, &tr!("Hint {number}", number), hint);
+            passage::write(page, &label(&tr!("Hint {number}", number)), hint);
         }
     }
 }
 
-pub fn finished(page: &mut Page) {
+pub fn finished(page: &mut Page, next_lab: Option<&str>) {
     let done = paint(colour(Status::Passed).bold(), &tr!("Every step passes."));
     let next = tr!("To hand it in, run `iac-grader pack`.");
     page.line(&format!("{done} {next}"));
+    name_next_lab(page, next_lab);
 }

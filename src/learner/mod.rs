@@ -1,6 +1,7 @@
 //! What somebody does with one piece of work: start it, grade it, ask for help, hand it in.
 
 mod checkpoint;
+mod coach;
 mod contents;
 mod doctor;
 mod fingerprint;
@@ -16,12 +17,15 @@ mod steps;
 mod watch;
 mod work;
 
+pub use coach::lesson_of;
 pub use doctor::examine;
 pub use labs::known_labs;
 pub use lesson::{Lesson, finished};
 pub use pack::{pack, pack_into_git};
 pub use progress::Progress;
-pub use requests::{CheckPurpose, CheckRequest, LessonRequest, WhichWork, serve_as_worker};
+pub use requests::{
+    CheckPurpose, CheckRequest, LessonAnswer, LessonRequest, WhichWork, serve_as_worker,
+};
 pub use shell::{export_engine, export_providers};
 pub use start::{start_lab, usual_folder};
 pub use watch::Watcher;

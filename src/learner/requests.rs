@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
+use super::coach::{coach, give_hint, lesson_of, next_lab};
 use super::lesson::Lesson;
 use super::locate::WorkPlace;
 use super::steps::{step_named, steps_named};
@@ -14,6 +15,7 @@ use crate::base::{CommandError, Listener, interrupt};
 use crate::files::Folder;
 use crate::grade::{Report, refused};
 use crate::lab::Catalog;
+use crate::render::coaching::Coaching;
 use crate::sandbox::worker;
 use crate::sandbox::worker::{LostWorker, Request};
 use crate::settings::Overrides;
@@ -37,6 +39,8 @@ pub struct CheckRequest {
     pub steps: Vec<String>,
     pub seed: Option<u32>,
     pub purpose: CheckPurpose,
+    /// Each is given only once, so only to a caller that will show it.
+    pub shows_takeaways: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,17 +59,25 @@ pub struct Checked {
     pub path: OsString,
     /// The folder that the report's files are counted from.
     pub folder: Option<OsString>,
-    /// Whether the learner's progress is kept for it.
-    pub is_own: bool,
+    /// Set if all steps of the learner's own work were graded.
+    pub coaching: Option<Coaching>,
 }
 
-/// The answer is `None` if no step is named and all of them pass.
 #[derive(Serialize, Deserialize)]
 pub struct LessonRequest {
     pub work: WhichWork,
     /// Without one, it is the first that does not pass.
     pub step: Option<String>,
     pub gives_hint: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum LessonAnswer {
+    Step(Box<Lesson>),
+    /// No step was named, and all of them pass.
+    Finished {
+        next_lab: Option<String>,
+    },
 }
 
 /// `None` unless this process was started as a worker for one of these.
@@ -122,7 +134,7 @@ impl CheckRequest {
             report: refused(&lab, &steps_named(&lab, &self.steps)?, &name, &fault),
             path: path.into(),
             folder: None,
-            is_own: false,
+            coaching: None,
         })
     }
 }
@@ -144,15 +156,19 @@ impl Request for CheckRequest {
         if self.purpose != CheckPurpose::Watch {
             work.follow_git(overrides.exclusive);
         }
+        let graded = work.fingerprint();
         let report = work.check(&self.steps, self.seed, listener)?;
         interrupt::check()?;
-        work.remember_verdicts(&report, listener);
+        work.remember_verdicts(&report.steps, graded, listener);
+        let is_coached = work.is_own() && self.steps.is_empty();
+        let coaching =
+            is_coached.then(|| coach(&mut work, &report, self.shows_takeaways, listener));
         let is_from_branch = report.source.as_ref().is_some_and(|it| it.branch.is_some());
         let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
         let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
         Ok(Checked {
             folder: folder.map(OsString::from),
-            is_own: work.is_own(),
+            coaching,
             path: work.path.into(),
             report,
         })
@@ -160,14 +176,14 @@ impl Request for CheckRequest {
 }
 
 impl LessonRequest {
-    pub fn ask(&self, listener: &dyn Listener) -> Result<Option<Lesson>, CommandError> {
+    pub fn ask(&self, listener: &dyn Listener) -> Result<LessonAnswer, CommandError> {
         worker::ask(self, &self.work.place()?.settings.limits, listener)?
     }
 }
 
 impl Request for LessonRequest {
     const NAME: &str = "lesson";
-    type Answer = Result<Option<Lesson>, CommandError>;
+    type Answer = Result<LessonAnswer, CommandError>;
 
     fn answer(self, listener: &dyn Listener) -> Self::Answer {
         let mut work = self.work.open_own()?;
@@ -175,10 +191,14 @@ impl Request for LessonRequest {
             Some(step) => Some(step_named(&work.lab, step)?),
             None => work.first_unfinished(listener)?,
         };
-        let mut lesson = step.map(|step| work.lesson(step)).transpose()?;
-        if let Some(lesson) = lesson.as_mut().filter(|_| self.gives_hint) {
-            lesson.hints_given = work.give_hint(lesson, listener);
+        let Some(step) = step else {
+            let next_lab = next_lab(&work);
+            return Ok(LessonAnswer::Finished { next_lab });
+        };
+        let mut lesson = lesson_of(&work, step)?;
+        if self.gives_hint {
+            lesson.hints_given = give_hint(&mut work, &lesson, listener);
         }
-        Ok(lesson)
+        Ok(LessonAnswer::Step(Box::new(lesson)))
     }
 }

@@ -132,6 +132,7 @@ impl Watcher {
             work: self.work.clone(),
             steps,
             seed: None,
+            shows_takeaways: false,
             purpose: CheckPurpose::Watch,
         };
         Ok(request.ask(&self.place, listener)?.report)
@@ -148,7 +149,10 @@ impl Watcher {
             step: Some(step.to_owned()),
             gives_hint,
         };
-        request.ask(listener)
+        Ok(match request.ask(listener)? {
+            super::LessonAnswer::Step(lesson) => Some(*lesson),
+            super::LessonAnswer::Finished { .. } => None,
+        })
     }
 
     pub fn status(&self) -> Status {
@@ -181,7 +185,7 @@ impl Watcher {
                 (None, None) if report.status() != Status::Passed => {}
                 (None, None) => {
                     page.gap();
-                    finished(page);
+                    finished(page, None);
                 }
             }
             page.gap();

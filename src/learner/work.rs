@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lesson::Lesson;
+use super::checkpoint;
+use super::fingerprint::fingerprint;
 use super::locate;
 use super::locate::{WorkPlace, current_work};
 use super::progress::Progress;
 use super::steps::steps_named;
-use crate::base::{CommandError, Fault, Listener, Result, Silent, UsageError, interrupt};
-use crate::expr::Expression;
+use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt};
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
-use crate::grade::prose::prose;
-use crate::grade::{Report, Status, grade, refused};
+use crate::grade::{Report, Status, StepReport, grade, refused};
 use crate::handin::{Requester, Search, Submission, WorkPattern, follow_git, locate_work};
 use crate::lab::{Catalog, Lab};
 use crate::scenario::Grader;
@@ -133,14 +132,16 @@ impl Work {
         Ok(&self.opened()?.as_ref().map_err(Fault::clone)?.folder)
     }
 
-    /// Whether progress is kept. It is not for a folder that was started with another lab.
-    pub fn is_own(&self) -> bool {
-        self.progress
-            .as_ref()
-            .is_some_and(|it| it.is_for(&self.lab))
+    /// None is kept for a folder that was started with another lab.
+    pub fn own_progress(&self) -> Option<&Progress> {
+        self.progress.as_ref().filter(|it| it.is_for(&self.lab))
     }
 
-    fn remember(&mut self, listener: &dyn Listener, change: impl FnOnce(&mut Progress)) {
+    pub fn is_own(&self) -> bool {
+        self.own_progress().is_some()
+    }
+
+    pub fn remember(&mut self, listener: &dyn Listener, change: impl FnOnce(&mut Progress)) {
         if self.is_own()
             && let Some(progress) = &mut self.progress
         {
@@ -148,34 +149,41 @@ impl Work {
         }
     }
 
-    pub fn remember_verdicts(&mut self, report: &Report, listener: &dyn Listener) {
-        self.remember(listener, |progress| {
-            for step in &report.steps {
+    /// `None` unless what is graded is the learner's own folder, as it stands.
+    pub fn fingerprint(&self) -> Option<u64> {
+        let progress = self.own_progress()?;
+        let folder = self.folder().ok()?;
+        (folder.root() == progress.folder).then(|| fingerprint(folder))
+    }
+
+    /// `graded` is the work's fingerprint from before these steps were graded.
+    pub fn remember_verdicts(
+        &mut self,
+        steps: &[StepReport],
+        graded: Option<u64>,
+        listener: &dyn Listener,
+    ) {
+        let Some(mut progress) = self.own_progress().cloned() else {
+            return;
+        };
+        progress.update(listener, |progress| {
+            for step in steps {
                 match step.status() {
                     Status::Passed => progress.passed.insert(step.id.clone()),
                     Status::Failed | Status::Blocked => progress.passed.remove(&step.id),
                     Status::Error => continue,
                 };
             }
+            let is_kept = |id: &String| progress.checkpoint.iter().any(|it| it.passed.contains(id));
+            let newest = steps
+                .iter()
+                .rfind(|it| it.status() == Status::Passed && !is_kept(&it.id));
+            if let (Some(step), Some(graded), Ok(folder)) = (newest, graded, self.folder()) {
+                // The next grading tries again, and `reset` says which step it goes back to.
+                let _ = checkpoint::save(progress, &step.id, folder, graded, &self.lab);
+            }
         });
-    }
-
-    /// Counts one more hint as given, and returns how many to show. That is all of them if no progress
-    /// is kept.
-    pub fn give_hint(&mut self, lesson: &Lesson, listener: &dyn Listener) -> usize {
-        let mut shown = lesson.hints.len();
-        self.remember(listener, |progress| {
-            let given = progress.hints.entry(lesson.id.clone()).or_default();
-            shown = shown.min(given.saturating_add(1));
-            *given = shown;
-        });
-        shown
-    }
-
-    fn hints_given(&self, step: &str) -> usize {
-        let progress = self.progress.as_ref().filter(|_| self.is_own());
-        let given = progress.and_then(|progress| progress.hints.get(step));
-        given.copied().unwrap_or(0)
+        self.progress = Some(progress);
     }
 
     pub fn grader<'a>(&'a self, listener: &'a dyn Listener) -> Grader<'a> {
@@ -215,6 +223,7 @@ impl Work {
         if self.submission.is_none() {
             return Ok(Some(0));
         }
+        let graded = self.fingerprint();
         let grader = self.grader(listener);
         let context = grader.begin(self.folder()?, None);
         let mut reports = Vec::new();
@@ -223,30 +232,9 @@ impl Work {
             reports[*step].status() != Status::Passed
         });
         interrupt::check()?;
-        for report in &reports {
-            self.remember_verdicts(report, listener);
-        }
+        let steps = Vec::from_iter(reports.into_iter().flat_map(|report| report.steps));
+        self.remember_verdicts(&steps, graded, listener);
         Ok(unfinished)
-    }
-
-    /// The words of a step, which can be had before there is any work.
-    pub fn lesson(&self, index: usize) -> Result<Lesson> {
-        let grader = self.grader(&Silent);
-        let context = match self.folder() {
-            Ok(folder) => grader.begin(folder, Some(0)),
-            Err(_) => grader.begin_empty(Some(0))?,
-        };
-        let say = |text: &Expression| prose(text, &context);
-        let step = &self.lab.steps[index];
-        Ok(Lesson {
-            id: step.id.clone(),
-            index,
-            steps_in_lab: self.lab.steps.len(),
-            title: say(&step.title),
-            task: step.task.as_ref().map(say),
-            hints: step.hints.iter().map(say).collect(),
-            hints_given: self.hints_given(&step.id),
-        })
     }
 }
 
