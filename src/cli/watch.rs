@@ -11,7 +11,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, clear_screen, new_page, to_stdout};
 use crate::base::{CommandError, Result, interrupt};
 use crate::grade::Status;
-use crate::learner::{Watcher, WhichWork};
+use crate::learner::{WatchView, Watcher, WhichWork};
 
 /// The time between looks at the work.
 const TICK: Duration = Duration::from_millis(200);
@@ -29,17 +29,12 @@ impl WatchArgs {
         let work = WhichWork::new(self.options.overrides(), self.path);
         let mut watcher = Watcher::new(work, &Spinner::new())?;
         let keyboard = Keyboard::open();
-        let footer = if keyboard.is_some() {
-            tr!("Watching for changes.  h: hint  r: grade all  q: quit")
-        } else {
-            tr!("Watching for changes.")
-        };
         let mut on_screen = String::new();
         loop {
             interrupt::check()?;
             watcher.look(&Spinner::new())?;
             let mut page = new_page();
-            watcher.show(&mut page, &footer);
+            watcher.show(&mut page, keyboard.is_some());
             let screen = page.finish();
             if screen != on_screen && !screen.trim().is_empty() {
                 clear_screen();
@@ -56,6 +51,10 @@ impl WatchArgs {
             match keyboard.key(TICK) {
                 Some('q') => return Ok(watcher.status().into()),
                 Some('h') => watcher.give_hint(&Spinner::new())?,
+                Some('n') => watcher.turn(1, &Spinner::new())?,
+                Some('p') => watcher.turn(-1, &Spinner::new())?,
+                Some('l') => watcher.toggle(WatchView::List),
+                Some('t') => watcher.toggle(WatchView::Lesson),
                 Some('r' | '\n') => watcher.start_over(),
                 _ => {}
             }

@@ -15,6 +15,7 @@ mod shell;
 mod start;
 mod steps;
 mod watch;
+mod watch_screen;
 mod work;
 
 pub use coach::lesson_of;
@@ -29,4 +30,5 @@ pub use requests::{
 pub use shell::{export_engine, export_providers};
 pub use start::{start_lab, usual_folder};
 pub use watch::Watcher;
+pub use watch_screen::WatchView;
 pub use work::{Work, current_lab};

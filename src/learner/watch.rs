@@ -1,16 +1,20 @@
 //! Grades the current step whenever the work changes, and moves on when it passes.
 
-use super::fingerprint::fingerprint;
-use super::lesson::{Lesson, finished};
-use super::locate::WorkPlace;
-use super::requests::{CheckPurpose, CheckRequest, FindRequest, LessonRequest, WhichWork};
-use crate::base::text::{join, printable};
-use crate::base::{CommandError, Listener};
+use std::mem::take;
 
+use super::fingerprint::fingerprint;
+use super::lesson::Lesson;
+use super::locate::WorkPlace;
+use super::requests::{
+    CheckPurpose, CheckRequest, Checked, FindRequest, LessonAnswer, LessonRequest, WhichWork,
+};
+use super::watch_screen::{WatchScreen, WatchView, footer};
+use crate::base::text::printable;
+use crate::base::{CommandError, Listener};
 use crate::grade::{Report, Status, StepReport};
 use crate::handin::Submission;
-use crate::render::page::{BOLD, DIM, Page, paint};
-use crate::render::terminal::{Tone, badge, errors, explain};
+use crate::render::coaching::Coaching;
+use crate::render::page::Page;
 use crate::sandbox::worker;
 use crate::terraform::locked_states;
 
@@ -22,8 +26,14 @@ pub struct Watcher {
     place: WorkPlace,
     /// Every step's latest verdict.
     report: Option<Report>,
-    /// The first step that does not pass.
+    /// The step on the screen: the first that does not pass, unless the learner has gone to another.
     current: Option<Lesson>,
+    /// Whether they have. They stay there until that step comes to pass.
+    has_wandered: bool,
+    view: WatchView,
+    coaching: Coaching,
+    /// Whether the next grading is to be of every step.
+    grades_all: bool,
     /// Why the work cannot be graded just now.
     obstacle: Option<String>,
     /// The fingerprints of the work at the last look, and at the last grading.
@@ -48,6 +58,10 @@ impl Watcher {
             place,
             report: None,
             current: None,
+            has_wandered: false,
+            view: WatchView::Step,
+            coaching: Coaching::default(),
+            grades_all: true,
             obstacle: None,
             seen: None,
             graded: None,
@@ -73,6 +87,10 @@ impl Watcher {
         } else {
             self.restless_looks + 1
         };
+        // Whoever changes a file wants to see what comes of it.
+        if now != self.seen && self.view != WatchView::Takeaways {
+            self.view = WatchView::Step;
+        }
         self.seen = now;
         self.obstacle = locked_states(folder).first().map(|state| {
             printable(&tr!(
@@ -99,59 +117,104 @@ impl Watcher {
     /// The current step alone while it fails. When it passes, all of them, since work on it may have
     /// broken an earlier one or finished a later one.
     fn grade(&mut self, listener: &dyn Listener) -> Result<(), CommandError> {
-        let mut updated = None;
-        if let (Some(lesson), Some(mut report)) = (self.current.take(), self.report.take()) {
-            let mut alone = self.check(vec![lesson.id.clone()], listener)?;
-            let place = report.steps.iter_mut().find(|step| step.id == lesson.id);
-            if alone.refusal.is_some() {
-                updated = Some(alone);
-            } else if alone.status() != Status::Passed
-                && let Some((place, step)) = place.zip(alone.steps.pop())
-            {
-                *place = step;
-                updated = Some(report);
+        let had_passed = self.current_step().map(StepReport::status) == Some(Status::Passed);
+        if take(&mut self.grades_all) || !self.grade_current_alone(listener)? {
+            let Checked {
+                report, coaching, ..
+            } = self.check(Vec::new(), listener)?;
+            self.report = Some(report);
+            let coaching = coaching.unwrap_or_default();
+            self.coaching.next_lab = coaching.next_lab;
+            if !coaching.takeaways.is_empty() {
+                self.coaching.takeaways = coaching.takeaways;
+                self.view = WatchView::Takeaways;
+                self.has_wandered = false;
+                return self.go_to(self.first_to_work_on(), listener);
             }
         }
-        let report = updated.map_or_else(|| self.check(Vec::new(), listener), Ok)?;
-        // A blocked step is no place to work: what blocks it is.
-        let needs_work = |step: &&StepReport| step.status() >= Status::Failed;
-        if let Some(first) = report
-            .steps
-            .iter()
-            .find(needs_work)
-            .filter(|_| report.refusal.is_none())
-        {
-            self.current = self.lesson(&first.id, false, listener)?;
+        let step = self.current_step();
+        let has_passed = step.map(StepReport::status) == Some(Status::Passed);
+        if self.view == WatchView::Takeaways && step.is_some_and(|it| it.started) {
+            self.view = WatchView::Step;
         }
-        self.report = Some(report);
-        Ok(())
+        self.has_wandered &= had_passed || !has_passed;
+        let wandered_to = self.current_index().filter(|_| self.has_wandered);
+        self.go_to(wandered_to.or(self.first_to_work_on()), listener)
     }
 
-    fn check(&self, steps: Vec<String>, listener: &dyn Listener) -> Result<Report, CommandError> {
+    /// Returns false if that was not enough, because the step passes or there is none.
+    fn grade_current_alone(&mut self, listener: &dyn Listener) -> Result<bool, CommandError> {
+        let Some(id) = self.current_step().map(|step| step.id.clone()) else {
+            return Ok(false);
+        };
+        let mut alone = self.check(vec![id.clone()], listener)?.report;
+        if alone.refusal.is_some() {
+            self.report = Some(alone);
+            self.current = None;
+            return Ok(true);
+        }
+        let mut steps = self.report.iter_mut().flat_map(|it| &mut it.steps);
+        let failing = alone.steps.pop().filter(|it| it.status() != Status::Passed);
+        let Some((place, step)) = steps.find(|it| it.id == id).zip(failing) else {
+            return Ok(false);
+        };
+        *place = step;
+        Ok(true)
+    }
+
+    fn check(&self, steps: Vec<String>, listener: &dyn Listener) -> Result<Checked, CommandError> {
         let request = CheckRequest {
             work: self.work.clone(),
             steps,
             seed: None,
-            shows_takeaways: false,
+            shows_takeaways: true,
             purpose: CheckPurpose::Watch,
         };
-        Ok(request.ask(&self.place, listener)?.report)
+        request.ask(&self.place, listener)
+    }
+
+    /// There are none to go to if the work was refused.
+    fn steps(&self) -> &[StepReport] {
+        let report = self.report.as_ref().filter(|it| it.refusal.is_none());
+        report.map_or(&[], |report| &report.steps)
+    }
+
+    fn current_index(&self) -> Option<usize> {
+        self.current.as_ref().map(|lesson| lesson.index)
+    }
+
+    fn current_step(&self) -> Option<&StepReport> {
+        self.steps().get(self.current_index()?)
+    }
+
+    /// A blocked step is no place to work: what blocks it is.
+    fn first_to_work_on(&self) -> Option<usize> {
+        let mut steps = self.steps().iter();
+        steps.position(|step| step.status() >= Status::Failed)
+    }
+
+    fn go_to(&mut self, index: Option<usize>, listener: &dyn Listener) -> Result<(), CommandError> {
+        self.current = self.lesson(index, false, listener)?;
+        Ok(())
     }
 
     fn lesson(
         &self,
-        step: &str,
+        index: Option<usize>,
         gives_hint: bool,
         listener: &dyn Listener,
     ) -> Result<Option<Lesson>, CommandError> {
+        let Some(step) = index.and_then(|index| self.steps().get(index)) else {
+            return Ok(None);
+        };
         let request = LessonRequest {
             work: self.work.clone(),
-            step: Some(step.to_owned()),
+            step: Some(step.id.clone()),
             gives_hint,
         };
         Ok(match request.ask(listener)? {
-            super::LessonAnswer::Step(lesson) => Some(*lesson),
-            super::LessonAnswer::Finished { .. } => None,
+            LessonAnswer::Step(lesson) => Some(*lesson),
+            LessonAnswer::Finished { .. } => None,
         })
     }
 
@@ -160,70 +223,66 @@ impl Watcher {
     }
 
     pub fn give_hint(&mut self, listener: &dyn Listener) -> Result<(), CommandError> {
-        if let Some(lesson) = self.current.as_ref().filter(|_| self.place.path.is_dir()) {
-            self.current = self.lesson(&lesson.id, true, listener)?;
+        if self.place.path.is_dir() {
+            self.view = WatchView::Step;
+            self.current = self.lesson(self.current_index(), true, listener)?;
         }
         Ok(())
     }
 
-    /// Has the next look grade every step.
-    pub fn start_over(&mut self) {
+    /// Goes this many steps on, or back. A takeaway has already named the next step as the current one.
+    pub fn turn(&mut self, steps: isize, listener: &dyn Listener) -> Result<(), CommandError> {
+        let is_there = self.view == WatchView::Takeaways && steps > 0;
+        if self.view != WatchView::List {
+            self.view = WatchView::Step;
+        }
+        let index = self
+            .current_index()
+            .and_then(|it| it.checked_add_signed(steps));
+        let exists = index.is_some_and(|it| it < self.steps().len());
+        if is_there || !exists || !self.place.path.is_dir() {
+            return Ok(());
+        }
+        self.has_wandered = true;
+        // Only the step on the screen is kept up to date, so the next look has to grade this one.
         self.graded = None;
-        self.current = None;
+        self.go_to(index, listener)
     }
 
-    /// Overall progress, and the step that the learner is on. `footer` says what happens next.
-    pub fn show(&self, page: &mut Page, footer: &str) {
+    /// Shows this view, or the step again if it is shown already.
+    pub fn toggle(&mut self, view: WatchView) {
+        self.view = if self.view == view {
+            WatchView::Step
+        } else {
+            view
+        };
+    }
+
+    /// Has the next look grade every step, and go to the first that does not pass.
+    pub fn start_over(&mut self) {
+        self.graded = None;
+        self.grades_all = true;
+        self.has_wandered = false;
+        self.view = WatchView::Step;
+    }
+
+    pub fn show(&self, page: &mut Page, has_keys: bool) {
         if let Some(report) = &self.report {
-            show_progress(page, report);
-            match (&self.current, &report.refusal) {
-                (Some(lesson), _) => show_step(page, report, lesson),
-                (None, Some(reason)) => {
-                    page.gap();
-                    page.line(reason);
-                }
-                (None, None) if report.status() != Status::Passed => {}
-                (None, None) => {
-                    page.gap();
-                    finished(page, None);
-                }
-            }
-            page.gap();
+            let screen = WatchScreen {
+                report,
+                lesson: self.current.as_ref(),
+                coaching: &self.coaching,
+                view: self.view,
+                has_keys,
+            };
+            screen.write(page);
         }
         match &self.obstacle {
             Some(obstacle) => page.line(obstacle),
             None if self.report.is_some() && self.status() != Status::Passed => {
-                page.styled(DIM, footer)
+                footer(page, has_keys)
             }
             None => {}
         }
     }
-}
-
-fn show_step(page: &mut Page, report: &Report, lesson: &Lesson) {
-    let Some(step) = report.steps.get(lesson.index) else {
-        return;
-    };
-    match step.status() {
-        Status::Error => errors(page, std::slice::from_ref(step)),
-        _ => explain(page, step, Tone::Final),
-    }
-    if lesson.hints_given > 0 && !step.started {
-        page.gap();
-    }
-    lesson.hints(page);
-}
-
-fn show_progress(page: &mut Page, report: &Report) {
-    let steps = report.steps.iter();
-    let passed = steps.clone().filter(|it| it.status() == Status::Passed);
-    let done = tr!(
-        "{passed} of {total} steps done",
-        passed = passed.count(),
-        total = steps.len()
-    );
-    let badges = steps.map(|step| badge(step, Tone::Final));
-    let marks = badges.map(|(style, mark, _)| paint(style, mark));
-    page.styled(BOLD, &report.title);
-    page.line(&format!("{}   {done}", join(marks, " ")));
 }

@@ -94,7 +94,7 @@ fn a_learner_starts_asks_for_hints_and_watches_a_step_pass() {
     );
     assert_holds(
         &terminal.run("cd lab; iac-grader task"),
-        &["Step 1 of 7: anatomy", "Write a main.tf"],
+        &["Write a `main.tf`"],
     );
     let first = terminal.run("iac-grader hint");
     assert!(
@@ -130,6 +130,9 @@ fn a_learner_starts_asks_for_hints_and_watches_a_step_pass() {
     save("anatomy.txt", &solved.read("anatomy.txt"));
     terminal
         .shows("1 of 7 steps done")
+        .shows("only the state says")
+        .shows("Press n to go on")
+        .press("n")
         .shows("· lost-state: ")
         .shows("`tofu plan`");
     assert!(!terminal.has_overflowed());
@@ -163,6 +166,40 @@ fn watch_waits_for_a_running_apply_and_ends_with_the_lab() {
         .shows("An engine is working on");
     learner.press("yes\n").shows("Apply complete");
     watcher.shows("Every step passes.").shows("exit=0");
+}
+
+#[test]
+fn watch_lists_the_steps_goes_between_them_and_tells_unfinished_from_wrong() {
+    let world = World::empty();
+    let lab = world.lab(
+        r#"
+        [step.one]
+        title = "One"
+        lesson = "First lesson."
+        task = "First task."
+        started = 'fileexists("begun")'
+        check.c = { title = "C", expect = 'file("one") == "1"' }
+        [step.two]
+        title = "Two"
+        task = "Second task."
+        started = 'false'
+        check.c = { title = "C", expect = 'false' }"#,
+    );
+    let terminal = Terminal::open(&world, "C");
+    terminal
+        .press(&format!("iac-grader watch ../work --lab {lab}\n"))
+        .shows("First lesson.");
+    terminal.press("n").shows("Second task.");
+    terminal.press("l").shows("> · to do    two");
+    terminal.press("p").shows("> · to do    one");
+    terminal.press("l").shows("First task.");
+
+    world.write("begun", "");
+    terminal.shows("… begun");
+    assert!(!terminal.text().contains('✗'));
+    world.write("one", "wrong");
+    terminal.shows("✗ one: ");
+    terminal.press("t").shows("First lesson.");
 }
 
 #[test]
