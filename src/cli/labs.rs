@@ -9,10 +9,12 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
 use crate::grade::Status;
-use crate::grade::prose::unfilled;
+use crate::grade::prose::{Passage, unfilled};
 use crate::lab::Lab;
 use crate::learner::{Progress, known_labs};
+use crate::render::intro::level_and_time;
 use crate::render::page::{BOLD, DIM, colour, pad, paint, widest};
+use crate::render::passage;
 
 #[derive(Args)]
 pub struct LabsArgs {
@@ -28,6 +30,14 @@ impl LabsArgs {
         let mut page = new_page();
         for lab in &labs {
             page.hang(&paint(BOLD, &pad(&lab.id, width)), &unfilled(&lab.title));
+            if let Some(line) = level_and_time(lab) {
+                page.hang(&pad("", width), &paint(DIM, &line));
+            }
+            if let Some(assumes) = &lab.intro.assumes {
+                let text = tr!("Needs: {assumes}", assumes = unfilled(assumes));
+                let is_markdown = true;
+                passage::write(&mut page, &pad("", width), &Passage { text, is_markdown });
+            }
             for progress in all_progress.iter().filter(|it| it.is_for(lab)) {
                 page.hang(&pad("", width), &progress_line(lab, progress));
             }

@@ -11,6 +11,7 @@ use crate::base::text::shell_word;
 use crate::base::{CommandError, Result};
 use crate::lab::Catalog;
 use crate::learner::{start_lab, usual_folder};
+use crate::render::intro::FilledIntro;
 use crate::render::page::BOLD;
 use crate::scenario::Grader;
 
@@ -34,7 +35,7 @@ impl StartArgs {
         let dir = self.dir.unwrap_or_else(|| usual_folder(&lab));
         let spinner = Spinner::new();
         let grader = Grader::new(&lab, &settings, &spinner);
-        let started = start_lab(&grader, &dir, overrides.engine)?;
+        let started = start_lab(&grader, &dir, &overrides)?;
         spinner.clear();
 
         let lab = &lab.id;
@@ -49,6 +50,7 @@ impl StartArgs {
             tr!("{lab} is ready in {folder}.", lab, folder)
         };
         let mut page = new_page();
+        FilledIntro::of(&grader.begin_empty(Some(0))?).write(&mut page);
         page.styled(BOLD, &headline);
         if !started.shell_commands.is_empty() {
             page.gap();

@@ -6,7 +6,7 @@ use crate::base::{Listener, UsageError};
 use crate::lab::{Catalog, Lab};
 use crate::settings::{Overrides, Trust};
 
-/// The course's, the built-in ones, and any other that was started.
+/// The course's and any other that was started, and then the built-in ones. Each group is in teaching order.
 pub fn known_labs(
     overrides: &Overrides,
     progress: &[Progress],
@@ -31,5 +31,6 @@ pub fn known_labs(
             )),
         }
     }
+    labs.sort_by_key(|lab| (lab.dir.path.is_none(), lab.intro.order.unwrap_or(u32::MAX)));
     Ok(labs)
 }

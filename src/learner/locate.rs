@@ -120,11 +120,13 @@ pub fn workdir(overrides: &Overrides) -> Result<PathBuf, UsageError> {
     let mut flags_alone = overrides.clone();
     flags_alone.exclusive = true;
     let usual = workdir_by(&flags_alone, Trust::default()).ok().flatten();
-    workdir_by(overrides, Trust::all_but(usual))?.ok_or_else(|| {
-        UsageError::new(tr!(
-            "this is no lab's folder; go into one, give its path, or run `iac-grader start`"
-        ))
-    })
+    workdir_by(overrides, Trust::all_but(usual))?.ok_or_else(not_in_a_lab)
+}
+
+pub fn not_in_a_lab() -> UsageError {
+    UsageError::new(tr!(
+        "this is no lab's folder; go into one, give its path, or run `iac-grader start`"
+    ))
 }
 
 #[cfg(test)]

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use super::progress::Progress;
 use super::shell::{export_engine, export_providers};
 use crate::base::{
-    CommandError, Fault, OrGraderFault, Result, atomic, interrupt, require_empty, track,
+    CommandError, Fault, Listener, OrGraderFault, Result, atomic, interrupt, require_empty, track,
 };
 use crate::files::{Folder, RelPath, Tree};
 use crate::handin::{MARKER, Marker};
 use crate::lab::{Action, Lab, starter};
-use crate::scenario::{Grader, Scenario, export_for};
+use crate::scenario::{Context, Grader, Scenario, export_for};
+use crate::settings::Overrides;
 
 /// Where the starter waits in the learner's folder until all of it has arrived.
 const STAGING: &str = ".iac-grader-starting";
@@ -31,11 +32,11 @@ pub fn usual_folder(lab: &Lab) -> PathBuf {
     }
 }
 
-/// `engine` is the one that a flag or variable names. Later commands in `dir` keep to it.
+/// Later commands in `dir` keep to the engine and the language that `flags` name.
 pub fn start_lab(
     grader: &Grader<'_>,
     dir: &Path,
-    engine: Option<String>,
+    flags: &Overrides,
 ) -> Result<Started, CommandError> {
     unstage(dir)?;
     let folder = Folder::open(dir, grader.settings.limits).ok();
@@ -53,13 +54,17 @@ pub fn start_lab(
     }
 
     let mut fresh = Progress::new(dir, grader.lab, grader.settings);
+    fresh.started_with.language = flags.language;
+    let engine = flags.engine.clone();
     fresh.started_with.engine = engine.map(|engine| match std::path::absolute(&engine) {
         Ok(path) if engine.contains('/') => path.display().to_string(),
         _ => engine,
     });
     fresh.clone().update(grader.listener, |stored| {
         if is_resumed {
+            let language = flags.language.or(stored.started_with.language);
             stored.started_with = fresh.started_with;
+            stored.started_with.language = language;
         } else {
             *stored = fresh;
         }
@@ -70,20 +75,36 @@ pub fn start_lab(
     })
 }
 
+/// Makes the starter in `empty`, from where it will be copied to the learner's folder `home`.
+pub fn make_starter_in(empty: &Path, grader: &Grader<'_>, home: &Path) -> Result<(), CommandError> {
+    let context = grader.begin_empty(None)?;
+    let made = make(&context, &starter(grader.lab)?, grader.listener)?;
+    Ok(stage(&made, grader.lab, home, empty)?)
+}
+
+fn make<'a>(
+    context: &'a Context<'a>,
+    starter: &[Action],
+    listener: &dyn Listener,
+) -> Result<Scenario<'a>> {
+    let mut scenario = Scenario::new(context);
+    if let Err(fault) = track(listener, &context.lab.id, || scenario.perform(starter)) {
+        let reason = tr!("The lab's starter could not be made. {fault}", fault);
+        return Err(Fault::grader(reason));
+    }
+    Ok(scenario)
+}
+
 /// The starter is made in a scratch folder first, since that can take long and can fail.
 fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<String>> {
     let lab = grader.lab;
     let context = grader.begin_empty(None)?;
-    let mut scenario = Scenario::new(&context);
-    if let Err(fault) = track(grader.listener, &lab.id, || scenario.perform(starter)) {
-        let reason = tr!("The lab's starter could not be made. {fault}", fault);
-        return Err(Fault::grader(reason));
-    }
+    let scenario = make(&context, starter, grader.listener)?;
     // Even with nothing to apply yet, the learner is about to need an engine.
     let engine = (!lab.providers.is_empty()).then(|| context.engine());
     interrupt::check()?;
 
-    let staged = stage(&scenario, lab, dir);
+    let staged = stage(&scenario, lab, dir, &dir.join(STAGING));
     unstage(dir).and(staged)?;
     let host = grader.toolchain.host;
     match engine {
@@ -96,12 +117,12 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
     Ok(Vec::new())
 }
 
-/// Copies the starter into `dir`'s staging folder. The marker goes last, and says that it is whole.
-fn stage(scenario: &Scenario<'_>, lab: &Lab, dir: &Path) -> Result<()> {
+/// Copies the starter for `dir` into `staging`. The marker goes last, and says that it is whole.
+fn stage(scenario: &Scenario<'_>, lab: &Lab, dir: &Path, staging: &Path) -> Result<()> {
     let made = scenario.folder();
     let home = fs::create_dir_all(dir).and_then(|()| Folder::open(dir, *made.limits()));
     let home = home.could_not(format_args!("write to {}", dir.display()))?;
-    let staged = export_for(made, &dir.join(STAGING), Some(home.root()))?;
+    let staged = export_for(made, staging, Some(home.root()))?;
     if staged.is_dir(&RelPath::new(".git")?)? {
         let rule = format!("/{MARKER}\n");
         staged.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;
