@@ -11,6 +11,7 @@ pub mod locate;
 mod pack;
 mod progress;
 mod requests;
+mod reset;
 mod shell;
 mod start;
 mod steps;
@@ -27,6 +28,7 @@ pub use progress::Progress;
 pub use requests::{
     CheckPurpose, CheckRequest, LessonAnswer, LessonRequest, WhichWork, serve_as_worker,
 };
+pub use reset::Reset;
 pub use shell::{export_engine, export_providers};
 pub use start::{start_lab, usual_folder};
 pub use watch::Watcher;
