@@ -8,6 +8,7 @@ mod fingerprint;
 mod labs;
 mod lesson;
 pub mod locate;
+mod model_answer;
 mod pack;
 mod progress;
 mod requests;
@@ -23,6 +24,7 @@ pub use coach::lesson_of;
 pub use doctor::examine;
 pub use labs::known_labs;
 pub use lesson::{Lesson, finished};
+pub use model_answer::{AskedStep, model_answer, write_model_answer};
 pub use pack::{pack, pack_into_git};
 pub use progress::Progress;
 pub use requests::{

@@ -75,7 +75,7 @@ impl Scenario<'_> {
     }
 
     /// An action's folder, which is relative to the base directory.
-    fn dir(&self, dir: &Option<Expression>) -> Result<RelPath> {
+    pub(super) fn dir(&self, dir: &Option<Expression>) -> Result<RelPath> {
         match dir {
             Some(dir) => self.base.join(dir.text(self)?),
             None => Ok(self.base.clone()),
