@@ -6,6 +6,7 @@ mod demo;
 mod doctor;
 mod eval;
 mod exit;
+mod handout;
 mod keyboard;
 mod labs;
 mod lesson;
@@ -15,8 +16,10 @@ mod options;
 mod output;
 mod pack;
 mod reporting;
+mod reset;
 mod schema;
 mod setup;
+mod solution;
 mod start;
 mod verify;
 mod watch;
@@ -69,9 +72,18 @@ enum CliCommand {
         ("check work.zip --lab LAB --format json", ""),
     ]) + EXIT_CODES)]
     Check(check::CheckArgs),
+    /// Show the model answer to a step that you have passed
+    #[command(after_help = examples(&[("solution", ""), ("solution 2 --reveal", "before it passes")]))]
+    Solution(solution::SolutionArgs),
+    /// Put your work aside, and go back to where the last step passed
+    #[command(after_help = examples(&[("reset", ""), ("reset --all", "back to the starter")]))]
+    Reset(reset::ResetArgs),
     /// Make the archive to hand in
     #[command(after_help = examples(&[("pack", ""), ("pack ~/week-1 --output ~/week-1.zip", "")]))]
     Pack(pack::PackArgs),
+    /// Write a lab's lessons and tasks as one page, without answers
+    #[command(after_help = examples(&[("handout LAB --output lab.html", ""), ("handout --output lab.md --lang fr", "")]))]
+    Handout(handout::HandoutArgs),
     /// Grade a whole class, and write its gradebook
     #[command(after_help = examples(&[
         ("batch submissions.zip --lab LAB --output graded", ""),
@@ -173,7 +185,10 @@ impl CliCommand {
             Self::Hint(args) => args.hint(),
             Self::Watch(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Solution(args) => args.run(),
+            Self::Reset(args) => args.run(),
             Self::Pack(args) => args.run(),
+            Self::Handout(args) => args.run(),
             Self::Batch(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Gradebook(args) => args.run(),

@@ -3,6 +3,7 @@
 pub mod coaching;
 pub mod github;
 pub mod gradescope;
+pub mod handout;
 mod headline;
 pub mod intro;
 mod json;

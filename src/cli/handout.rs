@@ -1,0 +1,62 @@
+//! `handout`: writes a whole lab as one page, without answers.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::exit::Exit;
+use super::options::SettingsArgs;
+use super::output::{new_page, print};
+use crate::base::{CommandError, Silent, atomic};
+use crate::lab::Catalog;
+use crate::learner::current_lab;
+use crate::render::handout::Handout;
+use crate::scenario::Grader;
+
+#[derive(Args)]
+pub struct HandoutArgs {
+    /// The lab: an id from `labs`, or a lab's folder [default: the one that you are in]
+    #[arg(id = "name", value_name = "LAB")]
+    lab: Option<String>,
+    /// The page to write: a .html or a .md
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: SettingsArgs,
+}
+
+impl HandoutArgs {
+    pub fn run(self) -> Result<Exit, CommandError> {
+        let overrides = self.options.overrides();
+        let (settings, lab) = match &self.lab {
+            Some(name) => {
+                let settings = overrides.settings()?;
+                let source = Catalog::new(&settings).lab(name)?;
+                let lab = source.load_translated(&settings)?;
+                (settings, lab)
+            }
+            None => current_lab(&overrides)?,
+        };
+        let grader = Grader::new(&lab, &settings, &Silent);
+        let handout = Handout::of(&grader.begin_empty(Some(0))?);
+        let ending = self.output.extension().unwrap_or_default();
+        let text = match ending.to_ascii_lowercase().to_str() {
+            Some("html" | "htm") => handout.html()?,
+            Some("md" | "markdown") => handout.markdown(),
+            _ => {
+                let message = tr!("the name of the handout must end in .html or .md");
+                return Err(CommandError::usage(message));
+            }
+        };
+        atomic::write(&self.output, text)?;
+        let mut page = new_page();
+        let path = self.output.display();
+        page.line(&tr!(
+            "Wrote the handout of {lab} to {path}.",
+            lab = lab.id,
+            path
+        ));
+        print(page)?;
+        Ok(Exit::Passed)
+    }
+}
