@@ -115,7 +115,7 @@ fn a_slip_in_one_file_costs_one_step() {
         .misses(&["anatomy", "push-refused"])
         .fails(
             "anatomy.notes",
-            "resources in anatomy.txt: found 22, expected 2",
+            "resources in anatomy.txt: found 22, expected something else.",
         )
         .fails("push-refused.refusal", "standard error");
 }
