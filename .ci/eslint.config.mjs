@@ -6,6 +6,6 @@ export default [
   js.configs.recommended,
   { languageOptions: { sourceType: "commonjs", globals: globals.node } },
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  // A starter's functions are yet to be written.
-  { files: ["**/starter/*.js"], rules: { "no-unused-vars": ["error", { args: "none" }] } },
+  // Some functions of a starter, and of a first model answer, are yet to be written.
+  { files: ["**/starter/*.js", "**/solution/*.js"], rules: { "no-unused-vars": ["error", { args: "none" }] } },
 ];
