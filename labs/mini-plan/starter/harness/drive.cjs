@@ -1,9 +1,9 @@
-// Runs the learner's module on the case from standard input, and saves what it did as outcome.json.
+// Runs the miniplan.js of the current folder on the case from standard input, and saves what it did in a file.
 // It judges nothing: lab.toml does.
 "use strict";
 const { randomUUID } = require("node:crypto");
 const { readFileSync, writeFileSync } = require("node:fs");
-const { join } = require("node:path");
+const { resolve: absolute } = require("node:path");
 const { isDeepStrictEqual } = require("node:util");
 
 const text = readFileSync(0, "utf8");
@@ -152,10 +152,10 @@ const steps = {
 };
 
 async function main() {
-  const [step, file, exit] = [process.argv[2], join(__dirname, "outcome.json"), process.exit];
+  const [step, file, exit] = [process.argv[2], absolute(process.argv[3]), process.exit];
   let outcome;
   try {
-    const seen = await steps[step](require("./miniplan.js"));
+    const seen = await steps[step](require(absolute("miniplan.js")));
     const given = JSON.parse(text);
     const inputs_are_unchanged = isDeepStrictEqual([config, state], [given.config, given.state]);
     outcome = JSON.stringify({ ...seen, error: null, inputs_are_unchanged });
