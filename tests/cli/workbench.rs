@@ -111,6 +111,6 @@ fn the_schemas_accept_the_built_in_files_and_reject_a_typo() {
         Ok(())
     );
     let lab = include_str!("../../templates/lab/lab.toml");
-    assert!(is_valid("lab", &lab.replace("hints =", "hnits =")).is_err());
+    assert!(is_valid("lab", &lab.replace("hint =", "hnit =")).is_err());
     assert!(is_valid("solution", "step.s.do = [{ write = 'a' }]").is_err());
 }
