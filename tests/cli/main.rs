@@ -35,6 +35,7 @@ mod setup;
 mod source;
 mod support;
 mod surroundings;
+mod teaching;
 mod term;
 mod terminal;
 mod usage;
