@@ -29,6 +29,7 @@ mod parsers;
 mod portability;
 mod released;
 mod reports;
+mod reset;
 mod sandbox;
 mod secrets;
 mod setup;
