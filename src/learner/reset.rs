@@ -35,12 +35,14 @@ impl Reset {
     ) -> Result<Self, CommandError> {
         let folder = work.folder()?;
         let mut progress = started_progress(work, folder)?;
+        // In a folder that has been moved, nothing is known of what has passed.
+        let is_known = Progress::of(folder.root()).is_some();
         let lock = progress.lock_and_reload()?;
         let starter = TempDir::new()?;
         let checkpoint = progress.checkpoint.clone().filter(|_| !to_starter);
         let earlier = match &checkpoint {
             Some(checkpoint) => progress.checkpoints()?.join(&checkpoint.folder),
-            None if to_starter || progress.passed.is_empty() => {
+            None if to_starter || (is_known && progress.passed.is_empty()) => {
                 make_starter_in(starter.path(), &work.grader(listener), folder.root())?;
                 starter.path().to_owned()
             }
@@ -103,9 +105,7 @@ fn started_progress(work: &Work, folder: &Folder) -> Result<Progress, CommandErr
     let is_marked = Marker::of(folder).is_some_and(|it| it.lab == work.lab.id);
     let is_workdir = work.lab.workdir.as_deref() == Some(folder.root());
     match work.own_progress() {
-        Some(progress) if is_marked || is_workdir || progress.checkpoint.is_some() => {
-            Ok(progress.clone())
-        }
+        Some(progress) if is_marked || is_workdir => Ok(progress.clone()),
         _ => Err(CommandError::usage(tr!(
             "{lab} was not started in {folder}, so nothing there was touched",
             lab = work.lab.id,

@@ -90,6 +90,26 @@ fn it_touches_no_folder_that_is_not_a_started_lab() {
 }
 
 #[test]
+fn it_leaves_other_work_alone_that_has_taken_a_lab_s_place() {
+    let world = halfway();
+    world.remove(".iac-grader").write("app.py", "mine");
+    let before = snapshot(&world.work());
+    let said = world.says(2, &["reset", "../work"]);
+    assert_holds(&said, &["nothing there was touched"]);
+    assert_eq!(snapshot(&world.work()), before);
+}
+
+#[test]
+fn it_undoes_no_pass_in_a_folder_that_was_moved() {
+    let world = halfway();
+    fs::rename(world.work(), world.beside("moved")).unwrap();
+    let lab = world.lab(TWO_STEPS);
+    let said = world.says(2, &["reset", "../moved", "--lab", &lab]);
+    assert_holds(&said, &["no copy was kept", "--all"]);
+    assert!(world.beside("moved/one").exists());
+}
+
+#[test]
 fn it_changes_nothing_if_the_work_cannot_be_put_aside() {
     let world = halfway();
     world.put(".local/state/iac-grader/set-aside", "a file is in the way");
