@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 
 use super::diagnostics::Diagnostics;
 use super::item::{Item, Toml};
@@ -26,6 +26,9 @@ impl MarkdownSection {
             let words = text[start..span.end].trim_end_matches(padding);
             file.at(start..start + words.len(), Toml::String(words.to_owned()))
         };
+        for fence in fences_left_open(&text) {
+            file.reject_at(fence, "this block of code is never closed");
+        }
         let headings = headings(&text);
         let ends = headings.iter().skip(1).map(|(_, span)| span.start);
         let mut sections = Vec::new();
@@ -52,6 +55,27 @@ fn headings(text: &str) -> Vec<(HeadingLevel, Range<usize>)> {
     events.filter_map(heading).collect()
 }
 
+/// Markdown lets such a block swallow the headings that follow: to the end of the file, or up to the
+/// end of the next block, whose opening line it then holds.
+fn fences_left_open(text: &str) -> Vec<Range<usize>> {
+    let left_open = |(event, span): (Event<'_>, Range<usize>)| {
+        let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) = event else {
+            return None;
+        };
+        let block = &text[span.clone()];
+        let fence = &block[..block.len() - block.trim_start_matches(['`', '~']).len()];
+        let mut lines = block
+            .lines()
+            .skip(1)
+            .map(|it| it.trim_start_matches([' ', '>']));
+        let next = lines.find(|line| line.starts_with(fence));
+        let is_closed = next.is_some_and(|line| line.trim_matches(['`', '~', ' ']).is_empty());
+        (!is_closed).then(|| span.start..span.start + fence.len())
+    };
+    let events = Parser::new(text).into_offset_iter();
+    events.filter_map(left_open).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,5 +89,15 @@ mod tests {
         let found = Vec::from_iter(sections.iter().map(parts));
         assert_eq!(found, [["one", ""], ["Task", body], ["hint", ""]]);
         assert_eq!(sections[1].body.location(), "a.md:6:1");
+    }
+
+    #[test]
+    fn a_block_of_code_that_is_left_open_is_found() {
+        let closed = "````md\n```sh\n```\n````\n";
+        assert!(fences_left_open(closed).is_empty());
+        for rest in ["", "\n## hint\n\n```sh\nls\n```\n"] {
+            let found = fences_left_open(&format!("a\n\n```sh\nls\n{rest}"));
+            assert_eq!((found.len(), &found[0]), (1, &(3..6)));
+        }
     }
 }

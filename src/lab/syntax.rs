@@ -66,7 +66,12 @@ fn typed(item: &Item, value: Expression, wanted: Type) -> Option<Expression> {
 
 fn report_errors(item: &Item, parsed: Result<Expression, Vec<SyntaxError>>) -> Option<Expression> {
     for error in parsed.as_ref().err().into_iter().flatten() {
-        item.reject_inside(&error.span, &error.message);
+        // Lessons are full of code that has such holes of its own.
+        let help = match item.is_verbatim() {
+            true => "\nTo show `${` as it is, write `$${`.",
+            false => "",
+        };
+        item.reject_inside(&error.span, format!("{}{help}", error.message));
     }
     parsed.ok()
 }
