@@ -281,9 +281,9 @@ impl Job {
                 tr!("The plan of {folder} has nothing to do.", folder),
                 tr!("The plan of {folder} still has something to do.", folder),
             ),
-            ("changes", _) => described(tr!("the changes planned in {folder}", folder)),
-            ("moves", _) => described(tr!("the moves planned in {folder}", folder)),
-            ("imports", _) => described(tr!("the imports planned in {folder}", folder)),
+            ("changes", _) => described(tr!("the list of changes planned in {folder}", folder)),
+            ("moves", _) => described(tr!("the list of moves planned in {folder}", folder)),
+            ("imports", _) => described(tr!("the list of imports planned in {folder}", folder)),
             _ => described(tr!("the output of {command}", command)),
         };
         Ok(self.value_of(name)?.at(origin))

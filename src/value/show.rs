@@ -17,7 +17,7 @@ const SHOWN_ITEMS: usize = 6;
 impl Value {
     /// The value on one short line, with secrets masked.
     pub fn show(&self) -> String {
-        if self.is_empty_collection() && !self.secret {
+        if (self.is_empty_collection() || matches!(self.data, Data::Null)) && !self.secret {
             return tr!("nothing");
         }
         shorten(&self.literal(3), SHOWN_CHARACTERS)
