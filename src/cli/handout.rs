@@ -1,6 +1,6 @@
 //! `handout`: writes a whole lab as one page, without answers.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -12,6 +12,9 @@ use crate::lab::Catalog;
 use crate::learner::current_lab;
 use crate::render::handout::Handout;
 use crate::scenario::Grader;
+
+/// The last line of a handout, by which it is told from a file that must not be replaced.
+const SIGNATURE: &str = "<!-- Written by iac-grader handout -->";
 
 #[derive(Args)]
 pub struct HandoutArgs {
@@ -48,9 +51,16 @@ impl HandoutArgs {
                 return Err(CommandError::usage(message));
             }
         };
-        atomic::write(&self.output, text)?;
-        let mut page = new_page();
         let path = self.output.display();
+        if holds_other_work(&self.output) {
+            let message = tr!("{path} exists and is no handout; choose another name", path);
+            return Err(CommandError::usage(message));
+        }
+        atomic::write(
+            &self.output,
+            format!("{}\n\n{SIGNATURE}\n", text.trim_end()),
+        )?;
+        let mut page = new_page();
         page.line(&tr!(
             "Wrote the handout of {lab} to {path}.",
             lab = lab.id,
@@ -59,4 +69,9 @@ impl HandoutArgs {
         print(page)?;
         Ok(Exit::Passed)
     }
+}
+
+fn holds_other_work(file: &Path) -> bool {
+    let bytes = std::fs::read(file).unwrap_or_default();
+    !bytes.is_empty() && !bytes.trim_ascii_end().ends_with(SIGNATURE.as_bytes())
 }

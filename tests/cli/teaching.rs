@@ -95,7 +95,7 @@ fn a_takeaway_is_shown_once_when_its_step_passes_and_again_on_request() {
 fn lint_names_the_line_of_each_mistake_in_the_markdown() {
     let world = World::empty();
     let lab = world.lab(&STEPS.replace(r#""One","#, r#""One", task = "Twice","#));
-    let lessons = "# one\n## task\nA\n## leson\nB\n## hint\n${nonse}\n# too\n## task\nC\n";
+    let lessons = "# one\n## task\nA\n## leson\nB\n## hint\n${nonse}\n# too\n## task\n```\n";
     write(&Path::new(&lab).join("lessons.md"), lessons);
     assert_holds(
         &world.says(2, &["lint", &lab]),
@@ -105,7 +105,9 @@ fn lint_names_the_line_of_each_mistake_in_the_markdown() {
             "lessons.md:4:4",
             "did you mean `nonce`?",
             "lessons.md:7:3",
+            "write `$${`",
             "did you mean `two`?",
+            "never closed",
         ],
     );
 }
@@ -187,4 +189,10 @@ fn a_handout_has_every_lesson_and_no_answer() {
     assert_holds(&world.get("lab.html"), &["<em>things</em>", "&lt;b&gt;2"]);
     let said = world.says(2, &["handout", &lab, "--output", "lab.pdf"]);
     assert_holds(&said, &[".html or .md"]);
+
+    world.says(0, &["handout", &lab, "--output", "lab.md"]);
+    world.put("notes.md", "mine");
+    let said = world.says(2, &["handout", &lab, "--output", "notes.md"]);
+    assert_holds(&said, &["is no handout"]);
+    assert_eq!(world.get("notes.md"), "mine");
 }
