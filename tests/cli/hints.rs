@@ -91,6 +91,16 @@ fn they_solve_state_hygiene() {
 }
 
 #[test]
+fn they_take_keys_out_of_a_commit_that_is_not_the_last() {
+    let learner = Learner::starts("state-hygiene", TOFU);
+    learner.types("git add backend.tf; git commit -m 'Add the draft'");
+    for step in 1..=5 {
+        learner.pastes_hints(step);
+    }
+    learner.world.check(&[]).passes();
+}
+
+#[test]
 fn those_of_mini_plan_show_a_case_and_a_failure_names_the_one_that_was_graded() {
     let learner = Learner::starts("mini-plan", TOFU);
     for step in 1..=5 {
