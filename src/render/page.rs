@@ -34,11 +34,6 @@ impl Page {
         self.wrap(lead, &pad("", display_width(lead)), text);
     }
 
-    /// As `hang`, with `lead` before every line.
-    pub fn quote(&mut self, lead: &str, text: &str) {
-        self.wrap(lead, lead, text);
-    }
-
     /// With `first` before the first line, and `rest` before each other.
     pub fn wrap(&mut self, first: &str, rest: &str, text: &str) {
         let options = Options::new(self.width.saturating_sub(display_width(first)).max(20))

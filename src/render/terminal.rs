@@ -180,9 +180,8 @@ fn explain_failure(
         field(page, name, text);
     }
     if let Some(excerpt) = &failure.excerpt {
-        // Without a label of its own, it would read as more of what is expected.
-        page.line(label(&tr!("Excerpt")).trim_end());
-        page.quote(&format!("{}{} ", label(""), paint(DIM, "│")), excerpt);
+        let lead = |name: &str| format!("{}{} ", label(name), paint(DIM, "│"));
+        page.wrap(&lead(&tr!("Excerpt")), &lead(""), excerpt);
     }
     field(page, &tr!("Goal"), &check.title);
     if let Some(hint) = &failure.hint {
