@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::page::{BOLD, Page, mark, paint};
+use super::page::{Page, mark};
 use super::passage;
 use crate::base::text::shell_word;
 use crate::grade::Status;
@@ -25,9 +25,8 @@ pub struct Takeaway {
 
 impl Takeaway {
     pub fn write(&self, page: &mut Page) {
-        page.gap();
-        let heading = paint(BOLD, &format!("{}: {}", self.step, self.title));
-        page.hang(&format!("{} ", mark(Status::Passed)), &heading);
+        let heading = format!("{}: {}", self.step, self.title);
+        page.banner(&mark(Status::Passed), &heading);
         passage::paragraphs(page, &self.text);
     }
 }

@@ -34,6 +34,12 @@ impl Page {
         self.wrap(lead, &pad("", display_width(lead)), text);
     }
 
+    /// A heading after a blank line, with a mark before it.
+    pub fn banner(&mut self, mark: &str, text: &str) {
+        self.gap();
+        self.hang(&format!("{mark} "), &paint(BOLD, text));
+    }
+
     /// With `first` before the first line, and `rest` before each other.
     pub fn wrap(&mut self, first: &str, rest: &str, text: &str) {
         let options = Options::new(self.width.saturating_sub(display_width(first)).max(20))

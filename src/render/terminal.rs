@@ -113,8 +113,7 @@ pub fn list_steps(page: &mut Page, report: &Report, tone: Tone, current: Option<
 
 /// The heading of a step's lesson or task.
 pub fn name_step(page: &mut Page, step: &StepReport) {
-    page.gap();
-    page.hang("· ", &paint(BOLD, &format!("{}: {}", step.id, step.title)));
+    page.banner("·", &format!("{}: {}", step.id, step.title));
 }
 
 /// The step's first failure and its task, or only the task if the learner has not begun.
@@ -171,7 +170,7 @@ fn explain_failure(
         rest,
         parts,
     } = LaidOutFailure::of(failure);
-    banner(page, mark, &format!("{}: {headline}", step.id));
+    page.banner(mark, &format!("{}: {headline}", step.id));
     if let Some(rest) = &rest {
         page.paragraph(rest);
     }
@@ -217,12 +216,7 @@ pub fn errors(page: &mut Page, steps: &[StepReport]) {
     for (reason, mut steps) in reasons {
         steps.dedup();
         let title = tr!("Could not grade {steps}", steps = steps.join(", "));
-        banner(page, &mark(Status::Error), &title);
+        page.banner(&mark(Status::Error), &title);
         page.paragraph(reason);
     }
-}
-
-fn banner(page: &mut Page, mark: &str, text: &str) {
-    page.gap();
-    page.hang(&format!("{mark} "), &paint(BOLD, text));
 }
