@@ -35,8 +35,7 @@ impl LabsArgs {
             }
             if let Some(assumes) = &lab.intro.assumes {
                 let text = tr!("Needs: {assumes}", assumes = unfilled(assumes));
-                let is_markdown = true;
-                passage::write(&mut page, &pad("", width), &Passage { text, is_markdown });
+                passage::write(&mut page, &pad("", width), &Passage::markdown(text));
             }
             for progress in all_progress.iter().filter(|it| it.is_for(lab)) {
                 page.hang(&pad("", width), &progress_line(lab, progress));

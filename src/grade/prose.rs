@@ -15,6 +15,13 @@ pub struct Passage {
 }
 
 impl Passage {
+    pub fn markdown(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            is_markdown: true,
+        }
+    }
+
     pub fn of(template: &Expression, context: &Context<'_>) -> Self {
         Self {
             text: prose(template, context),

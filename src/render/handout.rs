@@ -52,10 +52,9 @@ impl Handout {
             "To begin, run `iac-grader start {lab}`. In the folder that it makes, `iac-grader check` grades your work, and `iac-grader hint` helps.",
             lab = shell_word(&lab.id)
         );
-        let is_markdown = true;
         Self {
             intro: FilledIntro::of(context),
-            directions: Passage { text, is_markdown },
+            directions: Passage::markdown(text),
             steps,
         }
     }

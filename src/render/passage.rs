@@ -106,13 +106,6 @@ mod tests {
     use super::*;
     use crate::base::text::strip_colour;
 
-    fn markdown(text: &str) -> Passage {
-        Passage {
-            text: text.to_owned(),
-            is_markdown: true,
-        }
-    }
-
     fn on_terminal(passage: &Passage) -> String {
         let mut page = Page::new(30);
         write(&mut page, "Hint  ", passage);
@@ -141,19 +134,19 @@ EOF
 
       │ 状態を読む
 ";
-        assert_eq!(on_terminal(&markdown(text)), expected);
+        assert_eq!(on_terminal(&Passage::markdown(text)), expected);
     }
 
     #[test]
     fn plain_text_keeps_its_stars_and_lines() {
-        let mut passage = markdown("**/*.tf and *a*\n# b");
+        let mut passage = Passage::markdown("**/*.tf and *a*\n# b");
         passage.is_markdown = false;
         assert_eq!(on_terminal(&passage), "Hint  **/*.tf and *a*\n      # b\n");
     }
 
     #[test]
     fn html_holds_no_markup_of_the_text_s_own() {
-        let passage = markdown(
+        let passage = Passage::markdown(
             "<script>x</script>\n\n<b>[a](javascript:x) ![b](https://a.example) [c](https://a.example)",
         );
         let start = "<p>&lt;script&gt;x&lt;/script&gt;\n</p>\n\
