@@ -209,7 +209,8 @@ fn quoted(path: &RelPath) -> String {
 
 /// After the first word of a command, `=` needs no quotes.
 fn quoted_argument(word: &str) -> String {
-    match shell_word(&word.replace('=', "-")) == word.replace('=', "-") {
+    let without_signs = word.replace('=', "-");
+    match shell_word(&without_signs) == without_signs {
         true => word.to_owned(),
         false => shell_word(word),
     }
