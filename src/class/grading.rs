@@ -9,7 +9,7 @@ use super::inbox::InboxEntry;
 use super::other_lab::other_lab;
 use super::row::StoredReport;
 use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
-use crate::files::content_digest;
+use crate::files::{content_digest, modes_digest};
 use crate::grade::{Report, UniqueFiles, UniqueValues, grade, refused, unique_values};
 use crate::handin::{Requester, Submission, WorkPattern, follow_git};
 use crate::lab::{Catalog, Lab};
@@ -70,6 +70,7 @@ impl Request for GradeRequest {
         };
         let context = submission.begin(&grader, None);
         let work = content_digest(&submission.folder).ok();
+        let work = work.map(|content| content + &modes_digest(&submission.folder));
         let digest = || Some(self.digest(work.as_ref()?, &submission, &context));
         if self.stored_digest.is_some() && self.stored_digest == digest() {
             return Ok(None);

@@ -10,6 +10,7 @@ use flate2::bufread::MultiGzDecoder;
 use regex::regex;
 use zip::result::ZipError;
 
+use super::tree::PLAIN_MODE;
 use crate::base::text::decode_name;
 use crate::base::{Fault, OrGraderFault, Result};
 
@@ -41,7 +42,7 @@ pub enum MemberContent<'a> {
 pub struct FileContent<'a> {
     /// As the archive claims it.
     pub size: u64,
-    pub is_executable: bool,
+    pub mode: u32,
     pub bytes: &'a mut dyn Read,
 }
 
@@ -202,7 +203,7 @@ fn tar_content<'e>(entry: &'e mut tar::Entry<'_, impl Read>) -> Result<MemberCon
         Link if size == 0 => MemberContent::HardLink(target),
         Regular | GNUSparse | Continuous => MemberContent::File(FileContent {
             size,
-            is_executable: entry.header().mode().unwrap_or(0) & 0o100 != 0,
+            mode: entry.header().mode().unwrap_or(PLAIN_MODE),
             bytes: entry,
         }),
         _ if size < 4096 => MemberContent::Other,
@@ -236,7 +237,7 @@ fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
         } else {
             MemberContent::File(FileContent {
                 size: entry.size(),
-                is_executable: entry.unix_mode().unwrap_or(0) & 0o100 != 0,
+                mode: entry.unix_mode().unwrap_or(PLAIN_MODE),
                 bytes: &mut entry,
             })
         };

@@ -3,6 +3,7 @@
 use super::clutter::is_provider;
 use super::path::RelPath;
 use super::tree::{Entry, FileKind, Tree};
+use crate::base::text::join;
 use crate::base::{Result, digest, interrupt};
 
 /// Stays the same, on any machine, for as long as all that grading can read does. Fails if the
@@ -24,6 +25,12 @@ pub fn content_digest(tree: &dyn Tree) -> Result<String> {
         listing += &format!("{path} {kind:?} {is_executable} {content}\n");
     }
     Ok(digest(listing))
+}
+
+/// Kept apart from the content, since two clones of one repository may differ in it.
+pub fn modes_digest(tree: &dyn Tree) -> String {
+    let files = tree.work_files().unwrap_or_default();
+    digest(join(files.iter().map(|path| tree.mode(path)), " "))
 }
 
 #[cfg(test)]

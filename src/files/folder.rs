@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::{Dir, File, FileType, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 
 use super::path::RelPath;
-use super::tree::{Entry, FileKind, Tree};
+use super::tree::{Entry, FileKind, PLAIN_MODE, Tree};
 use crate::base::{Fault, Finding, Limits, OrGraderFault, Result};
 
 /// As many as Linux follows.
@@ -26,6 +26,8 @@ pub struct Folder {
     done_at: Option<PathBuf>,
     /// What is too large to grade. A walk passes over it, and reading in it meets the limit.
     left_out: BTreeSet<RelPath>,
+    /// False for files that came through Git, which keeps only the execute bit.
+    pub has_modes: bool,
     limits: Limits,
 }
 
@@ -38,6 +40,7 @@ impl Folder {
             original_roots: vec![root.clone(), std::path::absolute(path)?],
             done_at: None,
             left_out: BTreeSet::new(),
+            has_modes: true,
             root,
             limits,
         })
@@ -137,12 +140,17 @@ impl Folder {
             return Err(Fault::bad_file(path, cause));
         }
         self.make_folder(&target.parent())?;
+        let mode = self.mode(&target);
+        if mode & 0o200 == 0 {
+            self.set_mode(&target, mode | 0o200)?;
+        }
         let written = self.dir.write(&target, bytes);
         written.could_not(format_args!("write {path}"))
     }
 
-    pub fn set_executable(&self, path: &RelPath, is_executable: bool) -> Result<()> {
-        let mode = Permissions::from_mode(file_mode(is_executable));
+    /// The owner can always read it afterwards, or it could not be graded.
+    pub fn set_mode(&self, path: &RelPath, mode: u32) -> Result<()> {
+        let mode = Permissions::from_mode(mode & 0o777 | 0o400);
         let set = self.dir.set_permissions(path, mode);
         set.could_not(format_args!("set the mode of {path}"))
     }
@@ -169,11 +177,6 @@ impl Folder {
         }
         limits
     }
-}
-
-/// The mode of a file that the grader writes. Only the execute bit comes from the original.
-pub fn file_mode(is_executable: bool) -> u32 {
-    if is_executable { 0o755 } else { 0o644 }
 }
 
 fn kind_of(file_type: FileType) -> FileKind {
@@ -232,9 +235,9 @@ impl Tree for Folder {
         }
     }
 
-    fn is_executable(&self, path: &RelPath) -> bool {
-        let metadata = self.dir.metadata(path);
-        metadata.is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o100 != 0)
+    fn mode(&self, path: &RelPath) -> u32 {
+        let file = self.dir.metadata(path).ok().filter(|it| it.is_file());
+        file.map_or(PLAIN_MODE, |file| file.permissions().mode() & 0o777)
     }
 
     fn read(&self, path: &RelPath) -> Result<Vec<u8>> {

@@ -13,9 +13,9 @@ mod tree;
 pub mod unpack;
 pub mod zipped;
 
-pub use digest::content_digest;
+pub use digest::{content_digest, modes_digest};
 pub use embedded::Embedded;
-pub use folder::{Folder, file_mode};
+pub use folder::Folder;
 pub use journal::{FileUse, Journal};
 pub use path::RelPath;
 pub use read_scope::{LAB_PREFIX, Located, ReadScope, compile_glob};

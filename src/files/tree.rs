@@ -4,6 +4,9 @@ use super::clutter::is_tool_folder;
 use super::path::RelPath;
 use crate::base::{Fault, Finding, Result, nearest};
 
+/// The mode of a file that nobody has given one.
+pub const PLAIN_MODE: u32 = 0o644;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
     File,
@@ -37,8 +40,13 @@ pub trait Tree: Sync + Send {
         Ok(path.clone())
     }
 
-    fn is_executable(&self, _: &RelPath) -> bool {
-        false
+    /// A file's permission bits.
+    fn mode(&self, _: &RelPath) -> u32 {
+        PLAIN_MODE
+    }
+
+    fn is_executable(&self, path: &RelPath) -> bool {
+        self.mode(path) & 0o100 != 0
     }
 
     /// Whether `path` leads to something of this kind. A link that leads out or nowhere does not.

@@ -62,7 +62,7 @@ impl Unpacker {
                 let bytes = into.read(&earlier)?;
                 let copy = FileContent {
                     size: bytes.len() as u64,
-                    is_executable: into.is_executable(&earlier),
+                    mode: into.mode(&earlier),
                     bytes: &mut &bytes[..],
                 };
                 self.add_file(into, &path, copy)
@@ -103,7 +103,7 @@ impl Unpacker {
         if copied != file.size {
             return Err(damaged());
         }
-        into.set_executable(path, file.is_executable)
+        into.set_mode(path, file.mode)
     }
 }
 

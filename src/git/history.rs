@@ -100,7 +100,8 @@ impl History {
         for file in files.iter().filter(|file| !file.is_link()) {
             let path = RelPath::new(&file.path)?;
             to.write(&path, &self.read(file, &mut walk)?)?;
-            to.set_executable(&path, file.mode == i32::from(FileMode::BlobExecutable))?;
+            let is_executable = file.mode == i32::from(FileMode::BlobExecutable);
+            to.set_mode(&path, if is_executable { 0o755 } else { 0o644 })?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::marker::{MARKER, Marker};
 use crate::base::{Fault, Result, interrupt};
 use crate::files::archive::ArchiveFormat;
 use crate::files::clutter::{is_litter, is_provider};
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive, file_mode};
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive};
 use crate::git::{FileMode, HandedFile, PLACEHOLDER, commit_hand_in};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
@@ -81,8 +81,7 @@ impl PackedWork {
                     let bytes = folder.read(&path)?;
                     total += bytes.len() as u64;
                     folder.limits().check_total_size(total)?;
-                    let is_executable = folder.is_executable(&path);
-                    PackedItem::File(bytes, file_mode(is_executable))
+                    PackedItem::File(bytes, folder.mode(&path))
                 }
             };
             items.push((format!("{}/{path}", lab.id), item));
@@ -116,7 +115,9 @@ impl PackedWork {
                     (&[][..], FileMode::Blob)
                 }
                 PackedItem::Link(target) => (target.as_bytes(), FileMode::Link),
-                PackedItem::File(bytes, 0o755) => (&bytes[..], FileMode::BlobExecutable),
+                PackedItem::File(bytes, mode) if mode & 0o100 != 0 => {
+                    (&bytes[..], FileMode::BlobExecutable)
+                }
                 PackedItem::File(bytes, _) => (&bytes[..], FileMode::Blob),
             };
             files.push(HandedFile { path, bytes, mode });

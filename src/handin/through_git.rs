@@ -24,7 +24,13 @@ pub enum Requester {
 
 /// Notes the commit. If this is a checkout, and not the folder where the work is being done, it
 /// also turns to the hand-in.
-pub fn follow(mut submission: Submission, lab: &Lab, requester: Requester) -> Result<Submission> {
+pub fn follow(submission: Submission, lab: &Lab, requester: Requester) -> Result<Submission> {
+    let mut work = work_in_git(submission, lab, requester)?;
+    work.folder.has_modes = work.checkout.is_none() && work.branch.is_none();
+    Ok(work)
+}
+
+fn work_in_git(mut submission: Submission, lab: &Lab, requester: Requester) -> Result<Submission> {
     let Some(checkout) = Checkout::around(&submission.folder, submission.boundary()) else {
         if is_export(&submission, requester) {
             submission.checkout = Checkout::exported(&submission.folder);

@@ -6,10 +6,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cap_std::fs::{OpenOptions, OpenOptionsExt};
+use cap_std::fs::OpenOptions;
 
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree, file_mode};
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
 use crate::terraform::{Relocation, hcl, names};
 
 /// Copies work to a folder where it can go on, as if it had been done there.
@@ -52,6 +52,8 @@ fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
 pub fn copy_work(from: &Folder, to: &Folder, base: &RelPath) -> Result<BTreeSet<RelPath>> {
     let mut left_out = from.left_out().clone();
     let mut copier = Copier::new(from, to);
+    // An engine cannot lock a read-only state.
+    copier.added_mode = 0o600;
     let mut entries = from.work()?;
     entries.retain(|entry| !names::is_machine_bound(entry.path.name()));
     for Entry { path, kind } in entries {
@@ -98,6 +100,8 @@ struct Copier<'a> {
     to: &'a Folder,
     /// Where absolute links into `from` are to lead.
     home: &'a Path,
+    /// Permission bits that every copy gets.
+    added_mode: u32,
     copied_bytes: u64,
 }
 
@@ -107,6 +111,7 @@ impl<'a> Copier<'a> {
             from,
             to,
             home: to.root(),
+            added_mode: 0,
             copied_bytes: 0,
         }
     }
@@ -129,15 +134,13 @@ impl<'a> Copier<'a> {
         interrupt::check()?;
         let attempt = format_args!("copy {path}");
         let source = self.from.open_file(path)?.into_std();
-        // Of the mode, only the execute bit is kept: an engine cannot lock a read-only state.
-        let is_executable = source.metadata().could_not(attempt)?.mode() & 0o100 != 0;
+        let mode = source.metadata().could_not(attempt)?.mode();
         let mut options = OpenOptions::new();
         options.write(true).create_new(true);
-        options.mode(file_mode(is_executable));
         let copy = self.to.handle().open_with(path, &options);
         let mut copy = copy.could_not(attempt)?.into_std();
         let limit = self.from.limits_for(path).file_size.bytes();
         self.copied_bytes += io::copy(&mut source.take(limit), &mut copy).could_not(attempt)?;
-        Ok(())
+        self.to.set_mode(path, mode | self.added_mode)
     }
 }
