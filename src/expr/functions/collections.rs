@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, MAP, NUMBER, ROW, STRING};
-use crate::base::{Fault, Result};
+use crate::base::Result;
 use crate::expr::shape::Shape;
 use crate::value::{Data, Value};
 
@@ -144,54 +144,65 @@ pub const ROWS: &[Builtin] = &[
         ..ROW
     },
     Builtin {
-        name: "range",
-        params: &[NUMBER, NUMBER],
-        last: LastParam::Optional,
-        doc: "The whole numbers from 0 up to a limit, or from a start up to a limit, without the limit itself.",
-        example: ("range(3)", "[0,1,2]"),
+        name: "reverse",
+        shape: |list| list,
+        params: &[LIST],
+        doc: "A list from its last item to its first.",
+        example: ("reverse([1, 2])", "[2,1]"),
+        body: Pure(|args| Ok(args[0].items()?.into_iter().rev().collect())),
+        ..ROW
+    },
+    Builtin {
+        name: "slice",
+        params: &[LIST, NUMBER, NUMBER],
+        doc: "The items from one index up to another, without the latter. Fails if the list is too short.",
+        example: ("slice([1, 2, 3], 1, 3)", "[2,3]"),
         body: Pure(|args| {
-            let limit = args[args.len() - 1].whole()?;
-            let start = if args.len() == 2 { args[0].whole()? } else { 0 };
-            // The engines stop at the same length.
-            if limit.abs_diff(start) > 1024 {
-                return Err(Fault::wrong("A range has at most 1024 numbers."));
-            }
-            let step = (limit - start).signum();
-            let numbers = (0..(limit - start).abs()).map(|n| start + n * step);
-            Ok(numbers.map(|number| Value::finite(number as f64)).collect())
+            let (start, end) = (args[1].whole()?, args[2].whole()?);
+            let bounds = usize::try_from(start).ok().zip(usize::try_from(end).ok());
+            let items = args[0].items()?;
+            let part = bounds.and_then(|(start, end)| items.get(start..end));
+            let wanted = || {
+                tr!(
+                    "a list with items from index {start} up to {end}",
+                    start,
+                    end
+                )
+            };
+            Ok(part
+                .ok_or_else(|| args[0].mismatch(wanted()))?
+                .iter()
+                .cloned()
+                .collect())
         }),
         ..ROW
     },
     Builtin {
-        name: "min",
-        params: &[NUMBER],
-        last: LastParam::Repeated,
-        doc: "The smallest number.",
-        example: ("min([3, 1, 2]...)", "1"),
-        body: Pure(|args| Ok(args.iter().min().cloned().into())),
-        ..ROW
-    },
-    Builtin {
-        name: "max",
-        params: &[NUMBER],
-        last: LastParam::Repeated,
-        doc: "The largest number.",
-        example: ("max(3, 1, 2)", "3"),
-        body: Pure(|args| Ok(args.iter().max().cloned().into())),
-        ..ROW
-    },
-    Builtin {
-        name: "sum",
-        params: &[LIST],
-        doc: "The total of a list of numbers. Fails if it is empty.",
-        example: ("sum([1, 2])", "3"),
+        name: "index",
+        params: &[LIST, ANY],
+        doc: "The index of an item's first place in a list. Fails if it is not there.",
+        example: (r#"index(["a", "b"], "b")"#, "1"),
         body: Pure(|args| {
-            let items = args[0].items()?;
-            let total = items.iter().map(Value::number).sum::<Result<f64>>()?;
-            match Value::finite(total) {
-                Some(total) if !items.is_empty() => Ok(total.secret_if(args[0].holds_secret())),
-                _ => Err(args[0].mismatch(tr!("numbers to add up")).into()),
+            let place = args[0].items()?.iter().position(|item| *item == args[1]);
+            let wanted = || tr!("{value} among them", value = args[1].show());
+            Ok(place.ok_or_else(|| args[0].mismatch(wanted()))?.into())
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "zipmap",
+        params: &[LIST, LIST],
+        doc: "A map from a list of keys and a list of as many values.",
+        example: (r#"zipmap(["a", "b"], [1, 2])"#, r#"{"a":1,"b":2}"#),
+        body: Pure(|args| {
+            let (keys, values) = (args[0].items()?, args[1].items()?);
+            if keys.len() != values.len() {
+                let wanted = tr!("a list of length {length}", length = keys.len());
+                return Err(args[1].mismatch(wanted).into());
             }
+            let names = keys.iter().map(Value::str).collect::<Result<Vec<_>>>()?;
+            let map = Value::map(names.into_iter().zip(values));
+            Ok(map.secret_if(args[0].holds_secret()))
         }),
         ..ROW
     },
@@ -211,6 +222,15 @@ pub const ROWS: &[Builtin] = &[
         example: ("anytrue([for n in [1, 2] : n > 2])", "false"),
         body: Pure(|args| Ok(truths(&args[0])?.contains(&true).into())),
         failure: FailureText::Quantifier,
+        ..ROW
+    },
+    Builtin {
+        name: "toset",
+        shape: |list| list,
+        params: &[LIST],
+        doc: "A list sorted and without repeats, so that two can be compared whatever their order.",
+        example: ("toset([2, 1, 2])", "[1,2]"),
+        body: Pure(|args| Ok(Value::from_iter(Set::from_iter(args[0].items()?)))),
         ..ROW
     },
     Builtin {

@@ -1,7 +1,8 @@
 //! The functions that change a value's type, and the two that catch failures.
 
 use base64::Engine as _;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use sha2::{Digest, Sha256};
 
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, ROW, STRING};
@@ -69,6 +70,43 @@ pub const ROWS: &[Builtin] = &[
         ..ROW
     },
     Builtin {
+        name: "yamldecode",
+        params: &[STRING],
+        doc: "The value that a YAML document spells.",
+        example: (r#"yamldecode("sizes: [1, 2]")"#, r#"{"sizes":[1,2]}"#),
+        body: Pure(|args| {
+            let options = serde_saphyr::options! { with_snippet: false };
+            serde_saphyr::from_str_with_options(args[0].str()?, options)
+                .map_err(|error| args[0].complain(tr!("is not valid YAML: {error}.", error)))
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "base64decode",
+        params: &[STRING],
+        doc: "The UTF-8 text that a Base64 text encodes.",
+        example: (r#"base64decode("aGk=")"#, r#""hi""#),
+        body: Pure(|args| {
+            let bytes = STANDARD.decode(args[0].str()?.replace(['\r', '\n'], ""));
+            let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            Ok(text
+                .ok_or_else(|| args[0].mismatch(tr!("text in Base64")))?
+                .into())
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "sha256",
+        params: &[STRING],
+        doc: "The SHA-256 digest of a text, in hex.",
+        example: (
+            r#"sha256("")"#,
+            r#""e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855""#,
+        ),
+        body: Pure(|args| Ok(format!("{:x}", Sha256::digest(args[0].str()?)).into())),
+        ..ROW
+    },
+    Builtin {
         name: "base64tohex",
         params: &[STRING],
         doc: "The bytes that a Base64 text encodes, in hex. Takes either alphabet, with or without padding.",
@@ -87,6 +125,20 @@ pub const ROWS: &[Builtin] = &[
         doc: "The same value, which failures will say came from the given file. With `\"\"`, they name no source.",
         example: (r#"origin([1], "script.sh")"#, "[1]"),
         body: Implementation::Origin,
+        ..ROW
+    },
+    Builtin {
+        name: "coalesce",
+        params: &[ANY],
+        last: LastParam::Repeated,
+        doc: "The first argument that is neither null nor an empty text. Fails if there is none.",
+        example: (r#"coalesce(null, "", "a")"#, r#""a""#),
+        body: Pure(|args| {
+            let given = args.iter().find(|it| !it.is_null() && **it != "".into());
+            Ok(given
+                .ok_or_else(|| args[0].mismatch(tr!("a value")))?
+                .clone())
+        }),
         ..ROW
     },
     Builtin {

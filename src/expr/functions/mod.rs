@@ -4,6 +4,8 @@
 pub mod builtin;
 mod collections;
 mod conversions;
+mod format;
+mod numbers;
 mod patterns;
 mod readers;
 mod repository;
@@ -12,11 +14,12 @@ mod strings;
 mod tests;
 mod typed;
 
-const GROUPS: [(&str, &[Builtin]); 6] = [
+const GROUPS: [(&str, &[Builtin]); 7] = [
     ("Readers", readers::ROWS),
     ("Git", repository::ROWS),
     ("Strings", strings::ROWS),
     ("Typed answers and paths", typed::ROWS),
+    ("Numbers and addresses", numbers::ROWS),
     ("Collections", collections::ROWS),
     ("Conversions and errors", conversions::ROWS),
 ];

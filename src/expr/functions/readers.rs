@@ -2,10 +2,11 @@
 
 use super::builtin::Implementation::Reader;
 use super::builtin::{Builtin, FailureText, LastParam, Param, ROW, STRING};
+use crate::base::Fault;
 use crate::expr::shape::Shape;
 use crate::files::{FileKind, FileUse, Tree};
 use crate::terraform::{Backend, config, is_locked, names, saved_plan, state, transcript};
-use crate::value::Value;
+use crate::value::{Origin, Value};
 
 pub const ROWS: &[Builtin] = &[
     Builtin {
@@ -80,6 +81,25 @@ pub const ROWS: &[Builtin] = &[
             Ok(target.tree.is_file(&target.path)?.into())
         }),
         failure: FailureText::Exists,
+        ..ROW
+    },
+    Builtin {
+        name: "filemode",
+        params: &[Param::Path],
+        doc: "A file's permissions, spelled as `file_permission` takes them. Work that came through Git has none.",
+        example: (r#"filemode("run.sh")"#, r#""0750""#),
+        body: Reader(|files, args| {
+            let file = files.locate(&args[0])?;
+            file.read_as(FileUse::Presence)?;
+            if !file.in_lab && !files.folder.has_modes {
+                return Err(Fault::grader(tr!(
+                    "The lab looks at a file's permissions, which Git does not keep. Hand in the archive from `iac-grader pack`."
+                )));
+            }
+            let mode = file.tree.mode(&file.tree.resolve(&file.path)?);
+            let origin = Origin::described(tr!("the mode of {path}", path = file.path));
+            Ok(Value::from(format!("{mode:04o}")).at(origin))
+        }),
         ..ROW
     },
     Builtin {

@@ -4,9 +4,9 @@ use regex::{Captures, Regex};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::builtin::Implementation::Pure;
-use super::builtin::{Builtin, FailureText, LIST, LastParam, NUMBER, Param, ROW, STRING};
-use super::collections;
+use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, NUMBER, Param, ROW, STRING};
 use super::patterns::{between_slashes, compile_or_fail, pieces};
+use super::{collections, format};
 use crate::base::Result;
 use crate::value::Value;
 
@@ -174,6 +174,15 @@ pub const ROWS: &[Builtin] = &[
             let joined = Value::from(texts.join(args[0].str()?));
             Ok(joined.secret_if(parts.iter().any(Value::holds_secret)))
         }),
+        ..ROW
+    },
+    Builtin {
+        name: "format",
+        params: &[ANY],
+        last: LastParam::Repeated,
+        doc: "Fills the first text with the other arguments. It has the verbs `%s`, `%q`, `%v`, `%t`, `%d`, `%f`, `%x`, `%X`, `%o` and `%b`, with flags, width, precision and `[n]`.",
+        example: (r#"format("web-%02d", 7)"#, r#""web-07""#),
+        body: Pure(|args| format::fill(args[0].str()?, &args[1..])),
         ..ROW
     },
     Builtin {

@@ -3,6 +3,7 @@ use std::path::Path;
 use super::builtin::{Builtin, LastParam};
 use super::*;
 use crate::base::text::join;
+use crate::files::RelPath;
 use crate::terraform::Flavour;
 use crate::terraform::names::LOCK_FILE;
 use crate::testing::{Fixture, zip};
@@ -33,6 +34,9 @@ fn every_example_gives_its_result() {
         (".gitignore", "*.tfstate\n"),
     ]);
     commit(fixture.path()).unwrap();
+    fixture.write("run.sh", "");
+    let script = RelPath::new("run.sh").unwrap();
+    fixture.folder().set_mode(&script, 0o750).unwrap();
     let state = r#"{"terraform_version": "1.9.1", "serial": 1, "lineage": "a"}"#;
     let lock = format!("provider \"{}/a/b\" {{}}", Flavour::Tofu.registry());
     let plan = [

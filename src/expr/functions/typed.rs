@@ -53,6 +53,18 @@ pub const ROWS: &[Builtin] = &[
         }),
         ..ROW
     },
+    Builtin {
+        name: "dirname",
+        params: &[STRING],
+        doc: "A path without its last part.",
+        example: (r#"dirname("out/a.txt")"#, r#""out""#),
+        body: Pure(|args| {
+            let path = args[0].str()?;
+            let folder = path.rfind('/').map_or("", |slash| &path[..=slash]);
+            Ok(clean_path(folder).into())
+        }),
+        ..ROW
+    },
 ];
 
 /// Without colours, and with the ASCII characters that full-width input stands for.
