@@ -200,3 +200,36 @@ fn without_an_engine_nothing_is_called_broken() {
         &["! x  solution: could not tell"],
     );
 }
+
+#[test]
+fn saved_json_gets_no_colours_and_a_blocked_check_gets_no_credit() {
+    let world = World::empty();
+    let lab = r#"format = 1
+        title = 'X'
+        [step.s]
+        title = 'S'
+        check.json = { title = 'C', expect = 'jsondecode(file("out.json")).size.value == 2' }
+        [step.guard]
+        title = 'G'
+        needs = ['s']
+        check.cross = { title = 'C', expect = 'fileexists("out.json")' }"#;
+    let solution = r#"step.guard.do = []
+        step.s.do = [
+          { write = "main.tf", text = 'output "size" { value = 2 }' },
+          { run = ["apply", "-auto-approve"] },
+          { run = ["output", "-json"], as = "out" },
+          { write = "out.json", text = "${out.stdout}" },
+        ]"#;
+    world
+        .put("labs/x/lab.toml", lab)
+        .put("labs/x/solution.toml", solution);
+    let said = world.says(1, &["verify"]);
+    assert_holds(
+        &said,
+        &["✓ x  harmless utf-16", "✗ x  unfailed guard.cross"],
+    );
+    assert!(
+        !said.contains("colour") && !said.contains("by guard.cross"),
+        "{said}"
+    );
+}

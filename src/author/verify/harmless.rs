@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hcl_edit::Span;
 use hcl_edit::structure::Structure;
+use serde::de::IgnoredAny;
 
 use super::case::{PendingCase, holds};
 use super::sabotage::LearnerFile;
@@ -18,6 +19,8 @@ use crate::terraform::names;
 enum FileRole {
     /// What a command printed, as the learner saved it.
     Output,
+    /// The same from `-json`, which never has colours.
+    Json,
     Typed,
     Hcl,
     IgnoreRules,
@@ -26,9 +29,10 @@ enum FileRole {
 /// Gives a file's text another form.
 type Change = fn(&str) -> Vec<u8>;
 
-const TEXT: &[FileRole] = &[FileRole::Output, FileRole::Typed];
+const TEXT: &[FileRole] = &[FileRole::Output, FileRole::Json, FileRole::Typed];
 const ALL: &[FileRole] = &[
     FileRole::Output,
+    FileRole::Json,
     FileRole::Typed,
     FileRole::Hcl,
     FileRole::IgnoreRules,
@@ -91,6 +95,7 @@ pub fn cases<'t>(
 fn role_of(file: &LearnerFile, written: &Journal) -> Option<FileRole> {
     let is_read_as = |how: FileUse| file.uses.contains(&how);
     let is_text_that_was = |how: FileUse| is_read_as(FileUse::Text) && written.has(&file.path, how);
+    let bytes = file.bytes.as_deref().unwrap_or_default();
     if names::is_native_hcl(file.path.name()) {
         Some(FileRole::Hcl)
     } else if is_read_as(FileUse::IgnoreRules) {
@@ -99,10 +104,20 @@ fn role_of(file: &LearnerFile, written: &Journal) -> Option<FileRole> {
         // The program that reads it decides which forms are right.
         None
     } else if is_read_as(FileUse::Transcript) || is_text_that_was(FileUse::Saved) {
-        Some(FileRole::Output)
+        Some(if is_json(bytes) {
+            FileRole::Json
+        } else {
+            FileRole::Output
+        })
     } else {
         is_text_that_was(FileUse::Edited).then_some(FileRole::Typed)
     }
+}
+
+/// One value, or one on each line.
+fn is_json(bytes: &[u8]) -> bool {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
+    values.all(|value| value.is_ok())
 }
 
 fn utf16(text: &str) -> Vec<u8> {

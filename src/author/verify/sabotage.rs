@@ -94,7 +94,7 @@ fn require_caught(
     let (later, first): (Vec<usize>, Vec<usize>) = file.readers.iter().partition(can_wait);
     for checks in std::iter::once(&first[..]).chain(later.chunks(1)) {
         if let Some(miss) = trial.misses(work, checks, None)?.first() {
-            return holds(format!("caught by {}", lab.name_of(miss.check)));
+            return holds(format!("caught by {}", miss.culprit));
         }
     }
     let readers = join(file.readers.iter().map(|check| lab.name_of(*check)), ", ");

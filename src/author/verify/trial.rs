@@ -30,6 +30,8 @@ pub struct UnpassedCheck {
     /// Index into `Lab::checks`.
     pub check: usize,
     pub status: Status,
+    /// The check, or else the step or check that blocks it.
+    pub culprit: String,
     /// Its message and its hint.
     pub said: String,
 }
@@ -97,10 +99,11 @@ impl<'a> Trial<'a> {
         let mut misses = Vec::new();
         for (check, CheckReport { outcome, .. }) in grade_checks(&context, checks) {
             let mut said = outcome.message();
+            let mut culprit = self.lab().name_of(check);
             match &outcome {
                 Outcome::Passed => continue,
                 Outcome::Errored(reason) => return Err(Fault::grader(reason)),
-                Outcome::Blocked { .. } => {}
+                Outcome::Blocked { by, .. } => culprit = by.clone().unwrap_or(culprit),
                 Outcome::Failed(failure) => {
                     lock(&self.verifier.failed).insert(check);
                     said.extend(failure.hint.as_ref().map(|hint| format!("\n{hint}")));
@@ -109,6 +112,7 @@ impl<'a> Trial<'a> {
             misses.push(UnpassedCheck {
                 check,
                 status: outcome.status(),
+                culprit,
                 said,
             });
         }
