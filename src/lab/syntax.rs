@@ -25,7 +25,7 @@ pub fn expression(item: &Item, names: &Names) -> Option<Expression> {
     let Toml::String(source) = &item.data else {
         return item.expected("an expression, in quotes");
     };
-    report_errors(item, Expression::parse(source, names))
+    report_errors(item, Expression::parse(source, names), "")
 }
 
 /// An expression that must be true or false.
@@ -37,7 +37,11 @@ pub fn condition(item: &Item, names: &Names) -> Option<Expression> {
 pub fn template(item: &Item, names: &Names, kind: Type) -> Option<Expression> {
     let nested = |item: &Item| template(item, names, Type::Any);
     let value = match &item.data {
-        Toml::String(source) => report_errors(item, Expression::template(source, names))?,
+        Toml::String(source) => {
+            // Tasks and lessons are full of code that has such holes of its own.
+            let help = "\nTo show `${` as it is, write `$${`.";
+            report_errors(item, Expression::template(source, names), help)?
+        }
         Toml::Number(number) => Expression::literal(Value::finite(*number)),
         Toml::Bool(truth) => Expression::literal(*truth),
         Toml::Array(items) => Expression::list(&all(items.iter().map(nested))?),
@@ -64,13 +68,14 @@ fn typed(item: &Item, value: Expression, wanted: Type) -> Option<Expression> {
     item.expected(format!("a {}, not a {}", wanted.name(), found.name()))
 }
 
-fn report_errors(item: &Item, parsed: Result<Expression, Vec<SyntaxError>>) -> Option<Expression> {
+fn report_errors(
+    item: &Item,
+    parsed: Result<Expression, Vec<SyntaxError>>,
+    help: &str,
+) -> Option<Expression> {
     for error in parsed.as_ref().err().into_iter().flatten() {
-        // Lessons are full of code that has such holes of its own.
-        let help = match item.is_verbatim() {
-            true => "\nTo show `${` as it is, write `$${`.",
-            false => "",
-        };
+        let may_be_code = item.is_verbatim() || error.message.starts_with("unknown name");
+        let help = if may_be_code { help } else { "" };
         item.reject_inside(&error.span, format!("{}{help}", error.message));
     }
     parsed.ok()
