@@ -102,6 +102,15 @@ pub fn shell_word(text: &str) -> String {
     quoted.unwrap_or_default().into_owned()
 }
 
+/// After the first word of a command, `=` needs no quotes.
+pub fn shell_argument(word: &str) -> String {
+    let without_signs = word.replace('=', "-");
+    match shell_word(&without_signs) == without_signs {
+        true => word.to_owned(),
+        false => shell_word(word),
+    }
+}
+
 /// "1 line", "2 lines". It is English, so it is for messages to authors.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

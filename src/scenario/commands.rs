@@ -76,11 +76,12 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         let job = start(scenario, action, &args, site.clone(), false)?;
         tried = (!job.failed_before_any_change()).then_some(job);
     }
-    let job = Arc::new(match tried {
+    let job = match tried {
         Some(job) => job,
         None => start(scenario, action, &args, site, action.init)?,
-    });
+    };
     let words = as_typed(scenario, action, &values)?;
+    let job = Arc::new(job.typed_as(&words));
     scenario.typed_commands.push((dir.clone(), words));
     // Bound before it is judged, so that `until` and `explain` can read it.
     scenario.bind_job(&action.name, &job);

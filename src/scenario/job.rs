@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use super::scratch::Scratch;
 use super::sleep_hold::SleepHold;
-use crate::base::text::shorten;
+use crate::base::text::{join, shell_argument, shorten};
 use crate::base::{Fault, Finding, Limits, Result, interrupt};
 use crate::files::RelPath;
 use crate::lab::{CommandMode, ExpectedExit};
 use crate::sandbox::machine::complaint;
 use crate::sandbox::{Command, Ending, ExceededLimit, Process, out_of_time};
 use crate::terraform::plan::PlanSummary;
-use crate::terraform::{output, plan, transcript};
+use crate::terraform::{output, plan, test_run, transcript};
 use crate::value::{Origin, Value};
 
 /// What a shell reports for a process that SIGKILL ended.
@@ -43,6 +43,8 @@ pub struct Job {
     name: String,
     /// As in "`plan` in app/".
     label: String,
+    /// The same, with the arguments that the check gave.
+    full_label: String,
     limits: Limits,
     has_own_timeout: bool,
     expected: ExpectedExit,
@@ -60,10 +62,12 @@ impl Job {
     ) -> Result<Self> {
         let name = shorten(name, 60);
         let folder = site.dir.as_folder();
+        let label = tr!("`{command}` in {folder}", command = name, folder);
         Ok(Self {
             process: Process::start(command)?,
             kind,
-            label: tr!("`{command}` in {folder}", command = name, folder),
+            full_label: label.clone(),
+            label,
             name,
             limits: command.limits,
             has_own_timeout: command.has_own_timeout,
@@ -77,6 +81,16 @@ impl Job {
     pub fn helper(command: &Command, name: &str, site: &Site) -> Result<Self> {
         let success = ExpectedExit::Code(0);
         Self::start(command, JobKind::Engine, name, success, site.clone())
+    }
+
+    /// `words` are the whole command, as a person would type it.
+    pub fn typed_as(mut self, words: &[String]) -> Self {
+        let words = words.iter().skip(self.is_engine().into());
+        let line = join(words.map(|word| shell_argument(word)), " ");
+        let command = shorten(&join(line.lines(), " "), 120);
+        let folder = self.site.dir.as_folder();
+        self.full_label = tr!("`{command}` in {folder}", command, folder);
+        self
     }
 
     pub fn site(&self) -> &Site {
@@ -156,6 +170,12 @@ impl Job {
     fn wrong_exit(&self, exit: i32, wanted: i32) -> Fault {
         let command = &self.label;
         let text = self.text();
+        if let (0, "test", Some((runs, messages))) =
+            (wanted, self.name.as_str(), test_run::failures_in(&text))
+        {
+            let said = tr!("{command} failed in these runs: {runs}.", command, runs);
+            return Fault::wrong(format!("{said}\n{messages}"));
+        }
         let error = output::from_first_error(&text);
         let file = output::blamed_file(error).and_then(|file| self.site.dir.join(file).ok());
         let headline = error
@@ -171,7 +191,7 @@ impl Job {
             (0, Some(headline), None) => tr!("{command} failed: {headline}.", command, headline),
             _ => tr!(
                 "{command} exited with {exit}, expected {wanted}.",
-                command,
+                command = self.full_label,
                 exit,
                 wanted
             ),

@@ -6,7 +6,7 @@ use regex::regex;
 
 use super::scope::Scenario;
 use crate::base::Result;
-use crate::base::text::{decode, join, shell_word};
+use crate::base::text::{decode, join, shell_argument, shell_word};
 use crate::expr::Expression;
 use crate::files::{RelPath, Tree};
 use crate::lab::{Action, CommandAction, CommandMode, Edit};
@@ -94,7 +94,7 @@ impl Narrator<'_, '_> {
             let plan = (action.mode == CommandMode::Plan).then(|| "plan".to_owned());
             let words = plan
                 .into_iter()
-                .chain(args.iter().map(|it| quoted_argument(it)));
+                .chain(args.iter().map(|it| shell_argument(it)));
             line += &join([engine].into_iter().chain(words), " ");
         }
         let background = match action.mode {
@@ -199,19 +199,10 @@ fn as_script(variables: String, args: &[String]) -> String {
         {
             textwrap::dedent(script).trim().to_owned()
         }
-        _ => variables + &join(args.iter().map(|it| quoted_argument(it)), " "),
+        _ => variables + &join(args.iter().map(|it| shell_argument(it)), " "),
     }
 }
 
 fn quoted(path: &RelPath) -> String {
     shell_word(&path.to_string())
-}
-
-/// After the first word of a command, `=` needs no quotes.
-fn quoted_argument(word: &str) -> String {
-    let without_signs = word.replace('=', "-");
-    match shell_word(&without_signs) == without_signs {
-        true => word.to_owned(),
-        false => shell_word(word),
-    }
 }

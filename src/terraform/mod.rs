@@ -17,6 +17,7 @@ mod requirements;
 pub mod saved_plan;
 mod secrets;
 pub mod state;
+pub mod test_run;
 pub mod transcript;
 
 pub use adapter::Adapter;

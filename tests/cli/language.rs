@@ -1,6 +1,8 @@
 //! The check language, as a course author uses it.
 
-use crate::support::{ENGINES, World, write};
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{ENGINES, World, assert_holds, write};
 
 const ONE_RESOURCE: &str =
     "variable \"v\" { default = 1 }\nresource \"terraform_data\" \"a\" { input = var.v }\n";
@@ -280,7 +282,7 @@ fn commands_take_their_options_and_bind_their_results() {
         )
         .has("s.engine", "passed", "")
         .has("s.program", "passed", "")
-        .fails("s.wrong-exit", "`sh` in the top folder exited with 0, expected 2.")
+        .fails("s.wrong-exit", "`sh tool.sh` in the top folder exited with 0, expected 2.")
         .fails("s.not-executable", "tool.sh is not executable")
         .has("s.no-program", "error", "no-such-program is not installed")
         .fails("s.slow", "did not finish in 1 second");
@@ -400,4 +402,55 @@ fn checks_that_open_alike_share_those_commands_and_keep_their_own_verdicts() {
         .fails("s.a", "exited with 1")
         .fails("s.b", "exited with 1");
     assert_eq!(std::fs::read_to_string(log).unwrap().lines().count(), 2);
+}
+
+#[test]
+fn a_wrong_exit_names_the_arguments_and_a_failed_test_gives_every_message() {
+    let run = |name: &str| {
+        let message = format!(
+            "Run {name} wants a value that is far larger than the one which the variable has by default."
+        );
+        format!(
+            "run \"{name}\" {{\n  assert {{\n    condition = var.v > 5\n    error_message = \"{message}\"\n  }}\n}}\n"
+        )
+    };
+    for engine in ENGINES {
+        let world = World::empty().graded_by(engine);
+        world
+            .write("main.tf", ONE_RESOURCE)
+            .write("a.tftest.hcl", run("one") + &run("two"));
+        world
+            .try_checks(
+                r#"[check.refused]
+                do = [{ plan = ["-var", "v=0"], exit = 1 }]
+                [check.tests]
+                do = [{ run = ["test"] }]"#,
+            )
+            .fails("s.refused", "`plan -var v=0` in the top folder exited with 0, expected 1.")
+            .fails("s.tests", "failed in these runs: one, two.\nRun one wants")
+            .fails("s.tests", "\nRun two wants a value that is far larger than the one which the variable has by default.");
+    }
+}
+
+#[test]
+fn a_file_has_the_same_mode_in_its_folder_its_copy_and_its_archive() {
+    let world = World::empty();
+    world.write("key", "k").write("main.tf", "");
+    std::fs::set_permissions(world.path("key"), PermissionsExt::from_mode(0o400)).unwrap();
+    let lab = world.lab_of_checks(
+        r#"[check.handed]
+        expect = 'filemode("key") == "0400"'
+        [check.copied]
+        do = [{ exec = ["touch", "other"] }]
+        expect = 'filemode("key") == "0600"'"#,
+    );
+    world.check(&["--lab", &lab]).passes();
+    for archive in ["a.tar.gz", "a.zip"] {
+        world.says(0, &["pack", "../work", "--lab", &lab, "--output", archive]);
+        world.says(0, &["check", archive, "--lab", &lab]);
+    }
+    let clone = "cd ../work; git init -q; git add .; git -c user.name=A -c user.email=a@example.invalid commit -qm A; git clone -q . ../home/clone";
+    assert!(world.shell(clone).status().unwrap().success());
+    let said = world.says(3, &["check", "clone", "--lab", &lab]);
+    assert_holds(&said, &["which Git does not keep"]);
 }
