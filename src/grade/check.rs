@@ -7,6 +7,7 @@ use super::prose::fill_in;
 use super::report::{CheckReport, Outcome, Status};
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
+use crate::expr::Expression;
 use crate::lab::{Action, Check, EACH, ForEach, PARAM};
 use crate::scenario::{ActionFailure, Scenario};
 use crate::value::Value;
@@ -15,23 +16,21 @@ use crate::value::Value;
 const MAX_REPEATS: usize = 200;
 
 pub struct GradedCheck<'a> {
-    /// One, or one for each item of a `for_each`.
+    /// One, or one for each item of a `for_each` or a `report_each`.
     pub rows: Vec<CheckReport>,
     /// Where it ended, if it passed and another check continues from there.
     pub ending: Option<Scenario<'a>>,
 }
 
 impl<'a> GradedCheck<'a> {
-    fn ended(check: &Check, scenario: Scenario<'a>, outcome: Outcome, is_continued: bool) -> Self {
-        let has_passed = outcome.status() == Status::Passed;
-        let mut graded = Self::single(check, &scenario, outcome);
-        graded.ending = (is_continued && has_passed).then_some(scenario);
-        graded
+    fn stopped(check: &Check, scenario: &Scenario<'_>, fault: Fault) -> Self {
+        Self::single(check, scenario, outcome(check, scenario, fault.into()))
     }
+
     /// With one row, and nothing to continue from.
     pub fn single(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> Self {
         Self {
-            rows: vec![row(check, scenario, outcome)],
+            rows: vec![row(check.id.clone(), check, scenario, outcome)],
             ending: None,
         }
     }
@@ -58,29 +57,41 @@ impl<'a> Opened<'a> {
     }
 
     pub fn carry_on(&self, check: &Check, is_continued: bool) -> GradedCheck<'a> {
-        let mut scenario = self.scenario.twin();
-        let outcome = match &self.done {
-            Ok(done) => once(check, &mut scenario, &check.actions[*done..]),
-            Err(fault) => outcome(check, &scenario, fault.clone().into()),
-        };
-        GradedCheck::ended(check, scenario, outcome, is_continued)
+        let scenario = self.scenario.twin();
+        match &self.done {
+            Ok(done) => conclude(check, scenario, *done, is_continued),
+            Err(fault) => GradedCheck::stopped(check, &scenario, fault.clone()),
+        }
     }
 }
 
 pub fn run<'a>(check: &Check, mut scenario: Scenario<'a>, is_continued: bool) -> GradedCheck<'a> {
     match prepare(check, &mut scenario) {
-        Err(fault) => {
-            GradedCheck::single(check, &scenario, outcome(check, &scenario, fault.into()))
-        }
-        Ok(Some(items)) => GradedCheck {
-            rows: Vec::from_iter(items.into_iter().map(|each| repeat(check, &scenario, each))),
-            ending: None,
-        },
-        Ok(None) => {
-            let outcome = once(check, &mut scenario, &check.actions);
-            GradedCheck::ended(check, scenario, outcome, is_continued)
-        }
+        Err(fault) => GradedCheck::stopped(check, &scenario, fault),
+        Ok(Some(items)) => repeat(check, &scenario, &check.actions, items),
+        Ok(None) => conclude(check, scenario, 0, is_continued),
     }
+}
+
+/// Runs a check that has no `for_each`, of whose actions the first few are `done`.
+fn conclude<'a>(
+    check: &Check,
+    mut scenario: Scenario<'a>,
+    done: usize,
+    is_continued: bool,
+) -> GradedCheck<'a> {
+    let (actions, expectations) = check.split_actions();
+    let outcome = once(check, &mut scenario, &actions[done..]);
+    let has_passed = outcome.status() == Status::Passed;
+    if has_passed && let Some(report_each) = &check.report_each {
+        return match items(&report_each.collection, &scenario) {
+            Ok(items) => repeat(check, &scenario, expectations, items),
+            Err(fault) => GradedCheck::stopped(check, &scenario, fault),
+        };
+    }
+    let mut graded = GradedCheck::single(check, &scenario, outcome);
+    graded.ending = (is_continued && has_passed).then_some(scenario);
+    graded
 }
 
 /// Settles the files and the engine. Returns the items to repeat for, if there is a `for_each`.
@@ -102,26 +113,44 @@ fn prepare(check: &Check, scenario: &mut Scenario<'_>) -> Result<Option<Vec<Valu
         // This fails for a `dir` that depends on the item. Each repeat enters it for itself.
         let _ = inside.enter(dir);
     }
-    let collection = for_each.collection.eval(&inside)?;
+    items(&for_each.collection, &inside).map(Some)
+}
+
+fn items(collection: &Expression, scenario: &Scenario<'_>) -> Result<Vec<Value>> {
+    let collection = collection.eval(scenario)?;
     let items = ForEach::items(&collection)?;
     let at_most = || tr!("at most {value}", value = MAX_REPEATS);
     match items.len() {
         0 => Err(collection.mismatch(tr!("at least one")).into()),
-        1..=MAX_REPEATS => Ok(Some(items)),
+        1..=MAX_REPEATS => Ok(items),
         _ => Err(Fault::over_limit(collection.mismatch(at_most()))),
     }
 }
 
-/// Runs the check for one item of its `for_each`.
-fn repeat(check: &Check, start: &Scenario<'_>, each: Value) -> CheckReport {
-    let key = Value::from(each.find("key")).show();
-    let mut scenario = start.branch();
-    scenario.bind(EACH, each);
-    let outcome = once(check, &mut scenario, &check.actions);
-    let mut row = row(check, &scenario, outcome);
-    let key = start.redactor().text(key.trim_matches('"'));
-    row.id += &format!("[{}]", shorten(&key, 80));
-    row
+/// Runs the actions for each item, and gives each its row.
+fn repeat<'a>(
+    check: &Check,
+    start: &Scenario<'_>,
+    actions: &[Action],
+    items: Vec<Value>,
+) -> GradedCheck<'a> {
+    let redactor = start.redactor();
+    let row_for = |each: Value| {
+        let key = redactor.text(Value::from(each.find("key")).show().trim_matches('"'));
+        let mut scenario = start.twin();
+        scenario.bind(EACH, each);
+        let outcome = once(check, &mut scenario, actions);
+        row(
+            format!("{}[{}]", check.id, shorten(&key, 80)),
+            check,
+            &scenario,
+            outcome,
+        )
+    };
+    GradedCheck {
+        rows: items.into_iter().map(row_for).collect(),
+        ending: None,
+    }
 }
 
 fn once(check: &Check, scenario: &mut Scenario<'_>, actions: &[Action]) -> Outcome {
@@ -188,9 +217,9 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
     Outcome::Failed(Box::new(explained(check, scenario, &redactor, &fault, at)))
 }
 
-fn row(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport {
+fn row(id: String, check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport {
     CheckReport {
-        id: check.id.clone(),
+        id,
         title: fill_in(&check.title, scenario, || scenario.redactor()),
         outcome,
         commands: scenario.command_lines(),

@@ -158,6 +158,11 @@ const ANY_CHECK: &[Key] = &[
         ACTION_LIST,
         "Actions to run first, in a scratch copy.",
     ),
+    optional(
+        "report_each",
+        Text,
+        "An expression, evaluated after `do`: the list or map to judge `expect` for, with a row for each item.",
+    ),
     EXPECT,
     optional(
         "explain",

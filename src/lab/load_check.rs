@@ -4,7 +4,7 @@ use super::action::{Action, CommandMode};
 use super::keys;
 use super::library::Library;
 use super::load_actions::ActionReader;
-use super::model::{Argument, Check, Explanation, ForEach, Opening};
+use super::model::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
 use super::syntax::{EACH, PARAM, condition, expression, global_names, template, text};
 use crate::base::suggest;
 use crate::document::{Item, Table};
@@ -66,9 +66,7 @@ impl<'a> DeclaredCheck<'a> {
             let own = own.get(key).and_then(|item| text(item, names));
             own.or(used.get(key).and_then(|item| text(item, inner)))
         };
-        let title = either_text("title", names, &inner);
         let dir = either_text("dir", names, &inner);
-
         let mut reader = ActionReader::new(inner);
         let mut actions = reader.actions(used.list("do"));
         let starts_afresh = from.is_none() && revision.is_none() && engine.is_none();
@@ -76,14 +74,22 @@ impl<'a> DeclaredCheck<'a> {
         let opening = self
             .opening(&actions, &arguments, &dir)
             .filter(|_| starts_afresh && runs_once);
-        let library_expectations = reader.expectations(used.list("expect"));
-        let inner = std::mem::replace(&mut reader.names, names.clone());
+
+        let mut inner = std::mem::replace(&mut reader.names, names.clone());
         share_bindings(&inner, &mut reader.names);
         actions.extend(reader.actions(own.list("do")));
-        actions.extend(library_expectations);
-        actions.extend(reader.expectations(own.list("expect")));
         *names = reader.names;
 
+        let report_each = self.report_each(used, names, &mut inner);
+        let report_each = report_each.map(|collection| ReportEach {
+            collection,
+            first_expectation: actions.len(),
+        });
+        for (part, names) in [(used, &inner), (own, &*names)] {
+            actions.extend(ActionReader::new(names.clone()).expectations(part.list("expect")));
+        }
+
+        let title = either_text("title", names, &inner);
         let mut explain = explanations(own, names);
         explain.extend(explanations(used, &inner));
         Some(Check {
@@ -92,6 +98,7 @@ impl<'a> DeclaredCheck<'a> {
             hint: either_text("hint", names, &inner),
             title: title?,
             for_each: library_loop.or(own_loop),
+            report_each,
             dir,
             revision,
             engine,
@@ -101,6 +108,28 @@ impl<'a> DeclaredCheck<'a> {
             explain,
             opening,
         })
+    }
+
+    /// Reads the `report_each` of either part, and binds `each` for what follows it.
+    fn report_each(
+        &self,
+        used: Table<'_>,
+        own: &mut Names,
+        library: &mut Names,
+    ) -> Option<Expression> {
+        let of_library = used.get("report_each");
+        let item = self.table.get("report_each").or(of_library)?;
+        let loops =
+            [used, self.table].map(|part| ["for_each", "report_each"].map(|key| part.get(key)));
+        if let [_, .., last] = Vec::from_iter(loops.into_iter().flatten().flatten())[..] {
+            last.reject("a check can have only one `for_each` or `report_each`");
+        }
+        if of_library.is_none() {
+            return collection(item, own);
+        }
+        let collection = collection(item, library);
+        own.bind(EACH, library.bound[EACH].clone());
+        collection
     }
 
     /// A library check's `do` list, if it runs commands to their end and is given only constants.
@@ -201,16 +230,20 @@ fn share_bindings(library: &Names, lab: &mut Names) {
     }
 }
 
-/// Reads a `for_each`, and binds `each` for all that follows.
 fn for_each(check: Table<'_>, names: &mut Names, is_of_library: bool) -> Option<ForEach> {
-    let collection = expression(check.get("for_each")?, names);
+    Some(ForEach {
+        collection: collection(check.get("for_each")?, names)?,
+        is_of_library,
+    })
+}
+
+/// Reads what a check repeats for, and binds `each` for all that follows.
+fn collection(item: &Item, names: &mut Names) -> Option<Expression> {
+    let collection = expression(item, names);
     let shape = collection.as_ref().map(Expression::shape);
     let value = shape.unwrap_or_default().item();
     names.bind(EACH, Shape::record(["key"]).with("value", value));
-    Some(ForEach {
-        collection: collection?,
-        is_of_library,
-    })
+    collection
 }
 
 fn parameter_type(item: &Item) -> Option<Type> {

@@ -245,7 +245,7 @@ impl<'a> Outline<'a> {
             let inherited = continues[index].and_then(|from| names_after.get(&from));
             let mut names = inherited.unwrap_or(lab_names).clone();
             if names.bound.contains_key(EACH) {
-                let message = "a check with `for_each` runs many times, so none can continue it";
+                let message = "a check with `for_each` or `report_each` ends many times, so none can continue it";
                 check.table.get("from")?.reject(message);
             }
             loaded.insert(index, check.load(continues[index], &mut names, library));

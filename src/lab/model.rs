@@ -67,6 +67,7 @@ pub struct Check {
     /// Index into `Lab::checks`.
     pub from: Option<usize>,
     pub for_each: Option<ForEach>,
+    pub report_each: Option<ReportEach>,
     pub arguments: Vec<Argument>,
     /// The `do` list, and then the expectations.
     pub actions: Vec<Action>,
@@ -100,6 +101,13 @@ impl ForEach {
     }
 }
 
+/// Has a check's expectations judged once for each item, after one run of its `do` list.
+pub struct ReportEach {
+    pub collection: Expression,
+    /// Index into `Check::actions`.
+    pub first_expectation: usize,
+}
+
 pub struct Argument {
     pub name: String,
     pub kind: Type,
@@ -110,6 +118,14 @@ pub struct Explanation {
     pub when: Expression,
     pub say: Expression,
     pub means_unfinished: bool,
+}
+
+impl Check {
+    /// The actions that run once, and those that run for each item of `report_each`.
+    pub fn split_actions(&self) -> (&[Action], &[Action]) {
+        let first = self.report_each.as_ref().map(|it| it.first_expectation);
+        self.actions.split_at(first.unwrap_or(self.actions.len()))
+    }
 }
 
 impl Lab {

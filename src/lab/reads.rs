@@ -76,15 +76,32 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
         run.bases.clone_from(&start);
         run.names.insert(EACH.to_owned(), each);
         enter(run, check);
-        for action in &check.actions {
+        let (once, for_each_row) = check.split_actions();
+        for action in once {
             follow_action(run, action, arguments);
         }
-        for explanation in &check.explain {
-            run.eval(&explanation.when);
-            run.eval(&explanation.say);
+        let Some(report_each) = &check.report_each else {
+            follow_words(run, check);
+            continue;
+        };
+        let rows = ForEach::items(&run.eval(&report_each.collection));
+        for each in rows.unwrap_or(vec![Value::NULL]) {
+            run.names.insert(EACH.to_owned(), each);
+            for action in for_each_row {
+                follow_action(run, action, arguments);
+            }
+            follow_words(run, check);
         }
-        eval_all(run, [&check.hint]);
     }
+}
+
+fn follow_words(run: &mut DryRun<'_>, check: &Check) {
+    for explanation in &check.explain {
+        run.eval(&explanation.when);
+        run.eval(&explanation.say);
+    }
+    run.eval(&check.title);
+    eval_all(run, [&check.hint]);
 }
 
 /// What `each` is in turn. `None` if the check has no `for_each`, or its items are unknown.

@@ -28,6 +28,7 @@ pub fn apply(scenario: &mut Scenario<'_>, edit: &Edit, dir: &RelPath) -> Result<
     let concerns_init = |path: &RelPath| {
         let mut initialised = scenario.initialised.iter();
         ConfigName::of(path.name()).is_some()
+            || names::is_test(path.name())
             || matches!(path.name(), ".terraform" | names::LOCK_FILE)
             || initialised.any(|dir| dir.below(path).is_some())
     };

@@ -166,8 +166,11 @@ fn is_self_contained(mut scope: ReadScope<'_>, dir: &RelPath) -> Result<bool> {
             return Ok(false);
         }
     }
+    let mut beside = here.glob("*")?;
+    beside.extend(here.glob("*/*")?);
+    let has_tests = beside.iter().any(|it| names::is_test(it.path.name()));
     // A state can name providers that the configuration no longer does.
-    Ok(here.glob(&format!("{}*", names::STATE))?.is_empty())
+    Ok(!has_tests && here.glob(&format!("{}*", names::STATE))?.is_empty())
 }
 
 /// Installs a provider that turns out to be missing, and tries again. Returns false if the engine

@@ -46,6 +46,11 @@ pub const DEFAULT_WORKSPACE: &str = "default";
 pub const DATA_DIR: &str = ".terraform";
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 
+/// A test file may call modules, which `init` has to install.
+pub fn is_test(name: &str) -> bool {
+    regex::regex!(r"\.(tf|tofu)test\.(hcl|json)$").is_match(name)
+}
+
 pub fn is_state(name: &str) -> bool {
     name.ends_with(".tfstate")
 }

@@ -454,3 +454,48 @@ fn a_file_has_the_same_mode_in_its_folder_its_copy_and_its_archive() {
     let said = world.says(3, &["check", "clone", "--lab", &lab]);
     assert_holds(&said, &["which Git does not keep"]);
 }
+
+#[test]
+fn the_lab_s_own_tests_give_a_row_for_each_run_whatever_the_learner_did_to_theirs() {
+    let run = |name: &str, condition: &str| {
+        format!(
+            "run \"{name}\" {{\n  assert {{\n    condition = {condition}\n    error_message = \"Wrong in {name}.\"\n  }}\n}}\n"
+        )
+    };
+    let helper = "run \"helper\" {\n  module {\n    source = \"./tests/helper\"\n  }\n}\n";
+    let tests = [
+        run("one", "var.v == 1"),
+        helper.to_owned(),
+        run("two", "var.v == 2"),
+        run("broken", "output.absent == 1"),
+        run("after", "var.v == 1"),
+    ];
+    for engine in ENGINES {
+        let world = World::empty().graded_by(engine);
+        write(
+            &world.beside("course/labs/trial/tests/a.tftest.hcl"),
+            tests.concat(),
+        );
+        write(&world.beside("course/labs/trial/tests/helper/main.tf"), "");
+        world
+            .write("main.tf", ONE_RESOURCE)
+            .write("tests/a.tftest.hcl", run("two", "var.v == 1"))
+            .write("tests/a.tofutest.hcl", run("two", "var.v == 1"))
+            .write("mine.tftest.hcl", "not { HCL");
+        let check = "[check.t]\nuse = 'lab-tests'";
+        let graded = world.try_checks(check);
+        let rows = Vec::from_iter(graded.checks().into_iter().map(|(id, _)| id));
+        let wanted = ["one", "helper", "two", "broken", "after"].map(|run| format!("s.t[{run}]"));
+        assert_eq!(rows, wanted, "{:#}", graded.0);
+        graded
+            .has("s.t[one]", "passed", "")
+            .has("s.t[helper]", "passed", "")
+            .fails("s.t[two]", "Wrong in two.\nvar.v is 1")
+            .fails("s.t[broken]", "\"absent\"")
+            .fails("s.t[after]", "did not run");
+        world.write("main.tf", "output \"a\" { value = var.absent }");
+        world
+            .try_checks(check)
+            .fails("s.t", "undeclared input variable");
+    }
+}

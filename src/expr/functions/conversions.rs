@@ -7,6 +7,8 @@ use sha2::{Digest, Sha256};
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, ROW, STRING};
 use crate::base::text::join;
+use crate::expr::shape::Shape;
+use crate::terraform::test_run;
 use crate::value::{Data, Value};
 
 pub const ROWS: &[Builtin] = &[
@@ -79,6 +81,18 @@ pub const ROWS: &[Builtin] = &[
             serde_saphyr::from_str_with_options(args[0].str()?, options)
                 .map_err(|error| args[0].complain(tr!("is not valid YAML: {error}.", error)))
         }),
+        ..ROW
+    },
+    Builtin {
+        name: "testruns",
+        params: &[STRING],
+        doc: "Each `run` in the output of `test -json`, in order: its `name`, its `status` (`pass`, `fail`, `error` or `skip`) and the `message` of its errors. With several test files, a name is `FILE/RUN`.",
+        example: (
+            r#"testruns(jsonencode({ test_abstract = { f = ["a"] } }))[*].name"#,
+            r#"["a"]"#,
+        ),
+        shape: |_| Shape::record(test_run::FIELDS).many(),
+        body: Pure(|args| Ok(Value::from_iter(test_run::all_in(args[0].str()?)))),
         ..ROW
     },
     Builtin {
