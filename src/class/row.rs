@@ -143,7 +143,7 @@ fn kind_of_mistake(step: &StepReport, check: &CheckReport) -> String {
         }
         (None, Problem::Mismatch(mismatch)) => {
             // All repeats of a check count as one.
-            let id = check.id.split('[').next().unwrap_or_default();
+            let id = check.check_id();
             let subject = mismatch.subject.as_deref().unwrap_or_default();
             return format!("{}.{id} {}", step.id, without_own_values(subject));
         }

@@ -7,6 +7,6 @@ mod report;
 mod scheduler;
 mod unique;
 
-pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
+pub use report::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
 pub use scheduler::{grade, grade_checks, is_started, refused};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

@@ -62,7 +62,16 @@ pub struct StepReport {
     /// False if the step fails because the learner has not begun it.
     pub started: bool,
     pub points: u32,
+    /// The parts of `points` that single checks earn. The rest is earned when all of them pass.
+    pub shares: Vec<Share>,
     pub checks: Vec<CheckReport>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Share {
+    /// The check's id.
+    pub check: String,
+    pub points: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -195,11 +204,29 @@ impl StepReport {
     }
 
     pub fn score(&self) -> Option<u64> {
+        let earned: Option<u64> = self.shares.iter().map(|it| self.score_of(it)).sum();
         match self.status() {
             Status::Passed => Some(self.points.into()),
+            Status::Blocked | Status::Failed => earned,
+            Status::Error => None,
+        }
+    }
+
+    /// A check with several rows earns its share if all of them pass.
+    pub fn score_of(&self, share: &Share) -> Option<u64> {
+        let rows = self.checks.iter().filter(|it| it.check_id() == share.check);
+        match Status::worst(rows.map(|row| row.outcome.status())) {
+            Status::Passed => Some(share.points.into()),
             Status::Blocked | Status::Failed => Some(0),
             Status::Error => None,
         }
+    }
+}
+
+impl CheckReport {
+    /// Without the key that tells a check's rows apart.
+    pub fn check_id(&self) -> &str {
+        self.id.split('[').next().unwrap_or_default()
     }
 }
 

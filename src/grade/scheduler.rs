@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::prose::{Passage, prose, unfilled};
-use super::report::{CheckReport, Outcome, Report, Source, Status, StepReport};
+use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
 use crate::git::BRANCH;
@@ -192,11 +192,25 @@ impl<'a> Scheduler<'a> {
             task: step.task.as_ref().map(|it| Passage::of(it, self.context)),
             started: true,
             points: step.points,
+            shares: shares(self.context.lab, step),
             checks: self.rows(step.checks.clone()).cloned().collect(),
         };
         report.started = report.status() == Status::Passed || is_started(step, self.context);
         report
     }
+}
+
+fn shares(lab: &Lab, step: &Step) -> Vec<Share> {
+    let share = |check: &Check| {
+        Some(Share {
+            check: check.id.clone(),
+            points: check.points?,
+        })
+    };
+    lab.checks[step.checks.clone()]
+        .iter()
+        .filter_map(share)
+        .collect()
 }
 
 /// The slowest checks go first: those that wait on a background command, then others that run any.
@@ -224,6 +238,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         task: None,
         started: true,
         points: step.points,
+        shares: shares(lab, step),
         checks: lab.checks[step.checks.clone()].iter().map(check).collect(),
     };
     Report {

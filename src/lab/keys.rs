@@ -95,7 +95,7 @@ pub const STEP: Keys = &[&[
     optional(
         "points",
         Whole,
-        "Earned in full or not at all. 1 by default.",
+        "What the step is worth. By default the sum of its checks' points, or else 1.",
     ),
     required(
         "check",
@@ -111,6 +111,11 @@ pub const CHECK: Keys = &[
             "from",
             Text,
             "The `step.check` whose files and names this one continues with.",
+        ),
+        optional(
+            "points",
+            Whole,
+            "The part of its step's points that this check earns by itself.",
         ),
         optional("use", Text, "The name of a library check."),
         WITH,

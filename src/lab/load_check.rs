@@ -1,11 +1,11 @@
 //! Loads one check, and merges in the library check that it uses.
 
 use super::action::{Action, CommandMode};
-use super::keys;
 use super::library::Library;
 use super::load_actions::ActionReader;
 use super::model::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
 use super::syntax::{EACH, PARAM, condition, expression, global_names, template, text};
+use super::{keys, points};
 use crate::base::suggest;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
@@ -95,6 +95,7 @@ impl<'a> DeclaredCheck<'a> {
         Some(Check {
             id: self.id.clone(),
             step: self.step,
+            points: points::given(own.item),
             hint: either_text("hint", names, &inner),
             title: title?,
             for_each: library_loop.or(own_loop),

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use super::dir::DefinitionDir;
 use super::intro::Intro;
-use super::keys;
 use super::library::Library;
 use super::load_check::DeclaredCheck;
 use super::model::{Check, Lab, Step};
 use super::order::dependencies_first;
 use super::syntax::{EACH, all, condition, expression, global_names, id, new_name, refer, text};
+use super::{keys, points};
 use crate::base::suggest;
 use crate::base::text::{is_plain, join};
 use crate::document::{Item, Table};
@@ -193,7 +193,7 @@ impl<'a> Outline<'a> {
             ));
         }
         let hints = table.list("hints").iter().filter_map(|it| text(it, names));
-        let points = table.get("points").and_then(|it| it.whole(0..=1_000_000));
+
         let prose = |key: &str| text(table.get(key)?, names);
         // The title comes last, so that its absence hides no other mistake.
         Some(Step {
@@ -203,7 +203,7 @@ impl<'a> Outline<'a> {
             lesson: prose("lesson"),
             task: prose("task"),
             takeaway: prose("takeaway"),
-            points: points.unwrap_or(1),
+            points: points::of_step(table),
             needs,
             checks: first..self.checks.len(),
             title: text(table.require("title")?, names)?,

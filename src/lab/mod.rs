@@ -17,6 +17,7 @@ mod load_lab;
 mod locale;
 mod model;
 mod order;
+mod points;
 mod reads;
 #[cfg(test)]
 mod reference;

@@ -60,6 +60,8 @@ pub struct Check {
     /// Index into `Lab::steps`.
     pub step: usize,
     pub title: Expression,
+    /// The part of its step's points that it earns by itself.
+    pub points: Option<u32>,
     pub hint: Option<Expression>,
     pub dir: Option<Expression>,
     pub revision: Option<Expression>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Mismatch, Problem};
 use crate::grade::prose::Passage;
-use crate::grade::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
+use crate::grade::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
 use crate::settings::SandboxMode;
 use crate::terraform::Release;
 
@@ -43,7 +43,16 @@ struct JsonStep {
     task: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     task_is_markdown: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    check_points: Vec<JsonShare>,
     checks: Vec<JsonCheck>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct JsonShare {
+    check: String,
+    score: Option<u64>,
+    max_score: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,6 +97,11 @@ impl JsonReport {
             started: step.started,
             task: step.task.as_ref().map(|task| task.text.clone()),
             task_is_markdown: step.task.as_ref().is_some_and(|task| task.is_markdown),
+            check_points: Vec::from_iter(step.shares.iter().map(|share| JsonShare {
+                check: share.check.clone(),
+                score: step.score_of(share),
+                max_score: share.points,
+            })),
             checks: step.checks.iter().map(JsonCheck::of).collect(),
         };
         Self {
@@ -120,6 +134,10 @@ impl JsonReport {
             }),
             started: step.started,
             points: step.max_score,
+            shares: Vec::from_iter(step.check_points.iter().map(|share| Share {
+                check: share.check.clone(),
+                points: share.max_score,
+            })),
             checks: step.checks.iter().map(JsonCheck::to_report).collect(),
         };
         Report {

@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 use super::headline::LaidOutFailure;
 use super::page::symbol;
 use super::passage::{Links, line_to_html, to_html};
-use super::phrases::{cautions, graded_with, particulars, points, story, total};
+use super::phrases::{cautions, fraction, graded_with, particulars, points, story, total};
 use super::terminal::{Tone, badge};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result, i18n};
@@ -81,16 +81,24 @@ fn step_view(step: &StepReport, remarks: &Remarks) -> Json {
         "badge": { "name": if is_to_do { "todo" } else { step.status().name() }, "mark": mark, "word": word },
         "points": points(step),
         "remark": remarks.steps.get(&step.id),
-        "cause": step.cause().map(check_view),
-        "checks": step.checks.iter().map(check_view).collect::<Json>(),
+        "cause": step.cause().map(|it| check_view(it, step)),
+        "checks": step.checks.iter().map(|it| check_view(it, step)).collect::<Json>(),
     })
 }
 
-fn check_view(check: &CheckReport) -> Json {
+fn check_view(check: &CheckReport, step: &StepReport) -> Json {
+    // A check's points stand beside the first of its rows.
+    let first_row = step
+        .checks
+        .iter()
+        .find(|it| it.check_id() == check.check_id());
+    let share = step.shares.iter().find(|it| it.check == check.check_id());
+    let share = share.filter(|_| first_row.is_some_and(|it| it.id == check.id));
     let failure = check.outcome.failure();
     let message = check.outcome.message();
     json!({
         "title": check.title,
+        "points": share.map(|it| fraction(step.score_of(it), it.points)),
         "status": status_view(check.outcome.status()),
         "message": message,
         // For an attribute, where a line break would turn into a space.

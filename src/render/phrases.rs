@@ -61,8 +61,12 @@ pub fn cautions(report: &Report) -> Vec<String> {
 
 /// As in "0/1", or "?/1" if the grader could not tell.
 pub fn points(step: &StepReport) -> String {
-    let score = step.score().map_or("?".into(), |score| score.to_string());
-    format!("{score}/{}", step.points)
+    fraction(step.score(), step.points)
+}
+
+pub fn fraction(score: Option<u64>, total: u32) -> String {
+    let score = score.map_or("?".into(), |score| score.to_string());
+    format!("{score}/{total}")
 }
 
 /// All that there is to say about a check, as plain lines.

@@ -5,7 +5,7 @@ use super::headline::LaidOutFailure;
 use super::options::RenderOptions;
 use super::page::{BOLD, DIM, Page, colour, mark, pad, paint, symbol, widest};
 use super::passage;
-use super::phrases::{costs_no_points, graded_with, particulars, total};
+use super::phrases::{costs_no_points, graded_with, particulars, points, total};
 use crate::base::text::join;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
 
@@ -105,6 +105,9 @@ pub fn list_steps(page: &mut Page, report: &Report, tone: Tone, current: Option<
         let mut title = step.title.clone();
         if let Some(Outcome::Blocked { by: Some(by), .. }) = step.cause().map(|it| &it.outcome) {
             title += &paint(DIM, &tr!(" (needs {by})", by));
+        }
+        if !step.shares.is_empty() {
+            title += &paint(DIM, &format!(" ({})", points(step)));
         }
         let id = pad(&step.id, id_width);
         page.hang(&format!("{pointer} {status}  {id}  "), &title);

@@ -28,6 +28,7 @@ mod learner;
 mod limits;
 mod lint;
 mod parsers;
+mod points;
 mod portability;
 mod released;
 mod reports;

@@ -247,7 +247,10 @@ fn grid_cell(standing: &Standing, step: usize, mistakes: &[&str]) -> GridCell {
         (cell.status.name(), symbol(cell.status))
     };
     shown.state = state;
-    shown.text = mark.to_owned();
+    shown.text = match cell.score {
+        Some(partial @ 1..) if cell.status != Status::Passed => format!("{mark} {partial}"),
+        _ => mark.to_owned(),
+    };
     shown.reason = match &cell.cause {
         Some(_) if cell.is_to_do() => "Not started.".to_owned(),
         Some(cause) if cell.status == Status::Failed => {
