@@ -22,7 +22,7 @@ pub use digest::{digest, digest_file};
 pub use events::{Listener, Silent, track};
 pub use fault::{Fault, Finding, Mismatch, OrGraderFault, Problem, Result};
 pub use limits::{Limits, Size};
-pub use new_folder::require_empty;
+pub use new_folder::{require_empty, without_links};
 pub use parallel::{cores, in_parallel, lock};
 pub use spelling::{lookalike_help, narrow, nearest, suggest};
 pub use temp_dir::TempDir;

@@ -1,6 +1,6 @@
 //! Guards the folders that commands fill.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::usage_error::UsageError;
 
@@ -15,4 +15,14 @@ pub fn require_empty(dir: &Path) -> Result<(), UsageError> {
         return Err(UsageError::new(tr!("{path} is not an empty folder", path)));
     }
     Ok(())
+}
+
+/// As far as the path exists.
+pub fn without_links(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in &std::path::absolute(path).unwrap_or_default() {
+        real.push(part);
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::lms::Platform;
 use super::manifest::{Manifest, Shard};
 use super::merge;
-use super::output::{OutputDir, inspect, manifest_in, record_in, without_links};
+use super::output::{OutputDir, inspect, manifest_in, record_in};
 use super::publish::{Published, publish_term};
 use super::record::Record;
 use super::register::{Instructions, Register};
 use super::term::{TermLab, name_the_unlisted};
-use crate::base::{CommandError, UsageError};
+use crate::base::{CommandError, UsageError, without_links};
 
 /// `assignments` are the gradebook's columns, one for each folder, or none to keep each lab's own.
 pub fn join_labs(

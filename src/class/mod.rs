@@ -37,7 +37,7 @@ use inbox::{Inbox, SurveyRequest, UnpackRequest};
 pub use join::join_labs;
 pub use lateness::Penalty;
 pub use manifest::Shard;
-use output::{OutputDir, without_links};
+use output::OutputDir;
 pub use publish::Published;
 use publish::publish_lab;
 pub use register::Instructions;
@@ -46,7 +46,9 @@ use warnings::Overhearing;
 
 use crate::base::i18n::{Language, set_language};
 use crate::base::text::count;
-use crate::base::{CommandError, Listener, OrGraderFault, UsageError, cores, digest_file};
+use crate::base::{
+    CommandError, Listener, OrGraderFault, UsageError, cores, digest_file, without_links,
+};
 use crate::grade::prose::unfilled;
 use crate::handin::WorkPattern;
 use crate::lab::Catalog;

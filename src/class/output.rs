@@ -192,13 +192,3 @@ pub fn report_in(folder: &Path, name: &str) -> Option<StoredReport> {
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
-
-/// As far as the path exists.
-pub fn without_links(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in &std::path::absolute(path).unwrap_or_default() {
-        real.push(part);
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
-}

@@ -8,7 +8,7 @@ use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::Spinner;
 use super::reporting::ReportArgs;
-use crate::base::CommandError;
+use crate::base::{CommandError, require_empty};
 use crate::learner::{CheckPurpose, CheckRequest, WhichWork};
 
 #[derive(Args)]
@@ -21,6 +21,9 @@ pub struct CheckArgs {
     /// The directory is an upload: find the work in it, under wrapper folders or in an archive
     #[arg(long)]
     unwrap: bool,
+    /// Write each check's commands, output, values and files into this new or empty folder
+    #[arg(long, value_name = "DIR")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
@@ -34,10 +37,12 @@ impl CheckArgs {
         let work = WhichWork::new(overrides, self.path);
         let place = work.place()?;
         self.report.check_destinations(&place.path)?;
+        self.trace.as_deref().map(require_empty).transpose()?;
         let request = CheckRequest {
             work,
             steps: self.steps,
             seed: self.report.seed,
+            trace: self.trace.map(PathBuf::into_os_string),
             shows_takeaways: self.report.is_for_terminal(),
             purpose: if self.unwrap {
                 CheckPurpose::Upload

@@ -18,20 +18,27 @@ const MAX_REPEATS: usize = 200;
 pub struct GradedCheck<'a> {
     /// One, or one for each item of a `for_each` or a `report_each`.
     pub rows: Vec<CheckReport>,
-    /// Where it ended, if it passed and another check continues from there.
-    pub ending: Option<Scenario<'a>>,
+    /// Where each row ended, if it ran and somebody goes on from there.
+    pub endings: Vec<Scenario<'a>>,
 }
 
 impl<'a> GradedCheck<'a> {
-    fn stopped(check: &Check, scenario: &Scenario<'_>, fault: Fault) -> Self {
-        Self::single(check, scenario, outcome(check, scenario, fault.into()))
+    fn stopped(check: &Check, scenario: Scenario<'a>, fault: Fault, keeps_endings: bool) -> Self {
+        let outcome = outcome(check, &scenario, fault.into());
+        Self::ended(check, scenario, outcome, keeps_endings)
+    }
+
+    fn ended(check: &Check, scenario: Scenario<'a>, outcome: Outcome, keeps_endings: bool) -> Self {
+        let mut graded = Self::single(check, &scenario, outcome);
+        graded.endings.extend(keeps_endings.then_some(scenario));
+        graded
     }
 
     /// With one row, and nothing to continue from.
     pub fn single(check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> Self {
         Self {
             rows: vec![row(check.id.clone(), check, scenario, outcome)],
-            ending: None,
+            endings: Vec::new(),
         }
     }
 }
@@ -56,20 +63,20 @@ impl<'a> Opened<'a> {
         }
     }
 
-    pub fn carry_on(&self, check: &Check, is_continued: bool) -> GradedCheck<'a> {
+    pub fn carry_on(&self, check: &Check, keeps_endings: bool) -> GradedCheck<'a> {
         let scenario = self.scenario.twin();
         match &self.done {
-            Ok(done) => conclude(check, scenario, *done, is_continued),
-            Err(fault) => GradedCheck::stopped(check, &scenario, fault.clone()),
+            Ok(done) => conclude(check, scenario, *done, keeps_endings),
+            Err(fault) => GradedCheck::stopped(check, scenario, fault.clone(), keeps_endings),
         }
     }
 }
 
-pub fn run<'a>(check: &Check, mut scenario: Scenario<'a>, is_continued: bool) -> GradedCheck<'a> {
+pub fn run<'a>(check: &Check, mut scenario: Scenario<'a>, keeps_endings: bool) -> GradedCheck<'a> {
     match prepare(check, &mut scenario) {
-        Err(fault) => GradedCheck::stopped(check, &scenario, fault),
-        Ok(Some(items)) => repeat(check, &scenario, &check.actions, items),
-        Ok(None) => conclude(check, scenario, 0, is_continued),
+        Err(fault) => GradedCheck::stopped(check, scenario, fault, keeps_endings),
+        Ok(Some(items)) => repeat(check, &scenario, &check.actions, items, keeps_endings),
+        Ok(None) => conclude(check, scenario, 0, keeps_endings),
     }
 }
 
@@ -78,20 +85,19 @@ fn conclude<'a>(
     check: &Check,
     mut scenario: Scenario<'a>,
     done: usize,
-    is_continued: bool,
+    keeps_endings: bool,
 ) -> GradedCheck<'a> {
     let (actions, expectations) = check.split_actions();
     let outcome = once(check, &mut scenario, &actions[done..]);
-    let has_passed = outcome.status() == Status::Passed;
-    if has_passed && let Some(report_each) = &check.report_each {
+    if outcome.status() == Status::Passed
+        && let Some(report_each) = &check.report_each
+    {
         return match items(&report_each.collection, &scenario) {
-            Ok(items) => repeat(check, &scenario, expectations, items),
-            Err(fault) => GradedCheck::stopped(check, &scenario, fault),
+            Ok(items) => repeat(check, &scenario, expectations, items, keeps_endings),
+            Err(fault) => GradedCheck::stopped(check, scenario, fault, keeps_endings),
         };
     }
-    let mut graded = GradedCheck::single(check, &scenario, outcome);
-    graded.ending = (is_continued && has_passed).then_some(scenario);
-    graded
+    GradedCheck::ended(check, scenario, outcome, keeps_endings)
 }
 
 /// Settles the files and the engine. Returns the items to repeat for, if there is a `for_each`.
@@ -130,27 +136,23 @@ fn items(collection: &Expression, scenario: &Scenario<'_>) -> Result<Vec<Value>>
 /// Runs the actions for each item, and gives each its row.
 fn repeat<'a>(
     check: &Check,
-    start: &Scenario<'_>,
+    start: &Scenario<'a>,
     actions: &[Action],
     items: Vec<Value>,
+    keeps_endings: bool,
 ) -> GradedCheck<'a> {
     let redactor = start.redactor();
-    let row_for = |each: Value| {
+    let (mut rows, mut endings) = (Vec::new(), Vec::new());
+    for each in items {
         let key = redactor.text(Value::from(each.find("key")).show().trim_matches('"'));
+        let id = format!("{}[{}]", check.id, shorten(&key, 80));
         let mut scenario = start.twin();
         scenario.bind(EACH, each);
         let outcome = once(check, &mut scenario, actions);
-        row(
-            format!("{}[{}]", check.id, shorten(&key, 80)),
-            check,
-            &scenario,
-            outcome,
-        )
-    };
-    GradedCheck {
-        rows: items.into_iter().map(row_for).collect(),
-        ending: None,
+        rows.push(row(id, check, &scenario, outcome));
+        endings.extend(keeps_endings.then_some(scenario));
     }
+    GradedCheck { rows, endings }
 }
 
 fn once(check: &Check, scenario: &mut Scenario<'_>, actions: &[Action]) -> Outcome {
@@ -218,6 +220,8 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
 }
 
 fn row(id: String, check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> CheckReport {
+    let step = &scenario.context.lab.steps[check.step].id;
+    scenario.write_trace(&format!("{step}.{id}"), || outcome.for_author());
     CheckReport {
         id,
         title: fill_in(&check.title, scenario, || scenario.redactor()),

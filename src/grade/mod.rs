@@ -8,5 +8,5 @@ mod scheduler;
 mod unique;
 
 pub use report::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
-pub use scheduler::{grade, grade_checks, is_started, refused};
+pub use scheduler::{grade, grade_checks, inspect, is_started, refused};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

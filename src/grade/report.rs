@@ -173,6 +173,15 @@ impl Outcome {
         }
     }
 
+    /// Its status and message, with the expectation that failed.
+    pub fn for_author(&self) -> String {
+        let mut text = format!("{}\n{}", self.status().name(), self.message());
+        if let Some((expression, place)) = self.failure().and_then(|it| it.expectation.as_ref()) {
+            text += &format!("\n\n{place}\n{expression}");
+        }
+        text
+    }
+
     /// The whole story in a few sentences. Empty for a pass.
     pub fn message(&self) -> String {
         match self {

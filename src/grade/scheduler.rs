@@ -81,6 +81,14 @@ pub fn grade_checks<'a>(context: &'a Context<'a>, checks: &[usize]) -> Vec<(usiz
     checks.iter().flat_map(rows).collect()
 }
 
+/// Grades one check, and keeps the files and names that each of its rows ended with.
+pub fn inspect<'a>(context: &'a Context<'a>, check: usize) -> Option<GradedCheck<'a>> {
+    let mut scheduler = Scheduler::new(context);
+    scheduler.inspected = Some(check);
+    scheduler.result(check);
+    scheduler.results[check].take()
+}
+
 /// Whether the learner has begun a step. In doubt they have, so that they get a failure explained.
 pub fn is_started(step: &Step, context: &Context<'_>) -> bool {
     let started = step.started.as_ref().and_then(|it| it.truth(context));
@@ -94,10 +102,11 @@ struct Scheduler<'a> {
     results: Vec<OnceLock<GradedCheck<'a>>>,
     /// By key, those that more than one check has.
     openings: BTreeMap<&'a str, OnceLock<Opened<'a>>>,
+    inspected: Option<usize>,
 }
 
 impl<'a> Scheduler<'a> {
-    fn run(context: &'a Context<'a>, checks: &[usize], listener: &dyn Listener) -> Self {
+    fn new(context: &'a Context<'a>) -> Self {
         let lab = context.lab;
         let results = lab.checks.iter().map(|_| OnceLock::new()).collect();
         let mut seen = BTreeSet::new();
@@ -110,11 +119,17 @@ impl<'a> Scheduler<'a> {
             .filter(|key| !seen.insert(*key))
             .map(|key| (key, OnceLock::new()))
             .collect();
-        let scheduler = Self {
+        Self {
             context,
             results,
             openings,
-        };
+            inspected: None,
+        }
+    }
+
+    fn run(context: &'a Context<'a>, checks: &[usize], listener: &dyn Listener) -> Self {
+        let lab = context.lab;
+        let scheduler = Self::new(context);
         let mut queue = checks.to_vec();
         queue.sort_by_key(|check| Reverse(slowness(&lab.checks[*check])));
         listener.expect_tasks(queue.len());
@@ -133,26 +148,27 @@ impl<'a> Scheduler<'a> {
                 return GradedCheck::single(check, &fresh(), outcome);
             }
             let is_continued = lab.checks.iter().any(|other| other.from == Some(index));
+            let keeps_endings = is_continued || self.inspected == Some(index);
             // A bug of ours must not take the other checks' verdicts with it, or cost a point.
-            let graded = catch_unwind(AssertUnwindSafe(|| self.grade(check, is_continued)));
+            let graded = catch_unwind(AssertUnwindSafe(|| self.grade(check, keeps_endings)));
             let bug = Outcome::Errored("The grader hit a bug in this check.".to_owned());
             graded.unwrap_or_else(|_| GradedCheck::single(check, &fresh(), bug))
         })
     }
 
-    fn grade(&self, check: &Check, is_continued: bool) -> GradedCheck<'a> {
+    fn grade(&self, check: &Check, keeps_endings: bool) -> GradedCheck<'a> {
         let fresh = || Scenario::new(self.context);
         if let Some(opening) = &check.opening
             && let Some(shared) = self.openings.get(opening.key.as_str())
         {
             let opened = shared.get_or_init(|| Opened::by(check, opening.actions, fresh()));
-            return opened.carry_on(check, is_continued);
+            return opened.carry_on(check, keeps_endings);
         }
-        let earlier = check.from.and_then(|it| self.result(it).ending.as_ref());
+        let earlier = check.from.and_then(|it| self.result(it).endings.first());
         check::run(
             check,
             earlier.map_or_else(fresh, Scenario::branch),
-            is_continued,
+            keeps_endings,
         )
     }
 

@@ -108,6 +108,7 @@ impl<'a> DeclaredCheck<'a> {
             actions,
             explain,
             opening,
+            names: names.clone(),
         })
     }
 

@@ -75,6 +75,8 @@ pub struct Check {
     pub actions: Vec<Action>,
     pub explain: Vec<Explanation>,
     pub opening: Option<Opening>,
+    /// Those that it ends with.
+    pub names: Names,
 }
 
 /// The first actions of a check, if any other check with the same `key` does just the same.
@@ -165,6 +167,12 @@ impl Lab {
             names.facts.insert(name.clone(), fact.shape());
         }
         names
+    }
+
+    pub fn check_names(&self) -> Vec<String> {
+        (0..self.checks.len())
+            .map(|check| self.name_of(check))
+            .collect()
     }
 
     /// `step.check`.

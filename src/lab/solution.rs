@@ -107,7 +107,7 @@ impl Solution {
     pub fn load(lab: &Lab) -> Result<Self, UsageError> {
         let diagnostics = Diagnostics::default();
         let starter = read_starter(&lab.dir, &diagnostics)?;
-        let checks = Vec::from_iter((0..lab.checks.len()).map(|check| lab.name_of(check)));
+        let checks = lab.check_names();
         let file = lab.dir.parse(FILE, &diagnostics)?;
         let mut solution = diagnostics.verdict(Self::read(&file, &lab.step_ids(), &checks))?;
         solution.starter = starter;

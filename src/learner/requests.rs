@@ -38,6 +38,8 @@ pub struct CheckRequest {
     /// Ids or numbers. All steps are graded if there are none.
     pub steps: Vec<String>,
     pub seed: Option<u32>,
+    /// The folder in which to write down what each check did.
+    pub trace: Option<OsString>,
     pub purpose: CheckPurpose,
     /// Each is given only once, so only to a caller that will show it.
     pub shows_takeaways: bool,
@@ -155,6 +157,9 @@ impl Request for CheckRequest {
         }
         if self.purpose != CheckPurpose::Watch {
             work.follow_git(overrides.exclusive);
+        }
+        if let Some(trace) = &self.trace {
+            work.trace_into(trace.as_ref())?;
         }
         let graded = work.fingerprint();
         let report = work.check(&self.steps, self.seed, listener)?;

@@ -167,6 +167,7 @@ impl Watcher {
             work: self.work.clone(),
             steps,
             seed: None,
+            trace: None,
             shows_takeaways: true,
             purpose: CheckPurpose::Watch,
         };

@@ -8,7 +8,7 @@ use super::locate;
 use super::locate::{WorkPlace, current_work};
 use super::progress::Progress;
 use super::steps::steps_named;
-use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt};
+use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, without_links};
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
 use crate::grade::{Report, Status, StepReport, grade, refused};
@@ -26,6 +26,7 @@ pub struct Work {
     progress: Option<Progress>,
     /// Other work that the user is in, if no path was given. Either could be meant.
     standing_in: Option<PathBuf>,
+    trace: Option<PathBuf>,
 }
 
 impl Work {
@@ -61,6 +62,7 @@ impl Work {
             submission: opened.map(|opened| locate_work(opened?, &lab)),
             progress,
             standing_in,
+            trace: None,
             path,
             settings,
             lab,
@@ -103,6 +105,16 @@ impl Work {
         };
         let follow = |opened: Result<Submission>| follow_git(opened?, &self.lab, requester);
         self.submission = self.submission.take().map(follow);
+    }
+
+    /// Has later gradings write down in this folder what each check did.
+    pub fn trace_into(&mut self, folder: &Path) -> Result<(), UsageError> {
+        if without_links(folder).starts_with(without_links(&self.path)) {
+            let message = "the trace would become part of the work; name a folder outside it";
+            return Err(UsageError::new(message));
+        }
+        self.trace = Some(folder.to_owned());
+        Ok(())
     }
 
     /// The submission, or the fault that refuses it. It is bad usage if there is none.
@@ -203,11 +215,10 @@ impl Work {
             Ok(submission) => submission,
             Err(fault) => return Ok(refused(&self.lab, &steps, &name, fault)),
         };
-        let mut report = grade(
-            &submission.begin(&self.grader(listener), seed),
-            &steps,
-            listener,
-        );
+        let grader = self.grader(listener);
+        let mut context = submission.begin(&grader, seed);
+        context.trace.clone_from(&self.trace);
+        let mut report = grade(&context, &steps, listener);
         submission.describe(&mut report, &name);
         for warning in &submission.warnings {
             listener.warn(warning);

@@ -63,6 +63,11 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     let site = Site {
         scratch: scenario.scratch()?,
         dir: dir.clone(),
+        log: scenario
+            .context
+            .trace
+            .is_some()
+            .then(|| scenario.log.clone()),
     };
     if scenario.turn.is_none() {
         scenario.turn = Some(scenario.context.budget.wait_for_turn()?);
@@ -202,7 +207,7 @@ fn prepare(
     scenario: &Scenario<'_>,
     action: &CommandAction,
     program: &Path,
-    Site { scratch, dir }: &Site,
+    Site { scratch, dir, .. }: &Site,
 ) -> Result<Command> {
     let context = scenario.context;
     let copy = scratch.folder();

@@ -1,6 +1,7 @@
 //! How a grading begins, and what all its checks share.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
@@ -40,6 +41,8 @@ pub struct Context<'a> {
     pub seed: u32,
     /// Where to record which files are used.
     pub journal: Option<&'a Journal>,
+    /// The folder in which to write down what each check did.
+    pub trace: Option<PathBuf>,
     /// Set if the submission came through Git.
     pub checkout: Option<&'a Checkout>,
     /// Set once a check has failed for want of a file that the checkout keeps out.
@@ -78,6 +81,7 @@ impl<'a> Grader<'a> {
             budget: &self.budget,
             seed: seed.unwrap_or_else(|| fastrand::u32(..)),
             journal: None,
+            trace: None,
             checkout: None,
             lacks_ignored_file: AtomicBool::new(false),
             has_timed_out: AtomicBool::new(false),
@@ -159,6 +163,17 @@ impl<'a> Context<'a> {
     pub fn installed_engine(&self) -> Result<Engine> {
         let used = self.engine_so_far();
         used.unwrap_or_else(|| self.finder().usual())
+    }
+
+    /// The nonce, and the facts that have been asked for and have a value.
+    pub(super) fn values_so_far(&self) -> Vec<(String, Value)> {
+        let mut values = vec![(NONCE.to_owned(), self.nonce().into())];
+        for (name, fact) in &self.facts {
+            if let Some(Ok(value)) = fact.get() {
+                values.push((name.to_string(), value.clone()));
+            }
+        }
+        values
     }
 
     /// Sixteen hex digits. The first is a letter, so that it can be a name as well.

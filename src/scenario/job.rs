@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::command_log::CommandLog;
 use super::scratch::Scratch;
 use super::sleep_hold::SleepHold;
 use crate::base::text::{join, shell_argument, shorten};
@@ -22,6 +23,8 @@ const KILLED: i32 = 137;
 pub struct Site {
     pub scratch: Arc<Scratch>,
     pub dir: RelPath,
+    /// Set if a trace was asked for.
+    pub log: Option<CommandLog>,
 }
 
 pub enum JobKind {
@@ -37,7 +40,7 @@ pub enum JobKind {
 
 pub struct Job {
     /// Declared first, so that it ends before its folder goes.
-    process: Process,
+    process: Arc<Process>,
     kind: JobKind,
     /// The program, or the engine's subcommand.
     name: String,
@@ -63,8 +66,12 @@ impl Job {
         let name = shorten(name, 60);
         let folder = site.dir.as_folder();
         let label = tr!("`{command}` in {folder}", command = name, folder);
+        let process = Arc::new(Process::start(command)?);
+        if let Some(log) = &site.log {
+            log.add(command, &site.dir, &process);
+        }
         Ok(Self {
-            process: Process::start(command)?,
+            process,
             kind,
             full_label: label.clone(),
             label,

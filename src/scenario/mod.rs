@@ -1,6 +1,7 @@
 //! Runs a check's actions in a scratch copy of the submission.
 
 mod actions;
+mod command_log;
 mod commands;
 mod context;
 mod copy;
@@ -20,6 +21,7 @@ mod sleep_hold;
 mod stand_ins;
 mod surroundings;
 mod syntax_error;
+mod trace;
 
 pub use actions::ActionFailure;
 pub use context::{Context, Grader, ProseScope};

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::command_log::CommandLog;
 use super::context::{Context, ProseScope, describe_engine, whole_or_field};
 use super::job::Job;
 use super::redact::Redactor;
@@ -34,6 +35,8 @@ pub struct Scenario<'a> {
     pub(super) jobs: Vec<Arc<Job>>,
     /// The same, as a person would type them. Nothing in them is masked yet.
     pub(super) typed_commands: Vec<(RelPath, Vec<String>)>,
+    /// Empty unless a trace was asked for.
+    pub(super) log: CommandLog,
     /// Declared after the jobs, so that their processes end before the folder goes.
     files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
@@ -81,6 +84,7 @@ impl<'a> Scenario<'a> {
             bindings: BTreeMap::new(),
             jobs: Vec::new(),
             typed_commands: Vec::new(),
+            log: CommandLog::default(),
             files: CurrentFiles::Original,
             revision: None,
             runs_commands: false,
@@ -106,6 +110,7 @@ impl<'a> Scenario<'a> {
             engine: self.engine.clone(),
             jobs: Vec::new(),
             typed_commands: Vec::new(),
+            log: CommandLog::default(),
             turn: None,
             revision: self.revision.clone(),
             files,
@@ -118,6 +123,7 @@ impl<'a> Scenario<'a> {
         Self {
             jobs: self.jobs.clone(),
             typed_commands: self.typed_commands.clone(),
+            log: self.log.fork(),
             ..self.branch()
         }
     }
