@@ -1,9 +1,11 @@
 //! Tries out one expression on a submission, with a lab's facts.
 
 use crate::base::text::printable;
-use crate::base::{CommandError, Fault};
+use crate::base::{CommandError, Fault, UsageError, suggest};
 use crate::document::{Diagnostics, Item};
-use crate::expr::Expression;
+use crate::expr::{Expression, Shape};
+use crate::grade::{Outcome, inspect};
+use crate::lab::{Lab, PARAM};
 use crate::scenario::{Context, Scenario};
 
 /// Both texts have their secrets masked.
@@ -14,16 +16,31 @@ pub struct Evaluation {
     pub failure: Option<String>,
 }
 
-pub fn evaluate<'a>(source: &str, context: &'a Context<'a>) -> Result<Evaluation, CommandError> {
+/// `row` is `step.check` or `step.check[key]`. That check then runs first, and the expression sees the
+/// names and files that it ended with.
+pub fn evaluate<'a>(
+    source: &str,
+    row: Option<&str>,
+    context: &'a Context<'a>,
+) -> Result<Evaluation, CommandError> {
+    let lab = context.lab;
+    let check = row.map(|row| check_named(lab, row)).transpose()?;
+    let mut names = check.map_or_else(|| lab.names(), |check| lab.checks[check].names.clone());
+    if check.is_some() {
+        names.bind(PARAM, Shape::Any);
+    }
     let diagnostics = Diagnostics::default();
     let text = Item::plain_text("EXPR", source.to_owned(), &diagnostics);
-    let parsed = Expression::parse(source, &context.lab.names());
+    let parsed = Expression::parse(source, &names);
     for error in parsed.as_ref().err().into_iter().flatten() {
         text.reject_at(error.span.clone(), &error.message);
     }
     let expression = diagnostics.verdict(parsed.ok())?;
 
-    let scenario = Scenario::new(context);
+    let scenario = match row.zip(check) {
+        Some((row, check)) => ending_of(row, check, context)?,
+        None => Scenario::new(context),
+    };
     let value = expression.eval(&scenario);
     let fault = match &value {
         Ok(value) if *value == false.into() => expression.expect(&scenario).err(),
@@ -38,5 +55,42 @@ pub fn evaluate<'a>(source: &str, context: &'a Context<'a>) -> Result<Evaluation
                 .map(|it| printable(&redactor.mask(&it.to_masked_json()))),
             failure: fault.map(|fault| redactor.fault(&fault)),
         }),
+    }
+}
+
+fn check_named(lab: &Lab, row: &str) -> Result<usize, UsageError> {
+    let wanted = row.split('[').next().unwrap_or_default();
+    let names = lab.check_names();
+    names.iter().position(|name| name == wanted).ok_or_else(|| {
+        let choices = suggest(wanted, &names);
+        UsageError::new(format!(
+            "the lab {} has no check `{wanted}`{choices}",
+            lab.id
+        ))
+    })
+}
+
+fn ending_of<'a>(
+    row: &str,
+    check: usize,
+    context: &'a Context<'a>,
+) -> Result<Scenario<'a>, CommandError> {
+    let lab = context.lab;
+    let step = &lab.steps[lab.checks[check].step].id;
+    let mut graded = inspect(context, check).ok_or(Fault::grader("The check did not run."))?;
+    let names = Vec::from_iter(graded.rows.iter().map(|it| format!("{step}.{}", it.id)));
+    let only = (names.len() == 1).then_some(0);
+    let Some(place) = names.iter().position(|name| name == row).or(only) else {
+        return Err(CommandError::usage(format!(
+            "name one of the rows {}",
+            names.join(", ")
+        )));
+    };
+    match &graded.rows[place].outcome {
+        Outcome::Errored(reason) => Err(Fault::grader(reason).into()),
+        Outcome::Blocked { message, .. } => Err(CommandError::usage(format!(
+            "{row} does not run. {message}"
+        ))),
+        _ => Ok(graded.endings.swap_remove(place)),
     }
 }

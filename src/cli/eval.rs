@@ -18,6 +18,9 @@ pub struct EvalArgs {
     expr: String,
     /// The directory or archive to read [default: as for `check`, or else the current directory]
     path: Option<PathBuf>,
+    /// Run this check first, and see the names and files that it ends with; for one of its rows, STEP.CHECK[KEY]
+    #[arg(long, value_name = "STEP.CHECK")]
+    check: Option<String>,
     /// Draw `nonce` as the run whose report has this seed did
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -34,7 +37,8 @@ impl EvalArgs {
         };
         let spinner = Spinner::new();
         let grader = work.grader(&spinner);
-        let evaluation = evaluate(&self.expr, &grader.begin(work.folder()?, self.seed))?;
+        let context = grader.begin(work.folder()?, self.seed);
+        let evaluation = evaluate(&self.expr, self.check.as_deref(), &context)?;
         spinner.clear();
         if let Some(value) = evaluation.value {
             to_stdout(&format!("{value}\n"))?;

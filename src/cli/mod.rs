@@ -113,7 +113,7 @@ enum CliCommand {
     #[command(after_help = examples(&[("verify", "the whole course"), ("verify first --keep broken", "")]))]
     Verify(verify::VerifyArgs),
     /// Evaluate an expression against a directory, with a lab's facts
-    #[command(after_help = examples(&[(r#"eval 'state("terraform.tfstate").outputs' work"#, "")]))]
+    #[command(after_help = examples(&[(r#"eval 'state("terraform.tfstate").outputs' work"#, ""), ("eval p.changes --check STEP.CHECK", "with the names of a check")]))]
     Eval(eval::EvalArgs),
     /// Print the JSON Schema of a kind of file, for editors
     Schema(schema::SchemaArgs),

@@ -14,7 +14,7 @@ use crate::lab::lint;
 
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// Leave the work of each broken case in this new or empty folder
+    /// Leave the work and the trace of each broken case in this new or empty folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
     /// Repeat the random values of an earlier run

@@ -42,6 +42,7 @@ mod surroundings;
 mod teaching;
 mod term;
 mod terminal;
+mod trace;
 mod usage;
 mod verify;
 mod workbench;

@@ -145,7 +145,7 @@ fn a_mistake_must_fail_its_check_with_its_words_and_its_recovery_must_work() {
             "✗ x  mistake harmless: passes s.a",
             "✗ x  mistake silent: fails s.a, which does not say \"a pony\"",
             "✗ x  mistake unmended: right work fails s.a",
-            "✗ x  mistake stuck: An action of the mistake failed: main.tf does not contain",
+            "✗ x  mistake stuck: An action of the mistake stuck failed: main.tf does not contain",
         ],
     );
 }

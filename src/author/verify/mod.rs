@@ -57,6 +57,10 @@ pub fn verify(
         Definition::Lab(_) => lab_cases(&verifier),
         Definition::Check(_) => example_cases(&verifier),
     };
+    if let Some(folder) = verifier.kept("") {
+        // This works only if no case has left anything there.
+        let _ = std::fs::remove_dir(folder);
+    }
     // Without a solution that runs, nothing else can be tried.
     let only_case = |fault: Fault| Case {
         name: "solution".to_owned(),
@@ -67,7 +71,7 @@ pub fn verify(
 
 /// The example's right work passes, and its wrong work fails.
 fn example_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
-    let context = verifier.grader.begin_empty(Some(verifier.seed))?;
+    let context = verifier.begin_making(0)?;
     let done = Walkthrough::new(&context, verifier.solution)?;
     let journals = [Journal::default()];
     let mut pending = vec![recorded::solution("right", &done, &journals)];
@@ -81,13 +85,8 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
     let Grader { lab, listener, .. } = *verifier.grader;
     let solution = verifier.solution;
     // The lab is done twice, since a file from the second run makes a plausible fake in the first.
-    let begin = |run: u32| {
-        verifier
-            .grader
-            .begin_empty(Some(verifier.seed.wrapping_add(run)))
-    };
     let written = Journal::default();
-    let mut contexts = [begin(1)?, begin(2)?];
+    let mut contexts = [verifier.begin_making(1)?, verifier.begin_making(2)?];
     contexts[0].journal = Some(&written);
     let runs = track(listener, &lab.id, || {
         in_parallel(&contexts.each_ref(), 2, |it| Walkthrough::new(it, solution))
@@ -133,17 +132,20 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
 }
 
 fn run(verifier: &Verifier<'_>, pending: Vec<PendingCase<'_>>) -> Vec<Case> {
-    let Grader { lab, listener, .. } = *verifier.grader;
+    let listener = verifier.grader.listener;
     listener.expect_tasks(pending.len());
     // One more than the cores, since a case spends some of its time waiting.
     in_parallel(&pending, cores() + 1, |PendingCase { name, run }| {
-        let trial = Trial::new(verifier);
+        let folder_name = name.replace([' ', '/'], "-");
+        let trial = Trial::new(verifier, verifier.kept(&format!("{folder_name}.trace")));
         let verdict = track(listener, name, || run(&trial)).unwrap_or_else(Verdict::from);
-        if let (Verdict::Broken(_), Some(keep)) = (&verdict, verifier.keep) {
-            let folder = keep.join(&lab.id).join(name.replace([' ', '/'], "-"));
-            if let Err(fault) = trial.keep(&folder) {
-                listener.warn(&fault.to_string());
+        match (&verdict, verifier.kept(&folder_name)) {
+            (Verdict::Broken(_) | Verdict::Unknown(_), Some(folder)) => {
+                if let Err(fault) = trial.keep(&folder) {
+                    listener.warn(&fault.to_string());
+                }
             }
+            _ => trial.discard_trace(),
         }
         let name = name.clone();
         Case { name, verdict }

@@ -38,7 +38,7 @@ pub fn total_lines(cases: &[Case], seed: u32) -> String {
     let mut text = paint(colour(status).bold(), &headline);
     if cases.iter().any(|case| case.status() == Status::Failed) {
         text += &format!(
-            " To look at their work, add `--seed {seed} --keep DIR`.\n\
+            " To look at their work and at what the checks did, add `--seed {seed} --keep DIR`.\n\
              An automatic case that no check could catch can be accepted in solution.toml:\n\n\
              \x20 [[accept]]\n  case = \"swapped plan.txt\"\n  reason = \"...\""
         );

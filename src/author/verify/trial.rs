@@ -1,7 +1,7 @@
 //! The work of one case, and the grading of it.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::verifier::Verifier;
@@ -17,6 +17,8 @@ pub struct Trial<'a> {
     verifier: &'a Verifier<'a>,
     /// The work that was submitted last, for `--keep`.
     latest: RefCell<Option<Rc<TrialWork>>>,
+    /// Where the checks write down what they did with that work.
+    trace: Option<PathBuf>,
 }
 
 /// A submission of the trial's own.
@@ -37,9 +39,19 @@ pub struct UnpassedCheck {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(verifier: &'a Verifier<'a>) -> Self {
+    pub fn new(verifier: &'a Verifier<'a>, trace: Option<PathBuf>) -> Self {
         let latest = RefCell::default();
-        Self { verifier, latest }
+        Self {
+            verifier,
+            latest,
+            trace,
+        }
+    }
+
+    pub fn discard_trace(&self) {
+        if let Some(trace) = &self.trace {
+            let _ = std::fs::remove_dir_all(trace);
+        }
     }
 
     pub fn lab(&self) -> &'a Lab {
@@ -63,6 +75,7 @@ impl<'a> Trial<'a> {
         folder.add_roots(self.lab().workdir.as_deref());
         let work = Rc::new(TrialWork { folder, _dir: dir });
         self.latest.replace(Some(Rc::clone(&work)));
+        self.discard_trace();
         Ok(work)
     }
 
@@ -96,6 +109,7 @@ impl<'a> Trial<'a> {
     ) -> Result<Vec<UnpassedCheck>> {
         let mut context = self.context(work);
         context.journal = journal;
+        context.trace.clone_from(&self.trace);
         let mut misses = Vec::new();
         for (check, CheckReport { outcome, .. }) in grade_checks(&context, checks) {
             let mut said = outcome.message();

@@ -1,24 +1,36 @@
 //! What all the cases of one lab share.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::base::lock;
+use crate::base::{Result, lock};
 use crate::lab::Solution;
-use crate::scenario::Grader;
+use crate::scenario::{Context, Grader};
 
 pub struct Verifier<'a> {
     pub grader: &'a Grader<'a>,
     pub solution: &'a Solution,
     pub seed: u32,
-    /// Where to leave the work of each broken case.
+    /// Where to leave the work and the trace of each broken case.
     pub keep: Option<&'a Path>,
     /// The checks that any case has failed so far.
     pub failed: Mutex<BTreeSet<usize>>,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    /// The place for this among what is kept. `None` if nothing is.
+    pub fn kept(&self, name: &str) -> Option<PathBuf> {
+        Some(self.keep?.join(&self.grader.lab.id).join(name))
+    }
+
+    /// For one run of the solution, with random values of its own.
+    pub fn begin_making(&self, run: u32) -> Result<Context<'a>> {
+        let mut context = self.grader.begin_empty(Some(self.seed.wrapping_add(run)))?;
+        context.trace = self.kept("actions.trace");
+        Ok(context)
+    }
+
     pub fn never_failed(&self) -> Vec<usize> {
         let failed = lock(&self.failed);
         let checks = 0..self.grader.lab.checks.len();

@@ -34,14 +34,19 @@ impl<'a> Walkthrough<'a> {
     }
 
     pub fn with(&self, mistake: &RecordedMistake) -> Result<Scenario<'a>> {
-        continued(self.after(mistake.after), "the mistake", &mistake.actions)
+        let what = format!("the mistake {}", mistake.id);
+        continued(self.after(mistake.after), &what, &mistake.actions)
     }
 }
 
 /// A copy of the work, after further actions. `what` names them, in case they fail.
 pub fn continued<'a>(work: &Scenario<'a>, what: &str, actions: &[Action]) -> Result<Scenario<'a>> {
     let mut next = work.branch();
-    match next.perform(actions) {
+    let outcome = next.perform(actions);
+    if let Err(fault) = &outcome {
+        next.write_trace(what, || fault.finding().to_string());
+    }
+    match outcome {
         Ok(()) => Ok(next),
         Err(fault @ Fault::Grader(_)) => Err(fault),
         Err(fault) => Err(Fault::wrong(format!(
