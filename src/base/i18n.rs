@@ -5,29 +5,31 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
+use super::parallel::lock;
 use super::text::is_wide;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Language {
     En,
     Ja,
     Fr,
+    /// By its code. Only a lab can be in such a language, and the grader's own words are English then.
+    Other(String),
 }
 
 /// A language, its code, and its messages.
-const ALL: [(Language, &str, &str); 3] = [
+static ALL: [(Language, &str, &str); 3] = [
     (Language::En, "en", ""),
     (Language::Ja, "ja", include_str!("../../locales/ja.toml")),
     (Language::Fr, "fr", include_str!("../../locales/fr.toml")),
 ];
 
-/// Index into `ALL`.
-static CURRENT: AtomicUsize = AtomicUsize::new(0);
+static CURRENT: Mutex<Language> = Mutex::new(Language::En);
 
 /// `format!` in the current language. Every placeholder is named, and is given as `name` or `name = value`.
 macro_rules! tr {
@@ -51,34 +53,61 @@ macro_rules! translatable {
 impl Language {
     /// Takes a locale such as `ja_JP.UTF-8` too.
     pub fn named(name: &str) -> Option<Self> {
-        let code = name.trim().split(['_', '-', '.', '@']).next()?;
-        let (language, ..) = ALL.iter().find(|row| row.1.eq_ignore_ascii_case(code))?;
-        Some(*language)
+        let code = name
+            .trim()
+            .split(['_', '-', '.', '@'])
+            .next()?
+            .to_lowercase();
+        let ours = ALL
+            .iter()
+            .find(|row| row.1 == code)
+            .map(|row| row.0.clone());
+        ours.or(regex!("^[a-z]{2,3}$")
+            .is_match(&code)
+            .then_some(Self::Other(code)))
     }
 
     /// The user's own, if it is one of ours.
     pub fn of_locale() -> Self {
         let locale = sys_locale::get_locale().unwrap_or_default();
-        Self::named(&locale).unwrap_or(Self::En)
+        Self::named(&locale)
+            .filter(Self::is_ours)
+            .unwrap_or(Self::En)
+    }
+
+    pub fn is_ours(&self) -> bool {
+        !matches!(self, Self::Other(_))
+    }
+
+    pub fn code(&self) -> &str {
+        match self {
+            Self::Other(code) => code,
+            _ => ALL[self.row()].1,
+        }
+    }
+
+    /// Index into `ALL`.
+    fn row(&self) -> usize {
+        ALL.iter().position(|row| row.0 == *self).unwrap_or(0)
     }
 }
 
 /// The code of the current language.
-pub fn code() -> &'static str {
-    ALL[CURRENT.load(Ordering::Relaxed)].1
+pub fn code() -> String {
+    language().code().to_owned()
 }
 
 pub fn language() -> Language {
-    ALL[CURRENT.load(Ordering::Relaxed)].0
+    lock(&CURRENT).clone()
 }
 
 pub fn set_language(language: Language) {
-    CURRENT.store(language as usize, Ordering::Relaxed);
+    *lock(&CURRENT) = language;
 }
 
 /// Translates a message, and puts the values in place of their `{names}`.
 pub fn fill(english: &str, values: &[(&str, &dyn Display)]) -> String {
-    let translated = messages(CURRENT.load(Ordering::Relaxed)).get(english);
+    let translated = messages(language().row()).get(english);
     let mut parts = translated.map_or(english, String::as_str).split('{');
     let mut text = parts.next().unwrap_or_default().to_owned();
     for (name, rest) in parts.filter_map(|part| part.split_once('}')) {

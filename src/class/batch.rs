@@ -69,7 +69,7 @@ impl<'a> Batch<'a> {
             steps: lab.step_ids(),
             step_points: lab.steps.iter().map(|step| step.points).collect(),
             max_score: lab.steps.iter().map(|step| u64::from(step.points)).sum(),
-            language: Some(i18n::code().to_owned()),
+            language: Some(i18n::code()),
             lab_digest: self.setup.lab_digest.clone(),
             class_digest: digest(String::from_iter(uploads)),
             settings_digest: digest(format!("{shared:?}")),

@@ -20,7 +20,7 @@ pub struct SettingsArgs {
     /// A settings file to use in place of grader.toml
     #[arg(long, env = "IAC_GRADER_CONFIG", value_name = "FILE")]
     config: Option<String>,
-    /// The language of messages: en, ja or fr [default: the locale's]
+    /// The language of messages: en, ja, fr, or another that the lab has [default: the locale's]
     #[arg(long, env = "IAC_GRADER_LANG", value_name = "LANG", value_parser = language)]
     lang: Option<Language>,
     /// How to confine the submission's code [default: auto]
@@ -39,7 +39,7 @@ impl SettingsArgs {
             lab: given(&self.lab),
             engine: given(&self.engine),
             config: given(&self.config).map(PathBuf::from),
-            language: self.lang,
+            language: self.lang.clone(),
             sandbox: self.sandbox,
             offline: is_offline_given.then_some(self.offline),
             cache_dir: variable("IAC_GRADER_CACHE_DIR"),
@@ -70,6 +70,6 @@ pub fn variable(name: &str) -> Option<PathBuf> {
 fn language(name: &str) -> Result<Language, &'static str> {
     match name {
         "" => Ok(Language::of_locale()),
-        _ => Language::named(name).ok_or("the languages are en, ja and fr"),
+        _ => Language::named(name).ok_or("give a language's code, such as en, ja or fr"),
     }
 }

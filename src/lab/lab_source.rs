@@ -34,7 +34,8 @@ impl LabSource {
 
     /// In the language that is in force.
     pub fn load_translated(&self, settings: &Settings) -> Result<Lab, UsageError> {
-        self.load(settings, i18n::code())
+        locale::require_language([&self.dir])?;
+        self.load(settings, &i18n::code())
     }
 
     /// Where learners do the lab, without the cost of loading all of it.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::dir::DefinitionDir;
 use super::texts_file;
+use crate::base::{UsageError, i18n};
 use crate::document::{Diagnostics, Item, Toml};
 use crate::files::FileKind;
 
@@ -60,6 +61,21 @@ pub fn translate(
             }
         });
     }
+}
+
+/// Fails if the language in force is none of the grader's, and none of these labs is translated into it.
+pub fn require_language<'d>(
+    labs: impl IntoIterator<Item = &'d DefinitionDir>,
+) -> Result<(), UsageError> {
+    let language = i18n::language();
+    let code = language.code();
+    let is_translated = |lab: &DefinitionDir| lab.stems("locales").iter().any(|it| it == code);
+    if language.is_ours() || labs.into_iter().any(is_translated) {
+        return Ok(());
+    }
+    Err(UsageError::new(format!(
+        "the languages are en, ja and fr, and any that a lab has in its locales/; `{code}` is none of them"
+    )))
 }
 
 /// The texts of a definition that can be translated.

@@ -54,7 +54,7 @@ pub fn start_lab(
     }
 
     let mut fresh = Progress::new(dir, grader.lab, grader.settings);
-    fresh.started_with.language = flags.language;
+    fresh.started_with.language.clone_from(&flags.language);
     let engine = flags.engine.clone();
     fresh.started_with.engine = engine.map(|engine| match std::path::absolute(&engine) {
         Ok(path) if engine.contains('/') => path.display().to_string(),
@@ -62,7 +62,10 @@ pub fn start_lab(
     });
     fresh.clone().update(grader.listener, |stored| {
         if is_resumed {
-            let language = flags.language.or(stored.started_with.language);
+            let language = flags
+                .language
+                .clone()
+                .or(stored.started_with.language.take());
             stored.started_with = fresh.started_with;
             stored.started_with.language = language;
         } else {

@@ -50,8 +50,11 @@ impl Overrides {
         trust: Trust,
         started: Option<&StartedWith>,
     ) -> Result<Settings, UsageError> {
-        let chosen = self.language.or(started.and_then(|it| it.language));
-        i18n::set_language(chosen.unwrap_or_else(Language::of_locale));
+        let chosen = self
+            .language
+            .clone()
+            .or(started.and_then(|it| it.language.clone()));
+        i18n::set_language(chosen.clone().unwrap_or_else(Language::of_locale));
         if let Some(file) = self.config.as_ref().filter(|file| !trust.allows(file)) {
             let file = file.display();
             let message = format!("{file} is inside the submission, so it is not trusted");
@@ -66,7 +69,7 @@ impl Overrides {
             let engine = self.engine.clone().or(started.engine.clone());
             settings.engine = engine.or(settings.engine);
         }
-        if let Some(language) = chosen.or(settings.language) {
+        if let Some(language) = chosen.or(settings.language.clone()) {
             i18n::set_language(language);
         }
         Ok(settings)
