@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use serde_json::json;
 
+use crate::base::i18n::Language;
 use crate::base::text::is_plain;
 use crate::base::{CommandError, OrGraderFault, Result, UsageError, atomic, require_empty};
 use crate::files::{Embedded, Tree};
-use crate::lab::{Definition, course_around, translatable};
+use crate::lab::{Definition, LabSource, course_around, translatable};
 use crate::settings::{FILE_NAME, Settings};
 
 static LAB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates/lab");
@@ -17,13 +18,17 @@ const CHECK: &str = include_str!("../../templates/check.toml");
 /// Paths, each with its content.
 pub type NewFiles = Vec<(PathBuf, Vec<u8>)>;
 
-/// In `labs/NAME`, this includes the course's settings if it has none.
-pub fn lab(dir: &Path) -> Result<NewFiles, CommandError> {
+/// In `labs/NAME`, this includes the course's settings if it has none. The lab is a copy of
+/// `model`, if there is one.
+pub fn lab(dir: &Path, model: Option<&LabSource>) -> Result<NewFiles, CommandError> {
     let absolute = std::path::absolute(dir).could_not("find the current folder")?;
     let id = absolute.file_name().unwrap_or_default().to_string_lossy();
     require_plain(&id)?;
     require_empty(dir)?;
-    let template = Embedded(&LAB);
+    let template: &dyn Tree = match model {
+        Some(lab) => &*lab.dir.files,
+        None => &Embedded(&LAB),
+    };
     let mut files = NewFiles::new();
     for path in template.work_files()? {
         files.push((dir.join(&path), template.read(&path)?));
@@ -47,7 +52,10 @@ pub fn check(name: &str, settings: &Settings, here: &Path) -> Result<NewFiles, U
 
 /// Every text as it is, to be translated.
 pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, UsageError> {
-    require_plain(language)?;
+    if Language::named(language).is_none_or(|it| it.code() != language) {
+        let message = format!("`{language}` is no language code; give one such as `ja` or `de`");
+        return Err(UsageError::new(message));
+    }
     let mut files = NewFiles::new();
     for definition in definitions {
         for (dir, texts) in translatable(definition)? {

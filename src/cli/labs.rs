@@ -25,10 +25,26 @@ pub struct LabsArgs {
 impl LabsArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let all_progress = Progress::all();
-        let labs = known_labs(&self.options.overrides(), &all_progress, &Spinner::new())?;
+        let (syllabus, labs) =
+            known_labs(&self.options.overrides(), &all_progress, &Spinner::new())?;
         let width = widest(labs.iter().map(|lab| &lab.id)) + 2;
         let mut page = new_page();
+        if let Some(title) = &syllabus.title {
+            page.styled(BOLD, title.translated());
+        }
+        let mut section_above = None;
         for lab in &labs {
+            let section = syllabus
+                .sections
+                .iter()
+                .position(|it| it.labs.contains(&lab.id));
+            if section_above != Some(section) {
+                page.gap();
+                if let Some(title) = section.and_then(|it| syllabus.sections[it].title.as_ref()) {
+                    page.styled(BOLD.underline(), title.translated());
+                }
+            }
+            section_above = Some(section);
             page.hang(&paint(BOLD, &pad(&lab.id, width)), &unfilled(&lab.title));
             if let Some(line) = level_and_time(lab) {
                 page.hang(&pad("", width), &paint(DIM, &line));

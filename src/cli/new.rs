@@ -10,6 +10,8 @@ use super::options::SettingsArgs;
 use super::output::to_stdout;
 use crate::author::scaffold;
 use crate::base::{CommandError, Result};
+use crate::lab::Catalog;
+use crate::settings::Overrides;
 
 #[derive(Subcommand)]
 pub enum NewArgs {
@@ -17,6 +19,9 @@ pub enum NewArgs {
     Lab {
         /// A new or empty folder, whose name is the lab's id
         dir: PathBuf,
+        /// Copy this lab, to change it: an id from `labs`, or a lab's folder
+        #[arg(long, value_name = "ID")]
+        from: Option<String>,
     },
     /// A library check with an example, in the course's checks/
     Check {
@@ -26,7 +31,7 @@ pub enum NewArgs {
     },
     /// A translation file that lists every text
     Locale {
-        /// Such as ja or fr
+        /// Its code, such as ja or de
         language: String,
         #[command(flatten)]
         subjects: DefinitionArgs,
@@ -37,7 +42,14 @@ impl NewArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let here = std::env::current_dir().unwrap_or_default();
         let (files, next) = match self {
-            Self::Lab { dir } => (scaffold::lab(&dir)?, format!("verify {}", dir.display())),
+            Self::Lab { dir, from } => {
+                let model = from.map(|id| {
+                    let settings = Overrides::default().settings_of_author(&here)?;
+                    Catalog::new(&settings).lab(&id)
+                });
+                let files = scaffold::lab(&dir, model.transpose()?.as_ref())?;
+                (files, format!("verify {}", dir.display()))
+            }
             Self::Check { name, options } => {
                 let settings = options.overrides().settings_of_author(&here)?;
                 let files = scaffold::check(&name, &settings, &here)?;

@@ -1,6 +1,6 @@
 //! `start`: lays out a lab's starter in a folder of the learner's.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -9,11 +9,12 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::text::shell_word;
 use crate::base::{CommandError, Result};
-use crate::lab::Catalog;
+use crate::lab::{Catalog, LAB_FILE, course_around};
 use crate::learner::{start_lab, usual_folder};
 use crate::render::intro::FilledIntro;
 use crate::render::page::BOLD;
 use crate::scenario::Grader;
+use crate::settings::FILE_NAME;
 
 #[derive(Args)]
 pub struct StartArgs {
@@ -28,7 +29,10 @@ pub struct StartArgs {
 
 impl StartArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
-        let overrides = self.options.overrides();
+        let mut overrides = self.options.overrides();
+        overrides.config = overrides
+            .config
+            .or_else(|| settings_beside(self.lab.as_ref()));
         let settings = overrides.settings()?;
         let source = Catalog::new(&settings).lab(&self.lab)?;
         let lab = source.load_translated(&settings)?;
@@ -72,4 +76,13 @@ impl StartArgs {
         print(page)?;
         Ok(Exit::Passed)
     }
+}
+
+/// A lab that is named by its path brings its course's settings along.
+fn settings_beside(lab: &Path) -> Option<PathBuf> {
+    let folder = lab
+        .canonicalize()
+        .ok()
+        .filter(|_| lab.join(LAB_FILE).is_file())?;
+    Some(course_around(&folder)?.join(FILE_NAME)).filter(|file| file.is_file())
 }

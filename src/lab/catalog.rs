@@ -1,18 +1,19 @@
 //! Finds labs and library checks: in a folder that the user names, in their course, or built in.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
 use super::check_source::{CheckSource, checks_in};
+use super::course::{LABS_FOLDER, course_around, id_of, lab_folders, subfolders};
 use super::dir::DefinitionDir;
 use super::lab_source::{LAB_FILE, LabSource};
 use super::model::Lab;
 use crate::base::text::is_plain;
 use crate::base::{UsageError, suggest};
 use crate::files::FileKind;
-use crate::settings::Settings;
+use crate::settings::{FILE_NAME, Settings};
 
 static LABS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/labs");
 static CHECKS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/checks");
@@ -40,12 +41,16 @@ impl<'a> Catalog<'a> {
     /// `wanted` is an id, or the path of a lab's folder. The course's labs hide built-in ones.
     pub fn lab(&self, wanted: &str) -> Result<LabSource, UsageError> {
         if is_plain(wanted) {
-            if let Some(course) = &self.settings.course
-                && let path = course.join("labs").join(wanted)
-                && path.is_dir()
-                && self.settings.trust.allows(&path)
-            {
-                return self.lab_at(&path, wanted);
+            let mut folders = self.own_labs();
+            folders.retain(|folder| folder.ends_with(wanted));
+            match &folders[..] {
+                [] => {}
+                [only] => return self.lab_at(only, wanted),
+                [first, second, ..] => {
+                    let (first, second) = (first.display(), second.display());
+                    let message = format!("{first} and {second} have the same id; rename one");
+                    return Err(UsageError::new(message));
+                }
             }
             if let Some(dir) = LABS.get_dir(wanted) {
                 return Ok(built_in_lab(wanted, dir));
@@ -70,9 +75,9 @@ impl<'a> Catalog<'a> {
             .into_iter()
             .flatten();
         let shared_checks = courses.filter_map(|course| self.open(&course.join("checks")));
-        let id = root.file_name().unwrap_or_default().to_string_lossy();
+
         Ok(LabSource {
-            id: id.into_owned(),
+            id: id_of(&root),
             dir,
             own_checks: self.open(&path.join("checks")),
             shared_checks: shared_checks.chain([built_in_checks()]).collect(),
@@ -105,12 +110,12 @@ impl<'a> Catalog<'a> {
 
     /// The course's labs and library checks, or outside a course the built-in ones.
     pub fn everything(&self) -> Result<Vec<Definition>, UsageError> {
-        let (labs, checks) = match (self.in_course("labs"), self.in_course("checks")) {
-            (None, None) => (Some(built_in_labs()), Some(built_in_checks())),
-            own => own,
+        let (ids, checks) = match (self.in_course(LABS_FOLDER), self.in_course("checks")) {
+            (None, None) => (built_in_ids(), Some(built_in_checks())),
+            (_, checks) => (self.own_ids(), checks),
         };
         let mut all = Vec::new();
-        for id in labs.iter().flat_map(|labs| labs.names(".", FileKind::Dir)) {
+        for id in ids {
             all.push(Definition::Lab(self.lab(&id)?));
         }
         all.extend(checks.iter().flat_map(checks_in).map(Definition::Check));
@@ -119,27 +124,94 @@ impl<'a> Catalog<'a> {
 
     /// The ids of the course's labs and the built-in ones.
     pub fn lab_ids(&self) -> BTreeSet<String> {
-        let dirs = self.in_course("labs").into_iter().chain([built_in_labs()]);
-        dirs.flat_map(|dir| dir.names(".", FileKind::Dir)).collect()
+        self.own_ids().into_iter().chain(built_in_ids()).collect()
     }
 
-    /// What `start` takes for the lab that is taught next, among those beside this one.
+    /// The ids of the labs that the course teaches, in order: those in its sections, and then its others.
+    /// Empty outside a course.
+    pub fn taught(&self) -> Vec<String> {
+        let mut ids = Vec::from_iter(self.settings.syllabus.labs().cloned());
+        let mut others = self.own_ids();
+        others.retain(|id| !ids.contains(id));
+        ids.extend(self.in_order(others));
+        ids
+    }
+
+    /// The built-in labs, in teaching order.
+    pub fn built_in(&self) -> Vec<String> {
+        self.in_order(built_in_ids())
+    }
+
+    fn in_order(&self, mut ids: Vec<String>) -> Vec<String> {
+        let order = |id: &String| self.lab(id).ok()?.order();
+        ids.sort_by_cached_key(|id| (order(id).unwrap_or(u32::MAX), id.clone()));
+        ids
+    }
+
+    /// Fails if a section lists a lab that there is not.
+    pub fn check_sections(&self) -> Result<(), UsageError> {
+        let known = self.lab_ids();
+        let unknown = self
+            .settings
+            .syllabus
+            .labs()
+            .filter(|id| !known.contains(*id));
+        UsageError::all(unknown.map(|id| {
+            let choices = suggest(id, &known);
+            UsageError::new(format!(
+                "a section of {FILE_NAME} lists the unknown lab `{id}`{choices}"
+            ))
+        }))
+    }
+
+    /// What `start` takes for the lab that is taught next: by the course's sections, or else by the
+    /// `order` of the labs beside this one.
     pub fn lab_after(&self, lab: &Lab) -> Option<String> {
+        if self.settings.syllabus.labs().any(|id| *id == lab.id) {
+            let mut later = self.taught().into_iter().skip_while(|id| *id != lab.id);
+            let next = self.lab(&later.nth(1)?).ok()?;
+            return Some(
+                next.dir
+                    .path
+                    .map_or(next.id, |path| path.display().to_string()),
+            );
+        }
         let place = (lab.intro.order?, lab.id.clone());
         let beside = match &lab.dir.path {
-            Some(path) => self.open(path.parent()?)?,
-            None => built_in_labs(),
+            Some(path) => {
+                let folders = match course_around(path) {
+                    Some(course) => lab_folders(course),
+                    None => subfolders(path.parent()?),
+                };
+                folders.iter().map(|it| it.display().to_string()).collect()
+            }
+            None => built_in_ids(),
         };
-        let later = |id: String| {
-            let address = match &beside.path {
-                Some(folder) => folder.join(&id).display().to_string(),
-                None => id.clone(),
-            };
-            let its_place = (self.lab(&address).ok()?.order()?, id);
+        let later = |address: String| {
+            let other = self.lab(&address).ok()?;
+            let its_place = (other.order()?, other.id);
             (its_place > place).then_some((its_place, address))
         };
-        let ids = beside.names(".", FileKind::Dir).into_iter();
-        ids.filter_map(later).min().map(|(_, address)| address)
+        beside
+            .into_iter()
+            .filter_map(later)
+            .min()
+            .map(|(_, address)| address)
+    }
+
+    fn own_labs(&self) -> Vec<PathBuf> {
+        let mut folders = self
+            .settings
+            .course
+            .as_deref()
+            .map(lab_folders)
+            .unwrap_or_default();
+        folders.retain(|folder| self.settings.trust.allows(folder));
+        folders
+    }
+
+    fn own_ids(&self) -> Vec<String> {
+        self.own_labs().iter().map(|folder| id_of(folder)).collect()
     }
 
     fn in_course(&self, folder: &str) -> Option<DefinitionDir> {
@@ -155,14 +227,10 @@ impl<'a> Catalog<'a> {
         if !is_plain(wanted) {
             return UsageError::new(format!("cannot open the lab folder {wanted}: {error}"));
         }
-        let choices = suggest(wanted, self.lab_ids());
+        let taught = Some(self.taught()).filter(|ids| !ids.is_empty());
+        let choices = suggest(wanted, taught.unwrap_or_else(built_in_ids));
         UsageError::new(tr!("unknown lab `{wanted}`{choices}", wanted, choices))
     }
-}
-
-/// The course of a lab that lies in its `labs/`.
-pub fn course_around(lab: &Path) -> Option<&Path> {
-    lab.parent().filter(|labs| labs.ends_with("labs"))?.parent()
 }
 
 fn built_in_lab(id: &str, dir: &'static Dir<'static>) -> LabSource {
@@ -181,8 +249,8 @@ fn folder_of(file: &Path) -> &Path {
     parent.unwrap_or(Path::new("."))
 }
 
-fn built_in_labs() -> DefinitionDir {
-    DefinitionDir::built_in(&LABS, "labs".to_owned())
+fn built_in_ids() -> Vec<String> {
+    DefinitionDir::built_in(&LABS, LABS_FOLDER.to_owned()).names(".", FileKind::Dir)
 }
 
 pub fn built_in_checks() -> DefinitionDir {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::Definition;
+use super::catalog::{Catalog, Definition};
 use super::check_source::{CheckSource, checks_in};
 use super::dir::DefinitionDir;
 use super::lab_source::LabSource;
@@ -30,7 +30,7 @@ pub fn lint(
         warnings: BTreeSet::new(),
         slips: Vec::new(),
     };
-    let mut unreadable = Vec::new();
+    let mut unreadable = Vec::from_iter(Catalog::new(settings).check_sections().err());
     for definition in definitions {
         let outcome = match definition {
             Definition::Lab(lab) => linter.lab(lab),

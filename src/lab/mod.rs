@@ -5,6 +5,7 @@
 mod action;
 mod catalog;
 mod check_source;
+mod course;
 mod dir;
 mod intro;
 pub mod keys;
@@ -28,12 +29,13 @@ mod texts_file;
 mod verb;
 
 pub use action::{Action, CommandAction, CommandMode, Edit, Expectation, ExpectedExit};
-pub use catalog::{Catalog, Definition, course_around};
+pub use catalog::{Catalog, Definition};
 pub use check_source::CheckSource;
+pub use course::course_around;
 pub use intro::Level;
-pub use lab_source::LAB_FILE;
+pub use lab_source::{LAB_FILE, LabSource};
 pub use lint::{lint, translatable};
-pub use locale::ORIGINAL;
+pub use locale::{ORIGINAL, require_language};
 pub use model::{Check, ForEach, Lab, Step};
 pub use reads::Reads;
 pub use solution::{Alternative, RecordedMistake, Solution, starter};

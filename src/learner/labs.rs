@@ -2,27 +2,32 @@
 
 use super::locate::current_work;
 use super::progress::Progress;
-use crate::base::{Listener, UsageError};
-use crate::lab::{Catalog, Lab};
-use crate::settings::{Overrides, Trust};
+use crate::base::{Listener, UsageError, i18n};
+use crate::lab::{Catalog, Lab, require_language};
+use crate::settings::{Overrides, Syllabus, Trust};
 
-/// The course's and any other that was started, and then the built-in ones. Each group is in teaching order.
+/// In a course, its labs. Anywhere else, any that was started and then the built-in ones.
 pub fn known_labs(
     overrides: &Overrides,
     progress: &[Progress],
     listener: &dyn Listener,
-) -> Result<Vec<Lab>, UsageError> {
+) -> Result<(Syllabus, Vec<Lab>), UsageError> {
     let here = current_work(overrides);
     let current = here.as_deref().and_then(Progress::of);
     let started_with = current.as_ref().map(|progress| &progress.started_with);
     let settings = overrides.settings_for(Trust::all_but(here), started_with)?;
-
     let catalog = Catalog::new(&settings);
-    let started = progress.iter().map(|it| it.started_with.lab.clone());
+    let mut names = catalog.taught();
+    if names.is_empty() {
+        let built_in = catalog.built_in();
+        names.extend(progress.iter().map(|it| it.started_with.lab.clone()));
+        names.retain(|name| !built_in.contains(name));
+        names.extend(built_in);
+    }
     let mut labs: Vec<Lab> = Vec::new();
-    for name in catalog.lab_ids().into_iter().chain(started) {
+    for name in names {
         let source = catalog.lab(&name);
-        match source.and_then(|source| source.load_translated(&settings)) {
+        match source.and_then(|source| source.load(&settings, &i18n::code())) {
             Ok(lab) if labs.iter().any(|it| it.address() == lab.address()) => {}
             Ok(lab) => labs.push(lab),
             Err(_) => listener.warn(&tr!(
@@ -31,6 +36,6 @@ pub fn known_labs(
             )),
         }
     }
-    labs.sort_by_key(|lab| (lab.dir.path.is_none(), lab.intro.order.unwrap_or(u32::MAX)));
-    Ok(labs)
+    require_language(labs.iter().map(|lab| &lab.dir))?;
+    Ok((settings.syllabus, labs))
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{ENGINES, KEYS, LIMITS};
 use super::lab_choice::LabChoice;
+use super::syllabus::Syllabus;
 use super::trust::Trust;
 use crate::base::i18n::Language;
 use crate::base::text::is_plain;
@@ -25,6 +26,7 @@ pub struct Settings {
     /// The folder of the settings file, whose `labs/` and `checks/` come before the built-in ones.
     pub course: Option<PathBuf>,
     pub file: Option<PathBuf>,
+    pub syllabus: Syllabus,
     pub trust: Trust,
     pub lab: LabChoice,
     pub language: Option<Language>,
@@ -92,6 +94,7 @@ impl Settings {
             path if path.contains('/') => Some(folder.join(path).display().to_string()),
             name => Some(name.to_owned()),
         };
+        self.syllabus = Syllabus::read(file);
         set(&mut self.lab.configured, file, "lab", name_or_path);
         set(&mut self.lab.default, file, "default_lab", name_or_path);
         set(&mut self.engine, file, "engine", name_or_path);
@@ -159,7 +162,8 @@ fn set<S: From<T>, T>(
 }
 
 fn language(item: &Item) -> Option<Language> {
-    Language::named(item.name()).or_else(|| item.expected(r#""en", "ja" or "fr""#))
+    Language::named(item.name())
+        .or_else(|| item.expected(r#"a language's code, such as "en", "ja" or "fr""#))
 }
 
 fn sandbox_mode(item: &Item) -> Option<SandboxMode> {

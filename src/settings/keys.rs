@@ -1,10 +1,16 @@
 //! The keys of `grader.toml`, with the words that an editor shows for them.
 
-use crate::document::schema::Form::{Bool, Choice, Named, Table, Text, Whole};
-use crate::document::schema::{Keys, TEXTS, optional};
+use crate::document::schema::Form::{Bool, Choice, Either, Named, OneOrMany, Table, Text, Whole};
+use crate::document::schema::{Form, Keys, TEXTS, optional, required};
 
 pub const KEYS: Keys = &[&[
     optional("format", Whole, "The version of this file's format: 1."),
+    optional("title", TITLE, "The course's title."),
+    optional(
+        "section",
+        OneOrMany(&Table(SECTION)),
+        "The course's sections, in teaching order.",
+    ),
     optional(
         "lab",
         Text,
@@ -22,8 +28,8 @@ pub const KEYS: Keys = &[&[
     ),
     optional(
         "lang",
-        Choice(&["en", "ja", "fr"]),
-        "The language of messages. By default, the locale's.",
+        Text,
+        "The language of messages: `en`, `ja`, `fr`, or another that the course is translated into. By default, the locale's.",
     ),
     optional(
         "offline",
@@ -73,6 +79,14 @@ pub const KEYS: Keys = &[&[
         "Past a limit, the checks concerned fail.",
     ),
 ]];
+
+pub const SECTION: Keys = &[&[
+    optional("title", TITLE, "The section's title."),
+    required("labs", TEXTS, "The ids of its labs, in teaching order."),
+]];
+
+/// One text, or one under each language's code.
+const TITLE: Form = Either(&[Text, Named(&Text)]);
 
 pub const ENGINES: Keys = &[&[
     optional("tofu", Text, "A release of OpenTofu."),

@@ -10,6 +10,7 @@ mod archives;
 mod bad_input;
 mod class;
 mod console;
+mod course;
 mod definitions;
 mod differential;
 mod docs;
