@@ -17,7 +17,7 @@ use crate::base::text::{is_plain, join};
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
 use crate::files::RelPath;
-use crate::settings::Settings;
+use crate::settings::{Settings, read_provider};
 
 pub fn load(
     file: &Item,
@@ -133,14 +133,14 @@ pub fn workdir(item: &Item) -> Option<PathBuf> {
 }
 
 fn provider(item: &Item, settings: &Settings) -> Option<String> {
-    let name = item.str()?;
-    if !settings.providers.contains_key(name) {
-        let choices = suggest(name, settings.providers.keys());
+    let name = read_provider(item)?;
+    if !settings.providers.contains_key(&name) {
+        let choices = suggest(&name, settings.providers.keys());
         item.reject(format!(
             "unknown provider `{name}`{choices}\nPin another under [providers] in grader.toml."
         ));
     }
-    Some(name.to_owned())
+    Some(name)
 }
 
 fn tool(item: &Item) -> Option<String> {

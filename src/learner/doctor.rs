@@ -67,7 +67,9 @@ fn machine_is_fit(context: &Context<'_>) -> Result<String> {
 /// Plans one built-in resource. A `provider` block makes the engine start that provider too.
 fn tiny_plan<'a>(context: &'a Context<'a>) -> Result<String> {
     let mut config = json!({ "resource": { "terraform_data": { "probe": {} } } });
-    for name in &context.lab.providers {
+    for source in &context.lab.providers {
+        let name = source.replace('/', "-");
+        config["terraform"]["required_providers"][&name] = json!({ "source": source });
         config["provider"][name] = json!({});
     }
     let write = Edit::Write {

@@ -200,9 +200,8 @@ fn init(
         };
     };
     let allowed = &context.settings().providers;
-    let wanted = Requirement::new(&provider, None);
-    let name = wanted.name.as_str();
-    if !wanted.is_official() || !allowed.contains_key(name) {
+    let name = &*Requirement::new(&provider, None).key();
+    if !allowed.contains_key(name) {
         return Err(Fault::wrong(tr!(
             "The configuration in {folder} needs the provider {provider}. The only ones here are {names}.",
             folder = site.dir.as_folder(),

@@ -10,7 +10,8 @@ use std::sync::Mutex;
 use std::{fs, io};
 
 use crate::base::{OrGraderFault, Result, TempDir, lock};
-use crate::terraform::{Constraint, Flavour, NAMESPACES, ProviderBuild, Requirement};
+use crate::settings::namespace_and_name;
+use crate::terraform::{Constraint, Flavour, ProviderBuild, Requirement};
 
 /// Far more than honest work has. Each costs a few folders.
 const MOST_VERSIONS: usize = 100;
@@ -31,9 +32,8 @@ struct Mirror {
 
 impl ProviderStandIns {
     pub fn new(requirements: impl IntoIterator<Item = Requirement>) -> Self {
-        let official = requirements.into_iter().filter(Requirement::is_official);
         Self {
-            requirements: official.collect(),
+            requirements: requirements.into_iter().collect(),
             mirror: Mutex::default(),
         }
     }
@@ -48,18 +48,19 @@ impl ProviderStandIns {
         let attempt = "offer a provider under another version";
         let mut mirror = lock(&self.mirror);
         for (name, dir) in installed {
-            let is_wanted = self.requirements.iter().any(|it| it.name == *name);
+            let is_wanted = self.requirements.iter().any(|it| it.key() == *name);
             if !is_wanted || !mirror.providers.insert(name.to_string()) {
                 continue;
             }
             let build = ProviderBuild::in_mirror(dir, name, Flavour::Tofu).could_not(attempt)?;
+            let (_, short_name) = namespace_and_name(name);
             for (namespace, version) in self.offers(name, &build, &note) {
                 let dir = match &mut mirror.dir {
                     Some(dir) => dir,
                     none => none.insert(TempDir::new()?),
                 };
                 for host in Flavour::ALL.map(Flavour::registry) {
-                    let to = dir.path().join(host).join(namespace).join(name);
+                    let to = dir.path().join(host).join(namespace).join(short_name);
                     link_into(&build, &to.join(&version)).could_not(attempt)?;
                 }
             }
@@ -77,9 +78,9 @@ impl ProviderStandIns {
         let mut offers = BTreeSet::new();
         let mut edges = BTreeSet::new();
         let mut is_any_unmet = false;
-        for wanted in self.requirements.iter().filter(|it| it.name == name) {
+        for wanted in self.requirements.iter().filter(|it| it.key() == name) {
             let namespace = wanted.namespace.as_str();
-            if namespace != NAMESPACES[0] {
+            if namespace != namespace_and_name(name).0 {
                 offers.insert((namespace, build.version.clone()));
             }
             // What is no constraint is left for the engine to refuse.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{ENGINES, KEYS, LIMITS};
 use super::lab_choice::LabChoice;
+use super::providers::read_provider;
 use super::syllabus::Syllabus;
 use super::trust::Trust;
 use crate::base::i18n::Language;
@@ -114,7 +115,7 @@ impl Settings {
                 .extend(engines.item.entries().iter().filter_map(pin));
         }
         self.providers
-            .extend(file.entries("providers").iter().filter_map(pin));
+            .extend(file.entries("providers").iter().filter_map(provider));
         self.tools
             .extend(file.entries("tools").iter().filter_map(package));
         apply_limits(&mut self.limits, file.get("limits")?)
@@ -180,10 +181,11 @@ fn version(item: &Item) -> Option<String> {
 }
 
 fn pin((name, pinned): &(Item, Item)) -> Option<(String, String)> {
-    if !is_plain(name.name()) {
-        return name.expected("a plain name, such as `random`");
-    }
     Some((name.name().to_owned(), version(pinned)?))
+}
+
+fn provider((name, pinned): &(Item, Item)) -> Option<(String, String)> {
+    read_provider(name).zip(version(pinned))
 }
 
 fn package((program, package): &(Item, Item)) -> Option<(String, String)> {

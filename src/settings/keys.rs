@@ -66,7 +66,7 @@ pub const KEYS: Keys = &[&[
     optional(
         "providers",
         Named(&Text),
-        "The providers that a submission may use, and their versions.",
+        "The providers that a submission may use, as `NAME` or `NAMESPACE/NAME`, and their versions.",
     ),
     optional(
         "tools",

@@ -3,12 +3,14 @@
 mod file;
 mod keys;
 mod lab_choice;
+mod providers;
 mod sources;
 mod syllabus;
 mod trust;
 
 pub use file::{FILE_NAME, SandboxMode, Settings, seconds};
 pub use keys::KEYS;
+pub use providers::{NAMESPACES, namespace_and_name, provider_key, read_provider};
 pub use sources::{Overrides, StartedWith};
 pub use syllabus::Syllabus;
 pub use trust::Trust;

@@ -9,11 +9,12 @@ use serde_json::json;
 use super::backend::Backend;
 use super::config::blocks_of_kind;
 use super::release::Flavour;
-use super::requirements::{NAMESPACES, requirements};
+use super::requirements::requirements;
 use super::{config, names};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
+use crate::settings::NAMESPACES;
 
 /// Each call of a module is read for itself, and a module may even call itself.
 const MOST_MODULE_CALLS: usize = 50;
@@ -130,13 +131,13 @@ impl Dependencies {
 
 impl ProviderBuild {
     /// `mirror` holds this one provider, in one version and for one platform.
-    pub fn in_mirror(mirror: &Path, name: &str, flavour: Flavour) -> io::Result<Self> {
+    pub fn in_mirror(mirror: &Path, key: &str, flavour: Flavour) -> io::Result<Self> {
         let only_entry = |dir: &Path| {
             // An engine leaves a lock file beside what it installs.
             let folder = fs::read_dir(dir)?.flatten().find(|it| it.path().is_dir());
             folder.ok_or(io::Error::from(io::ErrorKind::NotFound))
         };
-        let address = format!("{}/{}/{name}", flavour.registry(), NAMESPACES[0]);
+        let address = flavour.provider_address(key);
         let version = only_entry(&mirror.join(&address))?;
         Ok(Self {
             address,

@@ -28,5 +28,5 @@ pub use lock::{is_locked, locked_states};
 pub use provenance::{Provenance, asks_for_its_folder};
 pub use release::{Flavour, Release};
 pub use relocation::{Relocation, is_quotable};
-pub use requirements::{NAMESPACES, Requirement, requirements};
+pub use requirements::{Requirement, requirements};
 pub use secrets::Secrets;

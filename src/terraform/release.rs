@@ -5,6 +5,8 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use crate::settings::namespace_and_name;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Flavour {
@@ -28,6 +30,12 @@ impl Flavour {
             Self::Tofu => "tofu",
             Self::Terraform => "terraform",
         }
+    }
+
+    /// A provider's full name, which is also its path in a mirror. `key` is its name in the settings.
+    pub fn provider_address(self, key: &str) -> String {
+        let (namespace, name) = namespace_and_name(key);
+        format!("{}/{namespace}/{name}", self.registry())
     }
 
     /// The host that it files providers under. It is only ever a folder's name here.

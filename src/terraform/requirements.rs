@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::config::blocks_of_kind;
+use crate::settings::{NAMESPACES, provider_key};
 use crate::value::Value;
-
-/// Where HashiCorp's providers are published. OpenTofu publishes its builds of them under both.
-pub const NAMESPACES: [&str; 2] = ["hashicorp", "opentofu"];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement {
@@ -53,8 +51,8 @@ impl Requirement {
         }
     }
 
-    /// Whether HashiCorp's provider of the same name can serve it.
-    pub fn is_official(&self) -> bool {
-        NAMESPACES.contains(&self.namespace.as_str())
+    /// The provider in the settings that can serve it.
+    pub fn key(&self) -> String {
+        provider_key(&self.namespace, &self.name)
     }
 }

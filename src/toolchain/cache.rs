@@ -88,6 +88,7 @@ impl Cache {
 
     /// A mirror that holds this one provider, for `init -plugin-dir`.
     pub fn provider_dir(&self, ProviderPin { name, version }: ProviderPin<'_>) -> PathBuf {
+        let name = name.replace('/', "+");
         self.root.join(format!("providers/{name}-{version}"))
     }
 

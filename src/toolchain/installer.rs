@@ -15,6 +15,7 @@ use super::staging::Staging;
 use crate::base::text::join;
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
 use crate::sandbox::Command;
+use crate::settings::{Settings, namespace_and_name};
 use crate::terraform::{Flavour, Release};
 
 pub struct Installer<'a> {
@@ -47,9 +48,10 @@ impl<'a> Installer<'a> {
         self.note_trouble(prefix.and_then(|prefix| self.staging.add_engine(release, &prefix)))
     }
 
-    /// Makes sure of the `required` providers. The other pinned ones come along if the same source
-    /// has them.
+    /// Makes sure of the `required` providers. The small ones that every course has come along if the
+    /// same source has them.
     pub fn providers(&mut self, engine: &Engine, required: &[String]) -> Result<()> {
+        let usual = Settings::load(None).unwrap_or_default().providers;
         for source in [
             Self::providers_from_mirror,
             Self::providers_from_conda,
@@ -57,6 +59,9 @@ impl<'a> Installer<'a> {
         ] {
             if self.host.require_providers(required).is_err() {
                 let mut pins = self.host.pins();
+                pins.retain(|pin| {
+                    required.iter().any(|it| it == pin.name) || usual.contains_key(pin.name)
+                });
                 pins.retain(|pin| !self.staging.cache.has(*pin));
                 self.note_trouble(source(self, engine, &pins))?;
             }
@@ -115,8 +120,22 @@ impl<'a> Installer<'a> {
     }
 
     fn providers_from_conda(&self, _: &Engine, pins: &[ProviderPin<'_>]) -> Result<()> {
-        let package =
-            |pin: &ProviderPin<'_>| format!("terraform-provider-{}={}", pin.name, pin.version);
+        // conda-forge lacks most providers that are not HashiCorp's, and one missing package stops all.
+        let (others, official): (Vec<_>, Vec<_>) =
+            pins.iter().partition(|it| it.name.contains('/'));
+        let groups = std::iter::once(&official[..]).chain(others.chunks(1));
+        let mut outcome = Ok(());
+        for group in groups.filter(|group| !group.is_empty()) {
+            outcome = outcome.and(self.provider_packages(group));
+        }
+        outcome
+    }
+
+    fn provider_packages(&self, pins: &[ProviderPin<'_>]) -> Result<()> {
+        let package = |pin: &ProviderPin<'_>| {
+            let (_, name) = namespace_and_name(pin.name);
+            format!("terraform-provider-{name}={}", pin.version)
+        };
         let prefix = self.conda(describe(pins), &Vec::from_iter(pins.iter().map(package)))?;
         for pin in pins {
             self.staging.add_provider(*pin, &prefix.join("plugins"))?;
@@ -166,8 +185,8 @@ impl<'a> Installer<'a> {
         for pin in pins {
             let mut fetched = Err(Fault::grader("No registry was tried."));
             for version in [pin.version, ">= 0"] {
-                for registry in registries.iter().map(|it| it.registry()) {
-                    fetched = fetched.or_else(|_| self.fetch(*pin, registry, version, init));
+                for registry in registries {
+                    fetched = fetched.or_else(|_| self.fetch(*pin, *registry, version, init));
                 }
             }
             outcome = outcome.and(fetched);
@@ -178,13 +197,13 @@ impl<'a> Installer<'a> {
     fn fetch(
         &self,
         pin: ProviderPin<'_>,
-        registry: &str,
+        registry: Flavour,
         version: &str,
         init: &Command,
     ) -> Result<()> {
         let dir = self.staging.workspace()?;
-        let source = format!("{registry}/hashicorp/{}", pin.name);
-        let required = json!({ pin.name: { "source": source, "version": version } });
+        let source = registry.provider_address(pin.name);
+        let required = json!({ "wanted": { "source": source, "version": version } });
         let config = json!({ "terraform": { "required_providers": required } });
         fs::write(dir.join("main.tf.json"), config.to_string()).could_not("write to the cache")?;
         let data = dir.join(".terraform");

@@ -76,7 +76,7 @@ impl Staging {
 
     /// Takes the provider from `mirror`, whichever registry and version it is filed under there.
     pub fn add_provider(&self, pin: ProviderPin<'_>, mirror: &Path) -> Result<()> {
-        let filed = Flavour::ALL.map(|it| format!("{}/hashicorp/{}", it.registry(), pin.name));
+        let filed = Flavour::ALL.map(|it| it.provider_address(pin.name));
         self.publish(&self.cache.provider_dir(pin), |dir| {
             let Some(found) = filed.iter().find(|path| mirror.join(path).is_dir()) else {
                 return Err(io::Error::other(format!(

@@ -150,3 +150,30 @@ fn setup_mends_a_provider_that_is_gone_or_cut_off() {
     }
     setup().stderr("");
 }
+
+#[test]
+fn a_provider_from_another_namespace_is_installed_and_meets_any_pin() {
+    let world = World::empty();
+    let folder = mirror(&world, "registry.opentofu.org");
+    let registry = world.beside("mirror/registry.opentofu.org");
+    fs::rename(registry.join("hashicorp"), registry.join("acme")).unwrap();
+    world.settings(&format!(
+        "provider_mirror = '{folder}'\nproviders.'Acme/random' = '3.9.0'"
+    ));
+    let lab = world.lab(
+        "providers = ['acme/random']\n[step.s]\ntitle = 'S'\n\
+         check.c = { title = 'C', do = [{ run = ['apply', '-auto-approve'] }] }",
+    );
+    let graded_with = |source: &str, engine: &str| {
+        let required = format!("random = {{ source = \"{source}\", version = \"~> 2.1\" }}");
+        let settings = format!("terraform {{\n required_providers {{\n  {required}\n }}\n}}\n");
+        world.write("main.tf", settings + "resource \"random_pet\" \"a\" {}");
+        world.graded(&mut fresh(&world, world.checker(&["--lab", &lab]), engine))
+    };
+    for engine in [TOFU, TERRAFORM] {
+        graded_with("acme/random", engine).passes();
+    }
+    graded_with("other/random", TOFU).fails("s.c", "The only ones here are acme/random, local");
+    let mut doctor = fresh(&world, world.grader(), TOFU);
+    doctor.args(["doctor", "--lab", &lab]).assert().success();
+}
