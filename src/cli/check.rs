@@ -24,6 +24,9 @@ pub struct CheckArgs {
     /// Write each check's commands, output, values and files into this new or empty folder
     #[arg(long, value_name = "DIR")]
     trace: Option<PathBuf>,
+    /// Show why a hidden check fails, and not only its title and status
+    #[arg(long)]
+    release_hidden: bool,
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
@@ -42,6 +45,7 @@ impl CheckArgs {
             work,
             steps: self.steps,
             seed: self.report.seed,
+            releases_hidden: self.release_hidden,
             trace: self.trace.map(PathBuf::into_os_string),
             shows_takeaways: self.report.is_for_terminal(),
             purpose: if self.unwrap {

@@ -65,7 +65,9 @@ impl StepArgs {
                 let footer = body(&mut page, &lesson);
                 page.styled(DIM, &footer);
             }
-            LessonAnswer::Finished { next_lab } => finished(&mut page, next_lab.as_deref()),
+            LessonAnswer::Finished { next_lab, notes } => {
+                finished(&mut page, next_lab.as_deref(), &notes)
+            }
         }
         print(page)?;
         Ok(Exit::Passed)

@@ -41,7 +41,10 @@ impl PackArgs {
             path,
             files
         ));
-        page.line(&tr!("To see the score that it gets:"));
+        page.line(&match work.lab.is_partial() {
+            true => tr!("Its score also depends on hidden checks. To run the others on it:"),
+            false => tr!("To see the score that it gets:"),
+        });
         page.command(&format!("iac-grader check {}", shell_word(&path)));
         print(page)?;
         Ok(Exit::Passed)

@@ -9,6 +9,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::text::shell_word;
 use crate::base::{CommandError, Result};
+use crate::grade::hidden_notes;
 use crate::lab::{Catalog, LAB_FILE, course_around};
 use crate::learner::{start_lab, usual_folder};
 use crate::render::intro::FilledIntro;
@@ -56,6 +57,9 @@ impl StartArgs {
         let mut page = new_page();
         FilledIntro::of(&grader.begin_empty(Some(0))?).write(&mut page);
         page.styled(BOLD, &headline);
+        for note in hidden_notes(grader.lab) {
+            page.line(&note);
+        }
         if !started.shell_commands.is_empty() {
             page.gap();
             page.line(&tr!(

@@ -225,6 +225,7 @@ fn row(id: String, check: &Check, scenario: &Scenario<'_>, outcome: Outcome) -> 
     CheckReport {
         id,
         title: fill_in(&check.title, scenario, || scenario.redactor()),
+        is_hidden: check.is_hidden,
         outcome,
         commands: scenario.command_lines(),
     }

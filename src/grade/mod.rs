@@ -2,11 +2,13 @@
 
 mod advice;
 mod check;
+mod hidden;
 pub mod prose;
 mod report;
 mod scheduler;
 mod unique;
 
+pub use hidden::hidden_notes;
 pub use report::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
 pub use scheduler::{grade, grade_checks, inspect, is_started, refused};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

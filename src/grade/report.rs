@@ -30,6 +30,10 @@ pub struct Report {
     pub adaptations: Vec<String>,
     /// Why the submission could not be opened. Every check is then an error.
     pub refusal: Option<String>,
+    /// In a learner's edition, what to know about the checks that it lacks.
+    pub notes: Vec<String>,
+    /// Whether its hidden checks have been cut down to their titles and statuses.
+    pub is_withheld: bool,
     pub seed: u32,
     pub steps: Vec<StepReport>,
 }
@@ -54,7 +58,7 @@ impl Source {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StepReport {
     pub id: String,
     pub title: String,
@@ -65,6 +69,8 @@ pub struct StepReport {
     /// The parts of `points` that single checks earn. The rest is earned when all of them pass.
     pub shares: Vec<Share>,
     pub checks: Vec<CheckReport>,
+    /// How many hidden checks were not run. With any, only `shares` can be earned.
+    pub unpublished: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -78,6 +84,7 @@ pub struct Share {
 pub struct CheckReport {
     pub id: String,
     pub title: String,
+    pub is_hidden: bool,
     pub outcome: Outcome,
     /// What it ran, as lines for a shell.
     pub commands: Vec<String>,
@@ -150,6 +157,21 @@ impl Status {
     }
 }
 
+impl Failure {
+    /// With nothing but the problem.
+    pub fn of(problem: Problem) -> Self {
+        Self {
+            advice: None,
+            problem,
+            file: None,
+            excerpt: None,
+            hint: None,
+            expectation: None,
+            is_unfinished: false,
+        }
+    }
+}
+
 impl Outcome {
     pub fn blocked_by(need: String) -> Self {
         Self::Blocked {
@@ -215,8 +237,8 @@ impl StepReport {
     pub fn score(&self) -> Option<u64> {
         let earned: Option<u64> = self.shares.iter().map(|it| self.score_of(it)).sum();
         match self.status() {
-            Status::Passed => Some(self.points.into()),
-            Status::Blocked | Status::Failed => earned,
+            Status::Passed if self.unpublished == 0 => Some(self.points.into()),
+            Status::Passed | Status::Blocked | Status::Failed => earned,
             Status::Error => None,
         }
     }

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use super::check;
 use super::check::{GradedCheck, Opened};
+use super::hidden::hidden_notes;
 use super::prose::{Passage, prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::text::printable;
@@ -69,6 +70,8 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
         warnings,
         adaptations: context.adaptations(),
         refusal: None,
+        notes: hidden_notes(lab),
+        is_withheld: false,
         seed: context.seed,
         steps: steps.map(|step| scheduler.step_report(step)).collect(),
     }
@@ -186,6 +189,8 @@ impl<'a> Scheduler<'a> {
         let mut worst = Status::Passed;
         let mut obstacle = None;
         for (need, checks) in needs {
+            // A visible check must come out the same in the learner's edition.
+            let checks = checks.filter(|it| check.is_hidden || !lab.checks[*it].is_hidden);
             for CheckReport { outcome, .. } in self.rows(checks) {
                 if outcome.status() > worst {
                     worst = outcome.status();
@@ -208,9 +213,12 @@ impl<'a> Scheduler<'a> {
             task: step.task.as_ref().map(|it| Passage::of(it, self.context)),
             started: true,
             points: step.points,
+            unpublished: step.unpublished,
             shares: shares(self.context.lab, step),
             checks: self.rows(step.checks.clone()).cloned().collect(),
         };
+        // A failure that can be explained says more than one that cannot.
+        report.checks.sort_by_key(|check| check.is_hidden);
         report.started = report.status() == Status::Passed || is_started(step, self.context);
         report
     }
@@ -245,6 +253,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
     let check = |check: &Check| CheckReport {
         id: check.id.clone(),
         title: unfilled(&check.title),
+        is_hidden: check.is_hidden,
         outcome: Outcome::Errored(reason.clone()),
         commands: Vec::new(),
     };
@@ -254,6 +263,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         task: None,
         started: true,
         points: step.points,
+        unpublished: step.unpublished,
         shares: shares(lab, step),
         checks: lab.checks[step.checks.clone()].iter().map(check).collect(),
     };
@@ -267,6 +277,8 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         sandbox: None,
         warnings: Vec::new(),
         adaptations: Vec::new(),
+        notes: Vec::new(),
+        is_withheld: false,
         seed: 0,
         steps: steps.iter().map(|index| step(&lab.steps[*index])).collect(),
         refusal: Some(reason),

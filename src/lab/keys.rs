@@ -65,6 +65,11 @@ pub const LAB: Keys = &[&[
         Named(&Text),
         "Expressions whose values differ for every learner, such as a lineage. `batch` lists who shares one.",
     ),
+    optional(
+        "reads_history",
+        Bool,
+        "Written by `publish`: hidden checks read the Git history, so `pack` takes it along.",
+    ),
     required(
         "step",
         Named(&Table(STEP)),
@@ -97,10 +102,15 @@ pub const STEP: Keys = &[&[
         Whole,
         "What the step is worth. By default the sum of its checks' points, or else 1.",
     ),
-    required(
+    optional(
         "check",
         Named(&Table(CHECK)),
-        "The checks, by id. All must pass.",
+        "The checks, by id. All must pass, and a step needs at least one.",
+    ),
+    optional(
+        "hidden_checks",
+        Whole,
+        "Written by `publish`: how many checks it has left out.",
     ),
 ]];
 
@@ -116,6 +126,11 @@ pub const CHECK: Keys = &[
             "points",
             Whole,
             "The part of its step's points that this check earns by itself.",
+        ),
+        optional(
+            "hidden",
+            Bool,
+            "`publish` leaves it out, and learners' reports show only its title and status.",
         ),
         optional("use", Text, "The name of a library check."),
         WITH,

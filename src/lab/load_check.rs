@@ -24,6 +24,10 @@ impl<'a> DeclaredCheck<'a> {
         Some(Self { id, step, table })
     }
 
+    pub fn is_hidden(&self) -> bool {
+        self.table.bool_or("hidden", false)
+    }
+
     /// `names` starts as the lab's, with those of the check that this one continues. It ends as the
     /// names that a further check may continue with.
     pub fn load(
@@ -95,6 +99,7 @@ impl<'a> DeclaredCheck<'a> {
         Some(Check {
             id: self.id.clone(),
             step: self.step,
+            is_hidden: self.is_hidden(),
             points: points::given(own.item),
             hint: either_text("hint", names, &inner),
             title: title?,

@@ -59,6 +59,7 @@ pub fn load(
         is_markdown: has_markdown_key(file, outline.steps),
         workdir,
         files,
+        reads_history: table.bool_or("reads_history", false),
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
@@ -186,7 +187,10 @@ impl<'a> Outline<'a> {
             self.checks
                 .extend(DeclaredCheck::new(id(name), index, check));
         }
-        if checks.is_empty() && !table.has_misspelt("check") {
+        let unpublished = table
+            .get("hidden_checks")
+            .and_then(|it| it.whole(1..=1_000_000));
+        if checks.is_empty() && unpublished.is_none() && !table.has_misspelt("check") {
             let step = name.name();
             name.reject(format!(
                 "this step has no checks; add [step.{step}.check.NAME]"
@@ -206,6 +210,7 @@ impl<'a> Outline<'a> {
             points: points::of_step(table),
             needs,
             checks: first..self.checks.len(),
+            unpublished: unpublished.unwrap_or(0),
             title: text(table.require("title")?, names)?,
         })
     }
@@ -226,6 +231,11 @@ impl<'a> Outline<'a> {
         for check in &self.checks {
             let from = check.table.get("from");
             let from = from.and_then(|from| refer(from, "check", &ids));
+            if from.is_some_and(|from| self.checks[from].is_hidden()) && !check.is_hidden() {
+                let message =
+                    "only a hidden check can continue a hidden one, which learners do not have";
+                check.table.get("from")?.reject(message);
+            }
             let is_needed = |it: &usize| self.needs[check.step].contains(&self.checks[*it].step);
             needs.push((0..ids.len()).filter(is_needed).chain(from).collect());
             continues.push(from);

@@ -34,6 +34,8 @@ pub struct Lab {
     pub checks: Vec<Check>,
     /// The paths by which its work is recognised. Empty if the author declares none.
     pub files: Vec<RelPath>,
+    /// Set in a learner's edition if the checks that it lacks read the Git history.
+    pub reads_history: bool,
     /// The lab's own files.
     pub dir: DefinitionDir,
 }
@@ -52,6 +54,8 @@ pub struct Step {
     pub needs: Vec<usize>,
     /// Indices into `Lab::checks`.
     pub checks: Range<usize>,
+    /// In a learner's edition, how many hidden checks it lacks.
+    pub unpublished: u32,
 }
 
 /// A check, with any library check that it uses merged in.
@@ -62,6 +66,7 @@ pub struct Check {
     pub title: Expression,
     /// The part of its step's points that it earns by itself.
     pub points: Option<u32>,
+    pub is_hidden: bool,
     pub hint: Option<Expression>,
     pub dir: Option<Expression>,
     pub revision: Option<Expression>,
@@ -138,6 +143,11 @@ impl Lab {
         let Check { actions, from, .. } = &self.checks[check];
         let runs_one = actions.iter().any(|it| it.command_mode().is_some());
         runs_one || from.is_some_and(|from| self.runs_commands(from))
+    }
+
+    /// Whether this is a learner's edition that lacks hidden checks.
+    pub fn is_partial(&self) -> bool {
+        self.steps.iter().any(|step| step.unpublished > 0)
     }
 
     pub fn all_steps(&self) -> Vec<usize> {

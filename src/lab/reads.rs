@@ -22,6 +22,7 @@ impl Reads {
     pub fn of(lab: &Lab) -> Self {
         let mut run = DryRun::new(&lab.facts);
         let mut arguments = BTreeSet::new();
+        run.read(lab.reads_history.then_some(".git"));
         for (_, value) in &lab.unique {
             run.eval(value);
         }

@@ -68,9 +68,17 @@ impl Lesson {
     }
 }
 
-pub fn finished(page: &mut Page, next_lab: Option<&str>) {
-    let done = paint(colour(Status::Passed).bold(), &tr!("Every step passes."));
+/// `notes` are about the checks that a learner's edition lacks.
+pub fn finished(page: &mut Page, next_lab: Option<&str>, notes: &[String]) {
+    let done = match notes {
+        [] => tr!("Every step passes."),
+        _ => tr!("Every visible check passes."),
+    };
+    let done = paint(colour(Status::Passed).bold(), &done);
     let next = tr!("To hand it in, run `iac-grader pack`.");
     page.line(&format!("{done} {next}"));
+    for note in notes {
+        page.line(note);
+    }
     name_next_lab(page, next_lab);
 }

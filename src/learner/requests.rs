@@ -13,7 +13,7 @@ use super::steps::{step_named, steps_named};
 use super::work::Work;
 use crate::base::{CommandError, Listener, interrupt};
 use crate::files::Folder;
-use crate::grade::{Report, refused};
+use crate::grade::{Report, hidden_notes, refused};
 use crate::lab::Catalog;
 use crate::render::coaching::Coaching;
 use crate::sandbox::worker;
@@ -40,6 +40,7 @@ pub struct CheckRequest {
     pub seed: Option<u32>,
     /// The folder in which to write down what each check did.
     pub trace: Option<OsString>,
+    pub releases_hidden: bool,
     pub purpose: CheckPurpose,
     /// Each is given only once, so only to a caller that will show it.
     pub shows_takeaways: bool,
@@ -79,6 +80,8 @@ pub enum LessonAnswer {
     /// No step was named, and all of them pass.
     Finished {
         next_lab: Option<String>,
+        /// About the checks that a learner's edition lacks.
+        notes: Vec<String>,
     },
 }
 
@@ -162,7 +165,10 @@ impl Request for CheckRequest {
             work.trace_into(trace.as_ref())?;
         }
         let graded = work.fingerprint();
-        let report = work.check(&self.steps, self.seed, listener)?;
+        let mut report = work.check(&self.steps, self.seed, listener)?;
+        if !self.releases_hidden {
+            report.withhold_hidden();
+        }
         interrupt::check()?;
         work.remember_verdicts(&report.steps, graded, listener);
         let is_coached = work.is_own() && self.steps.is_empty();
@@ -198,7 +204,10 @@ impl Request for LessonRequest {
         };
         let Some(step) = step else {
             let next_lab = next_lab(&work);
-            return Ok(LessonAnswer::Finished { next_lab });
+            return Ok(LessonAnswer::Finished {
+                next_lab,
+                notes: hidden_notes(&work.lab),
+            });
         };
         let mut lesson = lesson_of(&work, step)?;
         if self.gives_hint {

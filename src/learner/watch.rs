@@ -168,6 +168,7 @@ impl Watcher {
             steps,
             seed: None,
             trace: None,
+            releases_hidden: false,
             shows_takeaways: true,
             purpose: CheckPurpose::Watch,
         };

@@ -41,7 +41,7 @@ impl WatchScreen<'_> {
             page.line(reason);
         } else if report.status() == Status::Passed {
             page.gap();
-            finished(page, self.coaching.next_lab.as_deref());
+            finished(page, self.coaching.next_lab.as_deref(), &report.notes);
         } else if let Some((step, lesson)) = step.zip(self.lesson) {
             self.step(page, step, lesson);
         }

@@ -9,6 +9,7 @@ use super::passage::{Links, to_html};
 use crate::base::text::shell_word;
 use crate::base::{Result, i18n};
 use crate::expr::Expression;
+use crate::grade::hidden_notes;
 use crate::grade::prose::{Passage, prose};
 use crate::scenario::Context;
 
@@ -54,7 +55,7 @@ impl Handout {
         );
         Self {
             intro: FilledIntro::of(context),
-            directions: Passage::markdown(text),
+            directions: Passage::markdown([vec![text], hidden_notes(lab)].concat().join("\n\n")),
             steps,
         }
     }

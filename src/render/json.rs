@@ -27,6 +27,10 @@ pub struct JsonReport {
     #[serde(default)]
     adaptations: Vec<String>,
     refusal: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    withheld: bool,
     seed: u32,
     steps: Vec<JsonStep>,
 }
@@ -45,6 +49,8 @@ struct JsonStep {
     task_is_markdown: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     check_points: Vec<JsonShare>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hidden_checks: Option<u32>,
     checks: Vec<JsonCheck>,
 }
 
@@ -60,6 +66,8 @@ struct JsonCheck {
     id: String,
     title: String,
     status: Status,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    hidden: bool,
     message: String,
     hint: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -102,6 +110,7 @@ impl JsonReport {
                 score: step.score_of(share),
                 max_score: share.points,
             })),
+            hidden_checks: Some(step.unpublished).filter(|count| *count > 0),
             checks: step.checks.iter().map(JsonCheck::of).collect(),
         };
         Self {
@@ -118,6 +127,8 @@ impl JsonReport {
             warnings: report.warnings.clone(),
             adaptations: report.adaptations.clone(),
             refusal: report.refusal.clone(),
+            notes: report.notes.clone(),
+            withheld: report.is_withheld,
             seed: report.seed,
             steps: report.steps.iter().map(step).collect(),
         }
@@ -134,6 +145,7 @@ impl JsonReport {
             }),
             started: step.started,
             points: step.max_score,
+            unpublished: step.hidden_checks.unwrap_or(0),
             shares: Vec::from_iter(step.check_points.iter().map(|share| Share {
                 check: share.check.clone(),
                 points: share.max_score,
@@ -151,6 +163,8 @@ impl JsonReport {
             warnings: self.warnings.clone(),
             adaptations: self.adaptations.clone(),
             refusal: self.refusal.clone(),
+            notes: self.notes.clone(),
+            is_withheld: self.withheld,
             seed: self.seed,
             steps: self.steps.iter().map(step).collect(),
         }
@@ -164,6 +178,7 @@ impl JsonCheck {
             id: check.id.clone(),
             title: check.title.clone(),
             status: check.outcome.status(),
+            hidden: check.is_hidden,
             message: check.outcome.message(),
             hint: failure.and_then(|it| it.hint.clone()).unwrap_or_default(),
             commands: check.commands.clone(),
@@ -195,6 +210,7 @@ impl JsonCheck {
         CheckReport {
             id: self.id.clone(),
             title: self.title.clone(),
+            is_hidden: self.hidden,
             outcome,
             commands: self.commands.clone(),
         }

@@ -2,8 +2,9 @@
 
 use super::page::symbol;
 use super::phrases::{cautions, graded_with, particulars, points, total};
+use super::terminal::{Tone, badge};
 use crate::base::text::defuse;
-use crate::grade::{Report, StepReport};
+use crate::grade::{Report, Status, StepReport};
 
 pub fn render(report: &Report) -> String {
     let mut page = overview(report);
@@ -26,7 +27,11 @@ pub fn overview(report: &Report) -> String {
     page += &format!("| | {} | | {} |\n", tr!("Step"), tr!("Points"));
     page += "|---|---|---|--:|\n";
     for step in &report.steps {
-        let status = format!("{} {}", symbol(step.status()), step.status().word());
+        let (mark, word) = match badge(step, Tone::Final) {
+            (_, mark, word) if step.status() == Status::Passed => (mark, word),
+            _ => (symbol(step.status()), step.status().word()),
+        };
+        let status = format!("{mark} {word}");
         let cells = [status, escape(&step.id), escape(&step.title), points(step)];
         page += &format!("| {} |\n", cells.join(" | "));
     }

@@ -6,6 +6,9 @@ use crate::grade::{CheckReport, Report, StepReport};
 pub fn total(report: &Report) -> String {
     match (report.score(), report.max_score()) {
         (None, _) => tr!("No score."),
+        (Some(score), total) if report.steps.iter().any(|step| step.unpublished > 0) => {
+            tr!("{score} of {total} points so far.", score, total)
+        }
         (Some(score), 1) => tr!("{score} of 1 point.", score),
         (Some(score), total) => tr!("{score} of {total} points.", score, total),
     }
@@ -56,7 +59,8 @@ pub fn costs_no_points() -> String {
 pub fn cautions(report: &Report) -> Vec<String> {
     let no_score = report.score().is_none().then(costs_no_points);
     let reason = report.refusal.clone().or(no_score);
-    reason.into_iter().chain(report.warnings.clone()).collect()
+    let others = report.warnings.iter().chain(&report.notes).cloned();
+    reason.into_iter().chain(others).collect()
 }
 
 /// As in "0/1", or "?/1" if the grader could not tell.

@@ -55,6 +55,9 @@ pub fn render(report: &Report, options: RenderOptions<'_>) -> String {
     let total = paint(colour(report.status()).bold(), &total(report));
     page.gap();
     page.line(&format!("{total} {next}"));
+    for note in &report.notes {
+        page.line(note);
+    }
     let next_lab = options.coaching.and_then(|it| it.next_lab.as_deref());
     name_next_lab(&mut page, next_lab);
     page.finish()
@@ -90,6 +93,8 @@ pub fn badge(step: &StepReport, tone: Tone) -> (anstyle::Style, &'static str, St
     match step.status() {
         Status::Failed if !step.started => (DIM, "·", tr!("to do")),
         Status::Failed if is_unfinished && tone == Tone::Patient => (UNFINISHED, "…", tr!("begun")),
+        Status::Passed if step.checks.is_empty() => (DIM, "·", tr!("hidden")),
+        Status::Passed if step.unpublished > 0 => (UNFINISHED, "✓", tr!("so far")),
         status => (colour(status), symbol(status), status.word()),
     }
 }
@@ -106,7 +111,7 @@ pub fn list_steps(page: &mut Page, report: &Report, tone: Tone, current: Option<
         if let Some(Outcome::Blocked { by: Some(by), .. }) = step.cause().map(|it| &it.outcome) {
             title += &paint(DIM, &tr!(" (needs {by})", by));
         }
-        if !step.shares.is_empty() {
+        if !step.shares.is_empty() && step.unpublished == 0 {
             title += &paint(DIM, &format!(" ({})", points(step)));
         }
         let id = pad(&step.id, id_width);
