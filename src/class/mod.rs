@@ -75,6 +75,12 @@ pub fn grade_class(
     let settings = overrides.settings_for(Trust::all_but(paths), None)?;
     let source = Catalog::new(&settings).chosen_lab(None)?;
     let lab = source.load_translated(&settings)?;
+    if lab.is_partial() {
+        return Err(CommandError::usage(format!(
+            "this is the learners' edition of {}, which lacks its hidden checks; grade with the full course",
+            lab.id
+        )));
+    }
     let OutputRequest {
         folder,
         instructions,

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! reports/SUBMISSION.json   written as each is graded, which is what lets a run resume
+//! staff/SUBMISSION.json     the same with all about its hidden checks, if it has any
 //! record.json               what later runs must know
 //! batch.json                written last, so a folder that has it is whole
 //! ```
@@ -22,7 +23,7 @@ use crate::render::{FORMAT, to_json};
 const MANIFEST: &str = "batch.json";
 const RECORD: &str = "record.json";
 const LOCK: &str = ".iac-grader-batch";
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     "grades.csv",
     "canvas.csv",
     "moodle.csv",
@@ -31,6 +32,7 @@ const FILES: [&str; 9] = [
     "feedback.zip",
     "index.html",
     "reports",
+    "staff",
     RECORD,
 ];
 
@@ -114,10 +116,16 @@ impl OutputDir {
     }
 
     pub fn store(&self, stored: &StoredReport) -> Result<()> {
-        self.write(
-            &format!("reports/{}.json", stored.sender.name),
-            &to_json(stored),
-        )
+        let name = &stored.sender.name;
+        let (for_learner, for_staff) =
+            (format!("reports/{name}.json"), format!("staff/{name}.json"));
+        if !stored.report().has_hidden_checks() {
+            self.remove(&for_staff);
+            self.remove(&format!("staff/{name}.html"));
+            return self.write(&for_learner, &to_json(stored));
+        }
+        self.write(&for_staff, &to_json(stored))?;
+        self.write(&for_learner, &to_json(&stored.withheld()))
     }
 
     pub fn remember(&self, record: &Record) -> Result<()> {
@@ -184,7 +192,8 @@ pub fn record_in(folder: &Path) -> Result<Record, UsageError> {
 }
 
 pub fn report_in(folder: &Path, name: &str) -> Option<StoredReport> {
-    let stored: StoredReport = read(&folder.join(format!("reports/{name}.json")))?;
+    let in_folder = |own: &str| read(&folder.join(format!("{own}/{name}.json")));
+    let stored: StoredReport = in_folder("staff").or_else(|| in_folder("reports"))?;
     let is_that_one = stored.sender.name == name && !name.contains('/');
     (is_that_one && stored.json.format == FORMAT).then_some(stored)
 }

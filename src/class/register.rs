@@ -34,6 +34,8 @@ pub struct Instructions {
     pub penalty: Option<Penalty>,
     /// Whether to replace grades that somebody else has set.
     pub overwrite: bool,
+    /// Whether learners get to read why hidden checks failed.
+    pub releases_hidden: bool,
 }
 
 pub struct Register {

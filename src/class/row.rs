@@ -41,6 +41,7 @@ pub struct ClassRow {
     /// Why there is no score.
     pub trouble: Option<String>,
     pub warnings: Vec<String>,
+    pub has_hidden_checks: bool,
 }
 
 pub struct StepCell {
@@ -62,6 +63,22 @@ pub struct Cause {
 }
 
 impl StoredReport {
+    /// With only the titles and statuses of its hidden checks.
+    pub fn withheld(&self) -> Self {
+        let mut report = self.report();
+        report.withhold_hidden();
+        Self {
+            sender: self.sender.clone(),
+            unique: self.unique.clone(),
+            unique_files: self.unique_files.clone(),
+            // It has lost too much to be reused.
+            digest: String::new(),
+            work_digest: self.work_digest.clone(),
+            json: JsonReport::of(&report),
+            ..*self
+        }
+    }
+
     pub fn report(&self) -> Report {
         Report {
             graded_at: self.graded_at,
@@ -91,8 +108,21 @@ impl From<StoredReport> for ClassRow {
             score: report.score(),
             trouble: error.and_then(|cell| Some(cell.cause.as_ref()?.message.clone())),
             cells,
+            has_hidden_checks: report.has_hidden_checks(),
             warnings: report.warnings,
         }
+    }
+}
+
+impl ClassRow {
+    /// The path of the page that tells the instructor all.
+    pub fn full_page(&self) -> String {
+        let folder = if self.has_hidden_checks {
+            "staff"
+        } else {
+            "reports"
+        };
+        format!("{folder}/{}.html", self.sender.name)
     }
 }
 

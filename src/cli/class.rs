@@ -102,6 +102,9 @@ struct OutputArgs {
     /// The share of full marks that late work loses in the import file, as in 20% or 10%/day. Later runs remember it
     #[arg(long, value_name = "PERCENT")]
     late_penalty: Option<Penalty>,
+    /// Show learners why a hidden check fails, and not only its title and status
+    #[arg(long)]
+    release_hidden: bool,
 }
 
 impl BatchArgs {
@@ -153,6 +156,7 @@ impl OutputArgs {
                 adjustments: self.adjustments,
                 deadline: self.deadline.map(|given| given.0),
                 penalty: self.late_penalty,
+                releases_hidden: self.release_hidden,
                 ..self.class.instructions(self.gradebook)
             },
         }

@@ -19,6 +19,7 @@ mod faults;
 mod feedback;
 mod gradebooks;
 mod hand_in;
+mod hidden;
 mod hints;
 mod history;
 mod iac_state;

@@ -38,7 +38,7 @@ pub fn publish_lab(
     results.manifest.points = register.instructions.points;
     let mut files = vec!["grades.csv"];
     files.extend(write_imports(&mut results, &mut register, &output)?);
-    reports::write_reports(&results, &output)?;
+    reports::write_reports(&results, register.instructions.releases_hidden, &output)?;
     reports::write_feedback(&results, &output)?;
 
     let headline = overview::headline(&results);
@@ -67,6 +67,7 @@ pub fn publish_lab(
     output.finish(&results.manifest)?;
 
     files.extend(["similar.csv", "feedback.zip", "index.html", "reports/"]);
+    files.extend(has_hidden_checks(&results).then_some("staff/"));
     let troubles = results
         .rows()
         .filter_map(|row| Some(format!("{}: {}", row.sender.name, row.trouble.as_ref()?)));
@@ -178,11 +179,22 @@ fn notes(results: &Results, register: &Register) -> Vec<String> {
         Some(_) => "Adjusted",
         None => "Adjusted, as `--adjustments` said in an earlier run",
     };
+    let hidden = match register.instructions.releases_hidden {
+        true => "The learners' reports say why each hidden check failed.",
+        false => {
+            "The learners' reports have only the titles and statuses of hidden checks. staff/ and index.html have all, so keep those."
+        }
+    };
     let notes = [
         listing("Handed in nothing", |it| it.sender.is_none()),
         listing("Late", |it| it.lateness.is_some()),
         register.policy().sentence(),
         listing(adjusted, |it| !it.rulings.is_empty()),
+        has_hidden_checks(results).then(|| hidden.to_owned()),
     ];
     notes.into_iter().flatten().collect()
+}
+
+fn has_hidden_checks(results: &Results) -> bool {
+    results.rows().any(|row| row.has_hidden_checks)
 }

@@ -191,10 +191,7 @@ fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> Grid
     let is_listed_sender = standing.is_on_roster && standing.sender.is_some();
     GridRow {
         name: name.to_owned(),
-        link: standing
-            .row
-            .as_ref()
-            .map(|_| link_to(&format!("reports/{name}.html"))),
+        link: standing.row.as_ref().map(|row| link_to(&row.full_page())),
         people: if is_listed_sender {
             standing.names()
         } else {

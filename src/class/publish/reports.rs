@@ -31,13 +31,22 @@ struct ReportWithStanding<'a> {
     final_score: Option<f64>,
 }
 
-pub fn write_reports(results: &Results, output: &OutputDir) -> Result<()> {
-    for standing in results.standings.iter().filter(|it| it.row.is_some()) {
+pub fn write_reports(results: &Results, releases_hidden: bool, output: &OutputDir) -> Result<()> {
+    for standing in &results.standings {
+        let Some(row) = &standing.row else {
+            continue;
+        };
         interrupt::check()?;
         let name = standing.name();
         let lost = || Fault::grader(format!("The report of {name} was removed during the run."));
-        let stored = output.report(name).ok_or_else(lost)?;
+        let mut stored = output.report(name).ok_or_else(lost)?;
         let remarks = remarks::for_report(standing, &results.manifest);
+        if row.has_hidden_checks {
+            output.write(&row.full_page(), &markup::html(&stored.report(), &remarks)?)?;
+            if !releases_hidden {
+                stored = stored.withheld();
+            }
+        }
         output.write(
             &page_of(standing),
             &markup::html(&stored.report(), &remarks)?,

@@ -10,9 +10,10 @@ use crate::base::text::{count, join};
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
 use crate::class::record::Record;
+use crate::class::row::ClassRow;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
-use crate::class::standing::Standing;
+
 use crate::class::term::{Term, TermLab, TermLearner};
 use crate::class::warnings::Warnings;
 use crate::grade::Status;
@@ -258,7 +259,7 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
         }
     };
     reasons.extend(standing.iter().flat_map(|it| overview::notes(it, manifest)));
-    let report = |it: &Standing| link_to(&format!("{}/reports/{}.html", lab.way, it.name()));
+    let report = |row: &ClassRow| link_to(&format!("{}/{}", lab.way, row.full_page()));
     GridCell {
         state,
         text: match (score.as_str(), state) {
@@ -269,7 +270,7 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
         score,
         is_adjusted: standing.is_some_and(|it| !it.rulings.is_empty()),
         reason: reasons.join("\n"),
-        link: standing.filter(|it| it.row.is_some()).map(report),
+        link: standing.and_then(|it| it.row.as_ref()).map(report),
         mistake: None,
     }
 }
