@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use regex::regex;
+use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthChar;
 
 const EXCERPT_LINES: usize = 8;
@@ -69,6 +70,12 @@ pub fn shorten(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// In lower case, with plain characters for full-width ones, and single spaces.
+pub fn folded(text: &str) -> String {
+    let plain = String::from_iter(text.nfkc()).to_lowercase();
+    join(plain.split_whitespace(), " ")
 }
 
 /// Whether a character takes two columns, as those of Japanese do.

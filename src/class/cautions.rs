@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::record::Record;
 use super::roster::Roster;
 use super::sheets::Export;
-use super::spelling::folded;
 use super::standing::Standing;
 use super::warnings::Warnings;
+use crate::base::text::folded;
 
 pub fn add(
     roster: &Roster,

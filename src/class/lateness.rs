@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Deadline;
 use super::lms::Receipt;
-use super::spelling::{decimal, folded, readings};
-use crate::base::text::count;
+use super::spelling::{decimal, readings};
+use crate::base::text::{count, folded};
 
 /// A share of full marks.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

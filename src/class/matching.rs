@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::lms::{Identity, Platform, Sender, Submitter};
 use super::roster::{Account, Clue, Person, Roster};
-use super::spelling::{folded, letters, names_agree};
+use super::spelling::{letters, names_agree};
+use crate::base::text::folded;
 
 #[derive(Default)]
 pub struct Owners {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::manifest::Manifest;
 use super::sheets::adjustments::Adjustment;
-use super::spelling::{decimal, folded, words};
+use super::spelling::{decimal, words};
 use super::standing::{Ruling, RulingTarget, Standing};
-use crate::base::text::{join, printable};
+use crate::base::text::{folded, join, printable};
 use crate::base::{UsageError, suggest};
 use crate::files::archive::without_ending;
 

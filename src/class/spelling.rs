@@ -1,15 +1,8 @@
 //! Compares names and numbers as people and spreadsheets write them.
 
 use regex::regex;
-use unicode_normalization::UnicodeNormalization;
 
-use crate::base::text::join;
-
-/// In lower case, with plain characters for full-width ones, and single spaces.
-pub fn folded(text: &str) -> String {
-    let plain = String::from_iter(text.nfkc()).to_lowercase();
-    join(plain.split_whitespace(), " ")
-}
+use crate::base::text::folded;
 
 /// Only the letters and digits, which is how a name reads in a file's name.
 pub fn letters(text: &str) -> String {

@@ -7,9 +7,10 @@ use super::matching::shared_prefixes;
 use super::register::{Register, Results};
 use super::roster::{Clue, Person, Roster};
 use super::sheets::GradeColumn;
-use super::spelling::{folded, words};
+use super::spelling::words;
 use super::standing::Standing;
 use super::warnings::Warnings;
+use crate::base::text::folded;
 
 pub struct TermLab {
     /// The way from the joined output to the lab's folder.

@@ -34,7 +34,8 @@ impl DemoArgs {
         let source = Catalog::new(&settings).chosen_lab(None)?;
         let lab = source.load_translated(&settings)?;
         let spinner = Spinner::new();
-        let grader = Grader::new(&lab, &settings, &spinner);
+        let mut grader = Grader::new(&lab, &settings, &spinner);
+        grader.learner = grader.learner.or("demo".parse().ok());
         let mistake = self.mistake.as_deref();
         let report = demonstrate(&grader, mistake, self.keep.as_deref(), self.report.seed)?;
         spinner.clear();

@@ -55,7 +55,7 @@ enum CliCommand {
     /// List the labs, and your progress in them
     Labs(labs::LabsArgs),
     /// Lay out a lab in a new folder
-    #[command(after_help = examples(&[("start LAB", ""), ("start LAB ~/course/week-1 --lang ja", "")]))]
+    #[command(after_help = examples(&[("start LAB", ""), ("start LAB ~/course/week-1 --lang ja", ""), ("start LAB --learner ada", "a lab with variants")]))]
     Start(start::StartArgs),
     /// Show what to do in a step
     #[command(after_help = examples(&[("task", "the step that you are on"), ("task 2", "")]))]

@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::FalseyValueParser;
 
 use crate::base::i18n::Language;
-use crate::settings::{Overrides, SandboxMode};
+use crate::settings::{LearnerId, Overrides, SandboxMode};
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -14,6 +14,9 @@ pub struct SettingsArgs {
     /// The lab: an id, or a lab's folder [default: the work's own, or the settings']
     #[arg(long, env = "IAC_GRADER_LAB", value_name = "ID|DIR")]
     lab: Option<String>,
+    /// In a lab with variants, whose variant it is [default: the one that the work was started for]
+    #[arg(long, env = "IAC_GRADER_LEARNER", value_name = "ID", value_parser = learner)]
+    learner: Option<LearnerArg>,
     /// tofu, terraform, a release such as tofu@1.9.1, or the path of a binary
     #[arg(long, env = "IAC_GRADER_ENGINE", value_name = "NAME|PATH")]
     engine: Option<String>,
@@ -31,12 +34,17 @@ pub struct SettingsArgs {
     offline: bool,
 }
 
+/// `None` if it was given as an empty string.
+#[derive(Clone)]
+struct LearnerArg(Option<LearnerId>);
+
 impl SettingsArgs {
     pub fn overrides(&self) -> Overrides {
         // Set to a false value, the variable still wins over the file.
         let is_offline_given = self.offline || variable("IAC_GRADER_OFFLINE").is_some();
         Overrides {
             lab: given(&self.lab),
+            learner: self.learner.clone().and_then(|it| it.0),
             engine: given(&self.engine),
             config: given(&self.config).map(PathBuf::from),
             language: self.lang.clone(),
@@ -72,4 +80,10 @@ fn language(name: &str) -> Result<Language, &'static str> {
         "" => Ok(Language::of_locale()),
         _ => Language::named(name).ok_or("give a language's code, such as en, ja or fr"),
     }
+}
+
+fn learner(id: &str) -> Result<LearnerArg, &'static str> {
+    Ok(LearnerArg(
+        (!id.is_empty()).then(|| id.parse()).transpose()?,
+    ))
 }

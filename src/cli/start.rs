@@ -39,8 +39,8 @@ impl StartArgs {
         let lab = source.load_translated(&settings)?;
         let dir = self.dir.unwrap_or_else(|| usual_folder(&lab));
         let spinner = Spinner::new();
-        let grader = Grader::new(&lab, &settings, &spinner);
-        let started = start_lab(&grader, &dir, &overrides)?;
+        let mut grader = Grader::new(&lab, &settings, &spinner);
+        let started = start_lab(&mut grader, &dir, &overrides)?;
         spinner.clear();
 
         let lab = &lab.id;
@@ -57,6 +57,13 @@ impl StartArgs {
         let mut page = new_page();
         FilledIntro::of(&grader.begin_empty(Some(0))?).write(&mut page);
         page.styled(BOLD, &headline);
+        if let Some(learner) = grader
+            .learner
+            .as_ref()
+            .filter(|_| grader.lab.variant.is_some())
+        {
+            page.line(&tr!("This is the variant for {learner}. If your course knows you by another id, start again with that one.", learner));
+        }
         for note in hidden_notes(grader.lab) {
             page.line(&note);
         }

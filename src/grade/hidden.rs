@@ -12,12 +12,7 @@ pub fn hidden_notes(lab: &Lab) -> Vec<String> {
     let mut notes = vec![tr!(
         "This lab has more checks, which are hidden here. They run after you hand in."
     )];
-    let undecided = |step: &Step| {
-        let shares = lab.checks[step.checks.clone()]
-            .iter()
-            .filter_map(|it| it.points);
-        u64::from(step.points) - shares.map(u64::from).sum::<u64>()
-    };
+    let undecided = |step: &Step| u64::from(lab.unshared_points(step));
     let partial = lab.steps.iter().filter(|step| step.unpublished > 0);
     if let points @ 1.. = partial.map(undecided).sum::<u64>() {
         notes[0] += &tr!(" Points that depend on them: {points}.", points);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::prose::Passage;
 use crate::base::Problem;
 use crate::base::text::printable;
-use crate::settings::SandboxMode;
+use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,6 +24,10 @@ pub struct Report {
     pub engine: Option<Release>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
     pub sandbox: Option<SandboxMode>,
+    /// Whose variant the work was graded as.
+    pub learner: Option<LearnerId>,
+    /// Set if the work says that it is somebody else's.
+    pub made_for: Option<LearnerId>,
     /// What casts doubt on the verdicts.
     pub warnings: Vec<String>,
     /// How the copies that commands ran in differed from the submission.

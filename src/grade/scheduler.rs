@@ -30,6 +30,9 @@ const FEWEST_WORKERS: usize = 6;
 pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Listener) -> Report {
     let lab = context.lab;
     let asked = steps;
+    if let Err(fault) = context.variant() {
+        return refused(lab, asked, context.submission.root(), &fault);
+    }
     let steps = steps.iter().map(|step| &lab.steps[*step]);
     let checks = Vec::from_iter(steps.clone().flat_map(|step| step.checks.clone()));
     let mut warnings = Vec::new();
@@ -69,6 +72,8 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
         sandbox: context.toolchain.sandbox.mode_in_force(),
         warnings,
         adaptations: context.adaptations(),
+        learner: context.learner.clone(),
+        made_for: None,
         refusal: None,
         notes: hidden_notes(lab),
         is_withheld: false,
@@ -279,6 +284,8 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         adaptations: Vec::new(),
         notes: Vec::new(),
         is_withheld: false,
+        learner: None,
+        made_for: None,
         seed: 0,
         steps: steps.iter().map(|index| step(&lab.steps[*index])).collect(),
         refusal: Some(reason),

@@ -1,4 +1,5 @@
-//! The note that `start` and `pack` leave at the top of a submission: which lab it is, and where it was done.
+//! The note that `start` and `pack` leave at the top of a submission: which lab it is, whose variant, and
+//! where it was done.
 //!
 //! It is the submission's own word. So it can pick only among the grader's labs, and only when nobody else has.
 
@@ -10,6 +11,7 @@ use serde_json::json;
 use crate::base::text::decode;
 pub use crate::files::clutter::MARKER;
 use crate::files::{Folder, RelPath, Tree};
+use crate::settings::LearnerId;
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Marker {
@@ -17,6 +19,7 @@ pub struct Marker {
     /// Every folder where the work has been.
     #[serde(default)]
     pub origins: Vec<PathBuf>,
+    learner: Option<String>,
 }
 
 impl Marker {
@@ -32,13 +35,23 @@ impl Marker {
         Some(marker)
     }
 
-    /// The file for work on `lab` that is in this folder now.
-    pub fn renewed(folder: &Folder, lab: &str) -> Vec<u8> {
-        let mut origins = Self::of(folder).map_or(Vec::new(), |old| old.origins);
+    /// Whose variant the work was started as.
+    pub fn learner(&self) -> Option<LearnerId> {
+        self.learner.as_ref()?.parse().ok()
+    }
+
+    /// The file for work on `lab` that is in this folder now. Without a `learner`, it stays whose it was.
+    pub fn renewed(folder: &Folder, lab: &str, learner: Option<&LearnerId>) -> Vec<u8> {
+        let old = Self::of(folder);
+        let learner = learner.cloned().or(old.as_ref().and_then(Self::learner));
+        let mut origins = old.map_or(Vec::new(), |old| old.origins);
         origins.retain(|origin| origin != folder.root());
         origins.insert(0, folder.root().to_owned());
         let origins = Vec::from_iter(origins.iter().map(|origin| origin.to_string_lossy()));
-        let marker = json!({ "format": 1, "lab": lab, "origins": origins });
+        let mut marker = json!({ "format": 1, "lab": lab, "origins": origins });
+        if let Some(learner) = learner {
+            marker["learner"] = json!(learner);
+        }
         format!("{marker:#}\n").into_bytes()
     }
 }

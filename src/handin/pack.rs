@@ -15,6 +15,7 @@ use crate::files::clutter::{is_litter, is_provider};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive};
 use crate::git::{FileMode, HandedFile, PLACEHOLDER, commit_hand_in};
 use crate::lab::{Lab, Reads};
+use crate::settings::LearnerId;
 use crate::terraform::names;
 
 enum PackedItem {
@@ -35,7 +36,7 @@ pub struct PackedWork {
 impl PackedWork {
     /// Everything goes into one folder, named after the lab. Fails if the archive would be refused for
     /// its size.
-    pub fn gather(folder: &Folder, lab: &Lab) -> Result<Self> {
+    pub fn gather(folder: &Folder, lab: &Lab, learner: Option<&LearnerId>) -> Result<Self> {
         let reads = Reads::of(lab);
         let has_history = reads.include_history();
         let mut left_out = Vec::new();
@@ -52,7 +53,7 @@ impl PackedWork {
             names.is_some_and(|(names, _)| names.contains(&marker_name))
         };
 
-        let marker = PackedItem::File(Marker::renewed(folder, &lab.id), 0o644);
+        let marker = PackedItem::File(Marker::renewed(folder, &lab.id, learner), 0o644);
         let mut items = vec![
             (lab.id.clone(), PackedItem::Dir),
             (marker_name.clone(), marker),

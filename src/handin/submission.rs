@@ -14,6 +14,7 @@ use crate::files::{Folder, RelPath, TempFolder, Tree};
 use crate::git::Checkout;
 use crate::grade::{Report, Source};
 use crate::scenario::{Context, Grader};
+use crate::settings::LearnerId;
 
 /// A learning platform zips an upload that may be an archive itself.
 const MAX_NESTED_ARCHIVES: usize = 2;
@@ -119,6 +120,16 @@ impl Submission {
             ..Source::at(name)
         });
         report.warnings.extend(self.warnings.clone());
+        if let (Some(learner), Some(other)) = (&report.learner, self.marked_learner())
+            && *learner != other
+        {
+            report.warnings.push(tr!(
+                "This work was made for {other}, and is graded as the variant for {learner}.",
+                other,
+                learner
+            ));
+            report.made_for = Some(other);
+        }
     }
 
     pub fn is_archive(&self) -> bool {
@@ -134,6 +145,10 @@ impl Submission {
 
     pub fn marked_lab(&self) -> Option<&str> {
         Some(&self.marker.as_ref()?.lab)
+    }
+
+    pub fn marked_learner(&self) -> Option<LearnerId> {
+        self.marker.as_ref()?.learner()
     }
 
     /// One of its folders, as a submission of its own.

@@ -61,6 +61,11 @@ pub const LAB: Keys = &[&[
         "Named expressions about the directory as submitted.",
     ),
     optional(
+        "variant",
+        Named(&Text),
+        "Expressions for values that differ between learners, from `learner.id`, `learner.number` and `learner.hex`.",
+    ),
+    optional(
         "unique",
         Named(&Text),
         "Expressions whose values differ for every learner, such as a lineage. `batch` lists who shares one.",

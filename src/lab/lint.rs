@@ -10,7 +10,7 @@ use super::locale::{ORIGINAL, Texts};
 use super::reads::Reads;
 use super::solution::Solution;
 use super::stamps::Locale;
-use super::{load_lab, locale, solution};
+use super::{load_lab, locale, solution, variant};
 use crate::base::{Listener, UsageError, atomic};
 use crate::document::Diagnostics;
 use crate::files::FileKind;
@@ -73,14 +73,20 @@ impl Linter<'_> {
                     .extend(Reads::of(&lab).slips.into_iter().map(place));
             }
         }
-        solution::read_starter(dir, &self.diagnostics)?;
+        let names = variant::names_of(&file);
+        solution::read_starter(dir, &names, &self.diagnostics)?;
         let (steps, checks) = load_lab::ids(&file);
         if steps.is_empty() {
             return Ok(());
         }
         let name = solution::FILE;
         if dir.has(FileKind::File, name) {
-            Solution::read(&dir.parse(name, &self.diagnostics)?, &steps, &checks);
+            Solution::read(
+                &dir.parse(name, &self.diagnostics)?,
+                &steps,
+                &checks,
+                &names,
+            );
         } else {
             let warning = format!("{} has no {name}, so it cannot be verified.", dir.location);
             self.warnings.insert(warning);

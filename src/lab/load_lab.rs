@@ -10,8 +10,9 @@ use super::library::Library;
 use super::load_check::DeclaredCheck;
 use super::model::{Check, Lab, Step};
 use super::order::dependencies_first;
-use super::syntax::{EACH, all, condition, expression, global_names, id, new_name, refer, text};
-use super::{keys, points};
+use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
+use super::variant::Variant;
+use super::{keys, points, variant};
 use crate::base::suggest;
 use crate::base::text::{is_plain, join};
 use crate::document::{Item, Table};
@@ -29,7 +30,8 @@ pub fn load(
     let table = file.record(keys::LAB)?;
     table.check_format()?;
 
-    let mut names = global_names();
+    let mut names = variant::names_of(file);
+    let variant = Variant::read(file);
     let facts = facts(table.entries("facts"), &mut names);
     let title = table.require("title").and_then(|title| text(title, &names));
     let workdir = table.get("workdir").and_then(workdir);
@@ -63,6 +65,8 @@ pub fn load(
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
+        variant,
+        first_names: variant::names_of(file),
         facts,
         unique,
         steps: steps?,

@@ -26,6 +26,7 @@ mod solution;
 mod stamps;
 mod syntax;
 mod texts_file;
+mod variant;
 mod verb;
 
 pub use action::{Action, CommandAction, CommandMode, Edit, Expectation, ExpectedExit};
@@ -40,3 +41,4 @@ pub use model::{Check, ForEach, Lab, Step};
 pub use reads::Reads;
 pub use solution::{Alternative, RecordedMistake, Solution, starter};
 pub use syntax::{EACH, ENGINE, NONCE, PARAM};
+pub use variant::VARIANT;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::action::Action;
 use super::dir::DefinitionDir;
 use super::intro::Intro;
-use super::syntax::global_names;
+use super::variant::Variant;
 use crate::base::Result;
 use crate::expr::{Expression, Names};
 use crate::files::RelPath;
@@ -26,6 +26,10 @@ pub struct Lab {
     pub oldest_engine: Option<Vec<u64>>,
     /// The programs that `exec` commands may call.
     pub tools: Vec<String>,
+    /// Set if learners get values of their own.
+    pub variant: Option<Variant>,
+    /// The names that exist before there is any work.
+    pub first_names: Names,
     pub facts: BTreeMap<String, Expression>,
     /// Named values that no two learners share.
     pub unique: Vec<(String, Expression)>,
@@ -145,6 +149,20 @@ impl Lab {
         runs_one || from.is_some_and(|from| self.runs_commands(from))
     }
 
+    /// The points of a step that are earned only when all its checks pass, or by hidden ones that it lacks.
+    pub fn unshared_points(&self, step: &Step) -> u32 {
+        let shares = self.checks[step.checks.clone()]
+            .iter()
+            .filter_map(|it| it.points);
+        step.points - shares.sum::<u32>()
+    }
+
+    /// Whether work that fails this check is short of full marks.
+    pub fn costs_points(&self, check: usize) -> bool {
+        let check = &self.checks[check];
+        check.points > Some(0) || self.unshared_points(&self.steps[check.step]) > 0
+    }
+
     /// Whether this is a learner's edition that lacks hidden checks.
     pub fn is_partial(&self) -> bool {
         self.steps.iter().any(|step| step.unpublished > 0)
@@ -172,7 +190,7 @@ impl Lab {
 
     /// The names that a free-standing expression about this lab may use.
     pub fn names(&self) -> Names {
-        let mut names = global_names();
+        let mut names = self.first_names.clone();
         for (name, fact) in &self.facts {
             names.facts.insert(name.clone(), fact.shape());
         }

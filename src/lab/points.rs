@@ -17,6 +17,10 @@ pub fn of_step(step: Table<'_>) -> u32 {
         return given(step.item).unwrap_or(1);
     };
     let total = given(step.item).unwrap_or(shared);
+    if shared > MOST {
+        step.item
+            .reject(format!("a step can have at most {MOST} points"));
+    }
     if total < shared
         && let Some(item) = step.get("points")
     {

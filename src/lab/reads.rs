@@ -23,7 +23,11 @@ impl Reads {
         let mut run = DryRun::new(&lab.facts);
         let mut arguments = BTreeSet::new();
         run.read(lab.reads_history.then_some(".git"));
-        for (_, value) in &lab.unique {
+        for (_, value) in lab
+            .unique
+            .iter()
+            .chain(lab.variant.iter().flat_map(|it| &it.0))
+        {
             run.eval(value);
         }
         for step in &lab.steps {

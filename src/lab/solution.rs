@@ -16,7 +16,7 @@ use crate::base::UsageError;
 use crate::base::text::join;
 use crate::document::schema::Keys;
 use crate::document::{Diagnostics, Item, Table};
-use crate::expr::Expression;
+use crate::expr::{Expression, Names};
 use crate::files::{FileKind, LAB_PREFIX};
 use crate::value::Value;
 
@@ -67,11 +67,16 @@ pub struct Acceptance {
 /// The actions that lay out the lab in an empty folder.
 pub fn starter(lab: &Lab) -> Result<Vec<Action>, UsageError> {
     let diagnostics = Diagnostics::default();
-    diagnostics.verdict(Some(read_starter(&lab.dir, &diagnostics)?))
+    diagnostics.verdict(Some(read_starter(
+        &lab.dir,
+        &lab.first_names,
+        &diagnostics,
+    )?))
 }
 
 pub fn read_starter(
     dir: &DefinitionDir,
+    names: &Names,
     diagnostics: &Diagnostics,
 ) -> Result<Vec<Action>, UsageError> {
     let mut all = Vec::new();
@@ -83,19 +88,22 @@ pub fn read_starter(
     }
     if dir.has(FileKind::File, STARTER_FILE) {
         let file = dir.parse(STARTER_FILE, diagnostics)?;
-        all.extend(actions_in(&file, keys::STARTER).unwrap_or_default());
+        all.extend(actions_in(&file, keys::STARTER, names).unwrap_or_default());
     }
     Ok(all)
 }
 
 /// The `do` list of a table.
-fn actions_in(table: &Item, keys: Keys) -> Option<Vec<Action>> {
-    table.record(keys)?.require("do").map(actions)
+fn actions_in(table: &Item, keys: Keys, names: &Names) -> Option<Vec<Action>> {
+    table
+        .record(keys)?
+        .require("do")
+        .map(|it| actions(it, names))
 }
 
 /// Facts describe a finished submission, so actions that are still making one see none.
-fn actions(list: &Item) -> Vec<Action> {
-    ActionReader::new(global_names()).actions(list.one_or_many())
+fn actions(list: &Item, names: &Names) -> Vec<Action> {
+    ActionReader::new(names.clone()).actions(list.one_or_many())
 }
 
 impl Solution {
@@ -106,28 +114,38 @@ impl Solution {
 
     pub fn load(lab: &Lab) -> Result<Self, UsageError> {
         let diagnostics = Diagnostics::default();
-        let starter = read_starter(&lab.dir, &diagnostics)?;
+        let starter = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
         let checks = lab.check_names();
         let file = lab.dir.parse(FILE, &diagnostics)?;
-        let mut solution = diagnostics.verdict(Self::read(&file, &lab.step_ids(), &checks))?;
+        let mut solution = diagnostics.verdict(Self::read(
+            &file,
+            &lab.step_ids(),
+            &checks,
+            &lab.first_names,
+        ))?;
         solution.starter = starter;
         Ok(solution)
     }
 
     /// Without the starter, which is in other files.
-    pub fn read(file: &Item, step_ids: &[String], check_ids: &[String]) -> Option<Self> {
+    pub fn read(
+        file: &Item,
+        step_ids: &[String],
+        check_ids: &[String],
+        names: &Names,
+    ) -> Option<Self> {
         let table = file.record(keys::SOLUTION)?;
         let mut solution = Self::default();
         let mut mistake_ids = Vec::new();
         for (name, item) in table.entries("mistake") {
-            let mistake = read_mistake(name, item, step_ids, check_ids);
+            let mistake = read_mistake(name, item, step_ids, check_ids, names);
             solution.mistakes.extend(mistake);
             mistake_ids.push(name.name());
         }
         for (name, item) in table.entries("alternative") {
             solution
                 .alternatives
-                .extend(read_alternative(name, item, step_ids));
+                .extend(read_alternative(name, item, step_ids, names));
         }
         if let Some(demo) = table.get("demo") {
             solution.demo = refer(demo, "mistake", &mistake_ids);
@@ -137,18 +155,19 @@ impl Solution {
 
         let step_ids: Vec<&str> = step_ids.iter().map(String::as_str).collect();
         let steps = table.require("step")?.table(&step_ids)?;
-        let step = |id: &str| actions_in(steps.require(id)?, keys::SOLVED_STEP);
+        let step = |id: &str| actions_in(steps.require(id)?, keys::SOLVED_STEP, names);
         solution.steps = step_ids.into_iter().filter_map(step).collect();
         Some(solution)
     }
 
     /// For the lab that a library check's example makes, which has one step and one check.
     pub fn of_example(example: Table<'_>) -> Option<Self> {
-        let right = example.require("right").map(actions);
+        let names = &global_names();
+        let right = example.require("right").map(|it| actions(it, names));
         let mistake = RecordedMistake {
             id: "wrong".to_owned(),
             after: 1,
-            actions: actions(example.require("wrong")?),
+            actions: actions(example.require("wrong")?, names),
             ..RecordedMistake::default()
         };
         Some(Self {
@@ -159,7 +178,12 @@ impl Solution {
     }
 }
 
-fn read_alternative(name: &Item, item: &Item, step_ids: &[String]) -> Option<Alternative> {
+fn read_alternative(
+    name: &Item,
+    item: &Item,
+    step_ids: &[String],
+    names: &Names,
+) -> Option<Alternative> {
     let table = item.record(keys::ALTERNATIVE)?;
     let title = table.require("title").and_then(Item::str);
     let given = table.require("step")?;
@@ -167,7 +191,7 @@ fn read_alternative(name: &Item, item: &Item, step_ids: &[String]) -> Option<Alt
         given.reject("an alternative needs at least one step of its own");
     }
     let step = |(step, item): &(Item, Item)| {
-        refer(step, "step", step_ids).zip(actions_in(item, keys::SOLVED_STEP))
+        refer(step, "step", step_ids).zip(actions_in(item, keys::SOLVED_STEP, names))
     };
     Some(Alternative {
         id: id(name),
@@ -181,6 +205,7 @@ fn read_mistake(
     item: &Item,
     step_ids: &[String],
     check_ids: &[String],
+    names: &Names,
 ) -> Option<RecordedMistake> {
     let table = item.record(keys::MISTAKE)?;
     let title = table.require("title").and_then(Item::str);
@@ -192,8 +217,8 @@ fn read_mistake(
         id: id(name),
         says: table.get("says").and_then(Item::str).map(str::to_owned),
         after: instead_of.unwrap_or(step_ids.len()),
-        mend: table.get("mend").map(actions),
-        actions: actions(table.require("do")?),
+        mend: table.get("mend").map(|it| actions(it, names)),
+        actions: actions(table.require("do")?, names),
         title: title?.to_owned(),
         fails: fails?,
     })

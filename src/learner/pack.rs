@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::work::Work;
 use crate::base::text::{join, printable, shorten};
 use crate::base::{CommandError, Fault, Listener, Result, atomic};
-use crate::files::Folder;
+
 use crate::files::archive::ArchiveFormat;
 use crate::git::BRANCH;
 use crate::handin::PackedWork;
-use crate::lab::Lab;
+
 use crate::terraform::{locked_states, names};
 
 /// Returns the archive's path, and how many files it holds.
@@ -33,7 +33,7 @@ pub fn pack(
         );
         return Err(CommandError::usage(message));
     }
-    let packed = gather(folder, &work.lab, listener)?;
+    let packed = gather(work, listener)?;
     let format = match output.extension() {
         Some(ending) if ending.eq_ignore_ascii_case("zip") => ArchiveFormat::Zip,
         Some(ending) if ending.eq_ignore_ascii_case("tar") => ArchiveFormat::Tar,
@@ -53,7 +53,7 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, Comm
         let message = tr!("--git needs the folder of the work, and not an archive");
         return Err(CommandError::usage(message));
     }
-    let packed = gather(folder, &work.lab, listener)?;
+    let packed = gather(work, listener)?;
     let files = packed
         .commit(folder, &work.lab)
         .map_err(|fault| match fault {
@@ -69,16 +69,22 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, Comm
     Ok(files)
 }
 
-fn gather(folder: &Folder, lab: &Lab, listener: &dyn Listener) -> Result<PackedWork> {
+fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandError> {
+    let folder = work.folder()?;
+    let grader = work.grader(listener);
+    let context = grader.begin(folder, None);
+    // Work whose variant is unknown could not be graded.
+    context.variant()?;
     if let Some(state) = locked_states(folder).first() {
         let reason = tr!(
             "An engine is working on {state} right now. Pack when it has finished.",
             state
         );
-        return Err(Fault::grader(reason));
+        return Err(Fault::grader(reason).into());
     }
 
-    let packed = PackedWork::gather(folder, lab).map_err(|fault| match fault {
+    let packed = PackedWork::gather(folder, &work.lab, context.learner.as_ref());
+    let packed = packed.map_err(|fault| match fault {
         Fault::OverLimit(_) => Fault::wrong(tr!(
             "{fault} Move what the lab does not need out of the folder.",
             fault

@@ -34,14 +34,16 @@ pub fn usual_folder(lab: &Lab) -> PathBuf {
 
 /// Later commands in `dir` keep to the engine and the language that `flags` name.
 pub fn start_lab(
-    grader: &Grader<'_>,
+    grader: &mut Grader<'_>,
     dir: &Path,
     flags: &Overrides,
 ) -> Result<Started, CommandError> {
     unstage(dir)?;
     let folder = Folder::open(dir, grader.settings.limits).ok();
     let marker = folder.as_ref().and_then(Marker::of);
-    let is_resumed = marker.is_some_and(|marker| marker.lab == grader.lab.id);
+    let marker = marker.filter(|marker| marker.lab == grader.lab.id);
+    let is_resumed = marker.is_some();
+    settle_learner(grader, marker)?;
     let mut shell_commands = Vec::new();
     if !is_resumed {
         if require_empty(dir).is_err() {
@@ -78,11 +80,41 @@ pub fn start_lab(
     })
 }
 
+/// `marker` is that of work which was started before.
+fn settle_learner(grader: &mut Grader<'_>, marker: Option<Marker>) -> Result<(), CommandError> {
+    let lab = &grader.lab.id;
+    if grader.lab.variant.is_none() {
+        if grader.learner.is_some() {
+            let warning = tr!(
+                "The lab {lab} is the same for everybody, so --learner changes nothing.",
+                lab
+            );
+            grader.listener.warn(&warning);
+        }
+        return Ok(());
+    }
+    match (&grader.learner, marker.and_then(|it| it.learner())) {
+        (None, None) => Err(CommandError::usage(tr!(
+            "the lab {lab} is different for each learner; add `--learner ID`, with the id that your course knows you by",
+            lab
+        ))),
+        (Some(given), Some(earlier)) if *given != earlier => Err(CommandError::usage(tr!(
+            "this folder was started for {earlier}; for {given}, name another",
+            earlier,
+            given
+        ))),
+        (given, earlier) => {
+            grader.learner = earlier.or(given.clone());
+            Ok(())
+        }
+    }
+}
+
 /// Makes the starter in `empty`, from where it will be copied to the learner's folder `home`.
 pub fn make_starter_in(empty: &Path, grader: &Grader<'_>, home: &Path) -> Result<(), CommandError> {
     let context = grader.begin_empty(None)?;
     let made = make(&context, &starter(grader.lab)?, grader.listener)?;
-    Ok(stage(&made, grader.lab, home, empty)?)
+    Ok(stage(&made, home, empty)?)
 }
 
 fn make<'a>(
@@ -90,6 +122,7 @@ fn make<'a>(
     starter: &[Action],
     listener: &dyn Listener,
 ) -> Result<Scenario<'a>> {
+    context.variant()?;
     let mut scenario = Scenario::new(context);
     if let Err(fault) = track(listener, &context.lab.id, || scenario.perform(starter)) {
         let reason = tr!("The lab's starter could not be made. {fault}", fault);
@@ -107,7 +140,7 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
     let engine = (!lab.providers.is_empty()).then(|| context.engine());
     interrupt::check()?;
 
-    let staged = stage(&scenario, lab, dir, &dir.join(STAGING));
+    let staged = stage(&scenario, dir, &dir.join(STAGING));
     unstage(dir).and(staged)?;
     let host = grader.toolchain.host;
     match engine {
@@ -121,7 +154,8 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
 }
 
 /// Copies the starter for `dir` into `staging`. The marker goes last, and says that it is whole.
-fn stage(scenario: &Scenario<'_>, lab: &Lab, dir: &Path, staging: &Path) -> Result<()> {
+fn stage(scenario: &Scenario<'_>, dir: &Path, staging: &Path) -> Result<()> {
+    let Context { lab, learner, .. } = scenario.context;
     let made = scenario.folder();
     let home = fs::create_dir_all(dir).and_then(|()| Folder::open(dir, *made.limits()));
     let home = home.could_not(format_args!("write to {}", dir.display()))?;
@@ -130,7 +164,10 @@ fn stage(scenario: &Scenario<'_>, lab: &Lab, dir: &Path, staging: &Path) -> Resu
         let rule = format!("/{MARKER}\n");
         staged.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;
     }
-    atomic::write(&staged.root().join(MARKER), Marker::renewed(&home, &lab.id))
+    atomic::write(
+        &staged.root().join(MARKER),
+        Marker::renewed(&home, &lab.id, learner.as_ref()),
+    )
 }
 
 /// Moves a whole staged starter into place, and throws away one that was cut short.

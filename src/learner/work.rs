@@ -200,7 +200,12 @@ impl Work {
     }
 
     pub fn grader<'a>(&'a self, listener: &'a dyn Listener) -> Grader<'a> {
-        Grader::new(&self.lab, &self.settings, listener)
+        let mut grader = Grader::new(&self.lab, &self.settings, listener);
+        let mut submission = self.submission.iter().flatten();
+        grader.learner = grader
+            .learner
+            .or(submission.find_map(Submission::marked_learner));
+        grader
     }
 
     /// Grades the steps with these ids or numbers, or all if none is given.
@@ -220,8 +225,9 @@ impl Work {
         let mut context = submission.begin(&grader, seed);
         context.trace.clone_from(&self.trace);
         let mut report = grade(&context, &steps, listener);
+        let told = report.warnings.len();
         submission.describe(&mut report, &name);
-        for warning in &submission.warnings {
+        for warning in &report.warnings[told..] {
             listener.warn(warning);
         }
         Ok(report)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Mismatch, Problem};
 use crate::grade::prose::Passage;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
-use crate::settings::SandboxMode;
+use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
 pub const FORMAT: u32 = 1;
@@ -23,6 +23,10 @@ pub struct JsonReport {
     max_score: u64,
     engine: Option<Release>,
     sandbox: Option<SandboxMode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learner: Option<LearnerId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    made_for: Option<LearnerId>,
     warnings: Vec<String>,
     #[serde(default)]
     adaptations: Vec<String>,
@@ -124,6 +128,8 @@ impl JsonReport {
             max_score: report.max_score(),
             engine: report.engine.clone(),
             sandbox: report.sandbox,
+            learner: report.learner.clone(),
+            made_for: report.made_for.clone(),
             warnings: report.warnings.clone(),
             adaptations: report.adaptations.clone(),
             refusal: report.refusal.clone(),
@@ -160,6 +166,8 @@ impl JsonReport {
             graded_at: None,
             engine: self.engine.clone(),
             sandbox: self.sandbox,
+            learner: self.learner.clone(),
+            made_for: self.made_for.clone(),
             warnings: self.warnings.clone(),
             adaptations: self.adaptations.clone(),
             refusal: self.refusal.clone(),

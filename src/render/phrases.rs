@@ -17,6 +17,9 @@ pub fn total(report: &Report) -> String {
 /// As in "Lab x, graded with tofu 1.9.1, sandbox off".
 pub fn graded_with(report: &Report) -> String {
     let mut line = tr!("Lab {lab}", lab = report.lab);
+    if let Some(learner) = &report.learner {
+        line += &tr!(", variant for {learner}", learner);
+    }
     if let Some(engine) = &report.engine {
         line += &tr!(", graded with {engine}", engine);
     }

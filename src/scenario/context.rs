@@ -11,9 +11,9 @@ use crate::base::{Fault, Listener, Result, lock};
 use crate::expr::Scope;
 use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
-use crate::lab::{ENGINE, Lab, NONCE};
+use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
 use crate::sandbox::Budget;
-use crate::settings::Settings;
+use crate::settings::{LearnerId, Settings};
 use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
 use crate::toolchain::{EngineFinder, Toolchain};
@@ -28,6 +28,8 @@ pub struct Grader<'a> {
     pub listener: &'a dyn Listener,
     pub toolchain: Toolchain<'a>,
     pub budget: Budget,
+    /// Whose variant of the lab it is.
+    pub learner: Option<LearnerId>,
     empty: OnceLock<Result<TempFolder>>,
 }
 
@@ -39,6 +41,8 @@ pub struct Context<'a> {
     pub(super) budget: &'a Budget,
     /// What `nonce` is drawn from.
     pub seed: u32,
+    /// `None` in a lab without variants.
+    pub learner: Option<LearnerId>,
     /// Where to record which files are used.
     pub journal: Option<&'a Journal>,
     /// The folder in which to write down what each check did.
@@ -54,6 +58,7 @@ pub struct Context<'a> {
     top: RelPath,
     adaptations: Mutex<BTreeSet<String>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
+    variant: OnceLock<Result<Value>>,
     provenance: OnceLock<Provenance>,
     redactor: OnceLock<Redactor>,
     engine: OnceLock<Result<Engine>>,
@@ -67,6 +72,7 @@ impl<'a> Grader<'a> {
             listener,
             toolchain: Toolchain::new(settings, listener),
             budget: Budget::default(),
+            learner: settings.learner.clone(),
             empty: OnceLock::new(),
         }
     }
@@ -80,6 +86,7 @@ impl<'a> Grader<'a> {
             toolchain: &self.toolchain,
             budget: &self.budget,
             seed: seed.unwrap_or_else(|| fastrand::u32(..)),
+            learner: self.learner.clone().filter(|_| self.lab.variant.is_some()),
             journal: None,
             trace: None,
             checkout: None,
@@ -89,6 +96,7 @@ impl<'a> Grader<'a> {
             top: RelPath::default(),
             adaptations: Mutex::default(),
             facts: facts.collect(),
+            variant: OnceLock::new(),
             provenance: OnceLock::new(),
             redactor: OnceLock::new(),
             engine: OnceLock::new(),
@@ -165,9 +173,28 @@ impl<'a> Context<'a> {
         used.unwrap_or_else(|| self.finder().usual())
     }
 
-    /// The nonce, and the facts that have been asked for and have a value.
+    /// The learner's own values. Null in a lab without variants.
+    pub fn variant(&self) -> Result<Value> {
+        let derive = || match (&self.lab.variant, &self.learner) {
+            (None, _) => Ok(Value::NULL),
+            (Some(variant), Some(learner)) => variant.of(learner, self.read_scope()),
+            (Some(_), None) => Err(Fault::grader(tr!(
+                "The lab {lab} is different for each learner, and the work does not say whose it is. Give `--learner ID`.",
+                lab = self.lab.id
+            ))),
+        };
+        self.variant.get_or_init(derive).clone()
+    }
+
+    /// The nonce, the variant, and the facts that have been asked for and have a value.
     pub(super) fn values_so_far(&self) -> Vec<(String, Value)> {
         let mut values = vec![(NONCE.to_owned(), self.nonce().into())];
+        values.extend(
+            self.variant()
+                .ok()
+                .filter(|it| !it.is_null())
+                .map(|it| (VARIANT.to_owned(), it)),
+        );
         for (name, fact) in &self.facts {
             if let Some(Ok(value)) = fact.get() {
                 values.push((name.to_string(), value.clone()));
@@ -198,6 +225,7 @@ impl Scope for Context<'_> {
         match name {
             NONCE => whole_or_field(self.nonce().into(), field),
             ENGINE => describe_engine(&self.engine()?, field),
+            VARIANT if self.lab.variant.is_some() => whole_or_field(self.variant()?, field),
             _ => Err(unset(name)),
         }
     }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{ENGINES, KEYS, LIMITS};
 use super::lab_choice::LabChoice;
+use super::learner_id::LearnerId;
 use super::providers::read_provider;
 use super::syllabus::Syllabus;
 use super::trust::Trust;
@@ -30,6 +31,7 @@ pub struct Settings {
     pub syllabus: Syllabus,
     pub trust: Trust,
     pub lab: LabChoice,
+    pub learner: Option<LearnerId>,
     pub language: Option<Language>,
     pub engine: Option<String>,
     pub offline: bool,

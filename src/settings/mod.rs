@@ -3,6 +3,7 @@
 mod file;
 mod keys;
 mod lab_choice;
+mod learner_id;
 mod providers;
 mod sources;
 mod syllabus;
@@ -10,6 +11,7 @@ mod trust;
 
 pub use file::{FILE_NAME, SandboxMode, Settings, seconds};
 pub use keys::KEYS;
+pub use learner_id::LearnerId;
 pub use providers::{NAMESPACES, namespace_and_name, provider_key, read_provider};
 pub use sources::{Overrides, StartedWith};
 pub use syllabus::Syllabus;

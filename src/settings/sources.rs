@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::file::{FILE_NAME, SandboxMode, Settings};
+use super::learner_id::LearnerId;
 use super::trust::Trust;
 use crate::base::i18n::Language;
 use crate::base::user_dirs::user_config_dir;
@@ -15,6 +16,7 @@ use crate::base::{UsageError, i18n};
 pub struct Overrides {
     pub lab: Option<String>,
     pub engine: Option<String>,
+    pub learner: Option<LearnerId>,
     pub config: Option<PathBuf>,
     pub language: Option<Language>,
     pub sandbox: Option<SandboxMode>,
@@ -108,6 +110,7 @@ impl Overrides {
     fn over_file(&self, file: Option<PathBuf>) -> Result<Settings, UsageError> {
         let mut settings = Settings::load(file.as_deref())?;
         settings.lab.asked.clone_from(&self.lab);
+        settings.learner.clone_from(&self.learner);
         settings.engine = self.engine.clone().or(settings.engine);
         settings.sandbox = self.sandbox.unwrap_or(settings.sandbox);
         settings.offline = self.offline.unwrap_or(settings.offline);

@@ -11,10 +11,11 @@ use super::headings::{
 };
 use super::people::{PersonColumns, is_points_row, participant_number};
 use super::sheet::{Sheet, SheetRow, read_file};
+use crate::base::text::folded;
 use crate::base::{UsageError, suggest};
 use crate::class::lms::Platform;
 use crate::class::roster::Person;
-use crate::class::spelling::{decimal, folded, readings};
+use crate::class::spelling::{decimal, readings};
 
 pub struct Export {
     pub platform: Platform,
