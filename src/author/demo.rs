@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::author::verify::Walkthrough;
+use crate::author::verify::{Walkthrough, mark_variant};
 use crate::base::{CommandError, TempDir, UsageError, require_empty, suggest, track};
 use crate::grade::{Report, Source, grade};
 use crate::lab::{Action, RecordedMistake, Solution};
@@ -50,6 +50,7 @@ pub fn demonstrate(
             .last()
             .export(destination),
     })?;
+    mark_variant(&work, &context)?;
     let context = grader.begin(&work, Some(context.seed));
     let mut report = grade(&context, &lab.all_steps(), listener);
     report.source = Some(Source::at(keep.unwrap_or(Path::new("demo"))));

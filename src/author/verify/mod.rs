@@ -7,6 +7,7 @@ mod recorded;
 mod sabotage;
 mod summary;
 mod trial;
+mod variants;
 mod verifier;
 mod walkthrough;
 
@@ -18,7 +19,7 @@ use case::{PendingCase, Verdict};
 pub use summary::{case_lines, total_lines};
 use trial::Trial;
 pub use verifier::Verifier;
-pub use walkthrough::Walkthrough;
+pub use walkthrough::{Walkthrough, mark_variant};
 
 use crate::base::{Fault, Listener, Result, UsageError, cores, in_parallel, track};
 use crate::files::Journal;
@@ -84,10 +85,12 @@ fn example_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
 fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
     let Grader { lab, listener, .. } = *verifier.grader;
     let solution = verifier.solution;
-    // The lab is done twice, since a file from the second run makes a plausible fake in the first.
+    // The lab is done twice, since a file from the second run makes a plausible fake in the first. With
+    // variants, it is done by two learners.
     let written = Journal::default();
     let mut contexts = [verifier.begin_making(1)?, verifier.begin_making(2)?];
     contexts[0].journal = Some(&written);
+    [contexts[0].learner, contexts[1].learner] = variants::two_learners(verifier)?;
     let runs = track(listener, &lab.id, || {
         in_parallel(&contexts.each_ref(), 2, |it| Walkthrough::new(it, solution))
     });
@@ -108,6 +111,9 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
     }
     for (name, _) in &lab.unique {
         pending.push(recorded::unique(name, &runs));
+    }
+    if lab.variant.is_some() {
+        pending.extend(variants::cases(&runs));
     }
     let mut cases = run(verifier, pending);
     // Changes to work that does not pass would prove nothing.

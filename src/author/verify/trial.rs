@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::verifier::Verifier;
+use super::walkthrough::mark_variant;
 use crate::base::{Fault, Result, TempDir, lock};
 use crate::files::{Folder, Journal};
 use crate::grade::{
@@ -12,6 +13,7 @@ use crate::grade::{
 };
 use crate::lab::Lab;
 use crate::scenario::{Context, Scenario, copy_elsewhere};
+use crate::settings::LearnerId;
 
 pub struct Trial<'a> {
     verifier: &'a Verifier<'a>,
@@ -24,6 +26,8 @@ pub struct Trial<'a> {
 /// A submission of the trial's own.
 pub struct TrialWork {
     pub folder: Folder,
+    /// Whose variant it is graded as.
+    learner: Option<LearnerId>,
     _dir: TempDir,
 }
 
@@ -60,20 +64,39 @@ impl<'a> Trial<'a> {
 
     /// The work as a learner would have it, done in the folder that is graded.
     pub fn submit(&self, done: &Scenario<'_>) -> Result<Rc<TrialWork>> {
-        self.place(|dir| done.export(&dir.join("work")))
+        self.submit_as(done, done.context.learner.clone())
+    }
+
+    /// The same, handed in by this learner, whoever it was made for.
+    pub fn submit_as(
+        &self,
+        done: &Scenario<'_>,
+        learner: Option<LearnerId>,
+    ) -> Result<Rc<TrialWork>> {
+        self.place(learner, |dir| done.export(&dir.join("work")))
     }
 
     /// The work after it was moved, so that the folder where it was done is gone.
     pub fn submit_moved(&self, done: &Scenario<'_>) -> Result<Rc<TrialWork>> {
         let original = self.submit(done)?;
-        self.place(|dir| copy_elsewhere(&original.folder, &dir.join("handed in/lab (1)")))
+        self.place(original.learner.clone(), |dir| {
+            copy_elsewhere(&original.folder, &dir.join("handed in/lab (1)"))
+        })
     }
 
-    fn place(&self, fill: impl FnOnce(&Path) -> Result<Folder>) -> Result<Rc<TrialWork>> {
+    fn place(
+        &self,
+        learner: Option<LearnerId>,
+        fill: impl FnOnce(&Path) -> Result<Folder>,
+    ) -> Result<Rc<TrialWork>> {
         let dir = TempDir::new()?;
         let mut folder = fill(dir.path())?;
         folder.add_roots(self.lab().workdir.as_deref());
-        let work = Rc::new(TrialWork { folder, _dir: dir });
+        let work = Rc::new(TrialWork {
+            folder,
+            learner,
+            _dir: dir,
+        });
         self.latest.replace(Some(Rc::clone(&work)));
         self.discard_trace();
         Ok(work)
@@ -81,14 +104,17 @@ impl<'a> Trial<'a> {
 
     pub fn keep(&self, to: &Path) -> Result<()> {
         if let Some(work) = &*self.latest.borrow() {
-            Scenario::new(&self.context(work)).export(to)?;
+            let context = self.context(work);
+            mark_variant(&Scenario::new(&context).export(to)?, &context)?;
         }
         Ok(())
     }
 
     fn context<'w>(&'w self, work: &'w TrialWork) -> Context<'w> {
         let Verifier { grader, seed, .. } = self.verifier;
-        grader.begin(&work.folder, Some(*seed))
+        let mut context = grader.begin(&work.folder, Some(*seed));
+        context.learner.clone_from(&work.learner);
+        context
     }
 
     pub fn unique_values(&self, work: &TrialWork) -> UniqueValues {

@@ -1,6 +1,8 @@
 //! Does a lab for real, and keeps the work as it stood after the starter and after each step.
 
 use crate::base::{Fault, Result};
+use crate::files::{Folder, RelPath};
+use crate::handin::{MARKER, Marker};
 use crate::lab::{Action, RecordedMistake, Solution};
 use crate::scenario::{Context, Scenario};
 
@@ -54,4 +56,15 @@ pub fn continued<'a>(work: &Scenario<'a>, what: &str, actions: &[Action]) -> Res
             fault.finding()
         ))),
     }
+}
+
+/// Has work that is left for the author say whose variant it is, as `start` would.
+pub fn mark_variant(work: &Folder, made_in: &Context<'_>) -> Result<()> {
+    let Some(learner) = &made_in.learner else {
+        return Ok(());
+    };
+    work.write(
+        &RelPath::new(MARKER)?,
+        &Marker::renewed(work, &made_in.lab.id, Some(learner)),
+    )
 }
