@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::claims::ClassIds;
 use super::grading::{BatchSetup, GradeRequest, refusal};
 use super::inbox::InboxEntry;
 use super::manifest::{Manifest, Shard};
@@ -21,6 +22,8 @@ pub struct Batch<'a> {
     shard: Shard,
     /// The whole class, each with the digest of its uploads.
     class: Vec<(&'a InboxEntry, String)>,
+    /// Empty for a lab without variants.
+    pub ids: ClassIds,
     /// How many reports an earlier run had made.
     reused: AtomicUsize,
 }
@@ -40,6 +43,7 @@ impl<'a> Batch<'a> {
             jobs,
             shard,
             class: class.iter().zip(digests).collect(),
+            ids: ClassIds::default(),
             reused: AtomicUsize::new(0),
         }
     }
@@ -113,7 +117,8 @@ impl<'a> Batch<'a> {
             build_digest,
             ..
         } = &self.setup;
-        let work_digest = digest(format!("{lab_digest} {build_digest} {uploads}"));
+        let own_ids = self.ids.by_submission.get(name);
+        let work_digest = digest(format!("{lab_digest} {build_digest} {uploads} {own_ids:?}"));
         // An error is graded again, since its cause may be gone by now.
         let earlier = output
             .report(name)
@@ -155,9 +160,12 @@ impl<'a> Batch<'a> {
             listener,
             ..
         } = *self.grader;
+        let own_ids = self.ids.by_submission.get(&entry.sender.name);
         let request = GradeRequest {
             setup: self.setup.clone(),
             entry: entry.clone(),
+            own_ids: own_ids.cloned().unwrap_or_default(),
+            class_ids: self.ids.all.clone(),
             stored_digest: earlier.map(|it| it.digest.clone()),
         };
         let answer = worker::ask(&request, &settings.limits, listener);

@@ -1,13 +1,16 @@
 //! Grades one learner's uploads in a worker, unless nothing has changed since their stored report.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::OwnIds;
 use super::inbox::InboxEntry;
 use super::other_lab::other_lab;
 use super::row::StoredReport;
+use crate::base::text::{printable, shorten};
 use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
 use crate::files::{content_digest, modes_digest};
 use crate::grade::{Report, UniqueFiles, UniqueValues, grade, refused, unique_values};
@@ -17,7 +20,7 @@ use crate::render::JsonReport;
 use crate::sandbox::worker::Request;
 use crate::sandbox::{Budget, Isolation};
 use crate::scenario::{Context, Grader};
-use crate::settings::{Overrides, Trust};
+use crate::settings::{LearnerId, Overrides, Trust};
 
 /// What all the workers of one batch are told.
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,6 +41,9 @@ pub struct BatchSetup {
 pub struct GradeRequest {
     pub setup: BatchSetup,
     pub entry: InboxEntry,
+    /// Both are empty for a lab without variants.
+    pub own_ids: OwnIds,
+    pub class_ids: BTreeSet<LearnerId>,
     /// That of the stored report, if it may be reused.
     pub stored_digest: Option<String>,
 }
@@ -68,6 +74,21 @@ impl Request for GradeRequest {
             Ok(submission) => submission,
             Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
         };
+        if lab.variant.is_some() {
+            match self
+                .own_ids
+                .settle(submission.marked_learner(), &self.class_ids)
+            {
+                Ok(learner) => grader.learner = Some(learner),
+                Err(fault) => {
+                    let other = submission.marked_lab().filter(|marked| *marked != lab.id);
+                    let fault = other.map_or(fault, |other| {
+                        for_other_lab(&printable(&shorten(other, 60)), &lab)
+                    });
+                    return Ok(Some(refusal(entry, &lab, &fault)));
+                }
+            }
+        }
         let context = submission.begin(&grader, None);
         let work = content_digest(&submission.folder).ok();
         let work = work.map(|content| content + &modes_digest(&submission.folder));
@@ -77,12 +98,7 @@ impl Request for GradeRequest {
         }
         let mut report = grade(&context, &lab.all_steps(), &Silent);
         if let Some(other) = other_lab(&submission, &report, &lab, &settings) {
-            let reason = tr!(
-                "This is work for the lab {other}, and not for {lab}. Hand in the work for {lab}.",
-                other,
-                lab = lab.id
-            );
-            return Ok(Some(refusal(entry, &lab, &Fault::wrong(reason))));
+            return Ok(Some(refusal(entry, &lab, &for_other_lab(&other, &lab))));
         }
         submission.describe(&mut report, &entry.upload_names());
         // Taken again, since grading may have installed an engine. Time may not run out another day.
@@ -119,6 +135,7 @@ impl GradeRequest {
         );
         let whose = (
             &self.entry.sender.lms,
+            &context.learner,
             &submission.warnings,
             &submission.commit,
             submission.folder.left_out(),
@@ -128,6 +145,15 @@ impl GradeRequest {
             "{lab_digest} {build_digest} {engine:?} {settings:?} {whose:?} {work}"
         ))
     }
+}
+
+fn for_other_lab(other: &str, lab: &Lab) -> Fault {
+    let reason = tr!(
+        "This is work for the lab {other}, and not for {lab}. Hand in the work for {lab}.",
+        other,
+        lab = lab.id
+    );
+    Fault::wrong(reason)
 }
 
 /// Its release, and the size and time of its binary, which tell two builds of one release apart.

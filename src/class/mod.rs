@@ -2,6 +2,7 @@
 
 mod batch;
 mod cautions;
+mod claims;
 mod clock;
 mod grading;
 mod inbox;
@@ -31,6 +32,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use batch::Batch;
+use claims::ClassIds;
 pub use clock::Deadline;
 use grading::{BatchSetup, GradeRequest};
 use inbox::{Inbox, SurveyRequest, UnpackRequest};
@@ -72,6 +74,11 @@ pub fn grade_class(
     listener: &dyn Listener,
 ) -> Result<Published, CommandError> {
     require_submissions(paths)?;
+    if overrides.learner.is_some() {
+        return Err(CommandError::usage(
+            "`--learner` is for one submission; a class takes its ids from `--roster`",
+        ));
+    }
     let settings = overrides.settings_for(Trust::all_but(paths), None)?;
     let source = Catalog::new(&settings).chosen_lab(None)?;
     let lab = source.load_translated(&settings)?;
@@ -113,9 +120,12 @@ pub fn grade_class(
     };
     // A grading spends about half its time waiting for the engine's retry.
     let jobs = jobs.map_or(2 * cores(), NonZeroUsize::get);
-    let batch = Batch::new(&grader, setup, &inbox.entries, shard, jobs);
+    let mut batch = Batch::new(&grader, setup, &inbox.entries, shard, jobs);
     let senders = Vec::from_iter(inbox.entries.iter().map(|entry| &entry.sender));
     let mut results = register.results(batch.manifest(), &senders)?;
+    if lab.variant.is_some() {
+        batch.ids = ClassIds::of(&results.standings);
+    }
 
     let output = OutputDir::open(folder, &register.record)?;
     results.enter(batch.run(&output)?);

@@ -15,7 +15,7 @@ use super::sheets::{Export, GradeColumn, adjustments, people};
 use super::spelling::{letters, names_agree};
 use super::standing::Standing;
 use super::warnings::Warnings;
-use super::{cautions, rulings};
+use super::{cautions, claims, rulings};
 use crate::base::UsageError;
 
 /// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
@@ -256,6 +256,7 @@ impl Results {
                 self.warnings.add_about(standing.name(), warning);
             }
         }
+        claims::warn_of_doubts(&self.standings, &mut self.warnings);
         if self.manifest.shard != Shard::WHOLE {
             self.standings.retain(|standing| standing.row.is_some());
         }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::lms::{Identity, Platform, Receipt};
-use super::spelling::{folded, letters, names_agree, words};
+use super::spelling::{letters, names_agree, words};
+use crate::base::text::folded;
 
 /// Texts are empty where nothing is known.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub struct Person {
     pub email: String,
     /// The submission that the instructor says is theirs.
     pub submission: String,
+    /// The id that they are to start a lab with variants with.
+    pub learner_id: String,
     pub account: Option<Account>,
     /// Their other ids, logins and addresses, folded.
     pub keys: BTreeSet<String>,
@@ -110,6 +113,7 @@ impl Person {
             (&mut self.group, other.group),
             (&mut self.email, other.email),
             (&mut self.submission, other.submission),
+            (&mut self.learner_id, other.learner_id),
         ] {
             if own.is_empty() {
                 *own = theirs;

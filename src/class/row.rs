@@ -11,6 +11,7 @@ use crate::base::Problem;
 use crate::base::text::shorten;
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::JsonReport;
+use crate::settings::LearnerId;
 
 /// `reports/SUBMISSION.json`: a report, with whose it is.
 #[derive(Serialize, Deserialize)]
@@ -42,6 +43,9 @@ pub struct ClassRow {
     pub trouble: Option<String>,
     pub warnings: Vec<String>,
     pub has_hidden_checks: bool,
+    /// As in the report.
+    pub learner: Option<LearnerId>,
+    pub made_for: Option<LearnerId>,
 }
 
 pub struct StepCell {
@@ -110,6 +114,8 @@ impl From<StoredReport> for ClassRow {
             cells,
             has_hidden_checks: report.has_hidden_checks(),
             warnings: report.warnings,
+            learner: report.learner,
+            made_for: report.made_for,
         }
     }
 }

@@ -8,6 +8,7 @@ use super::lms::Sender;
 use super::roster::Person;
 use super::row::ClassRow;
 use crate::base::text::join;
+use crate::settings::LearnerId;
 
 #[derive(Default)]
 pub struct Standing {
@@ -55,6 +56,11 @@ impl Standing {
     /// As in `grades.csv`.
     pub fn status(&self) -> &'static str {
         self.row.as_ref().map_or("missing", |row| row.status.name())
+    }
+
+    /// Whose variant the work was made as, if that is somebody else's.
+    pub fn made_for(&self) -> Option<&LearnerId> {
+        self.row.as_ref()?.made_for.as_ref()
     }
 
     pub fn names(&self) -> String {

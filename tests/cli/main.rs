@@ -46,6 +46,7 @@ mod term;
 mod terminal;
 mod trace;
 mod usage;
+mod variants;
 mod verify;
 mod workbench;
 mod workers;

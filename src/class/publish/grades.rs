@@ -14,7 +14,7 @@ use crate::class::standing::{RulingTarget, Standing};
 type ExtraColumn = (&'static str, fn(&Standing) -> bool, fn(&Standing) -> String);
 
 /// These follow the steps, each only if somebody needs it.
-const EXTRA_COLUMNS: [ExtraColumn; 7] = [
+const EXTRA_COLUMNS: [ExtraColumn; 8] = [
     ("name", is_listed, Standing::names),
     ("section", is_listed, |it| it.sections().join("; ")),
     ("late", |it| it.lateness.is_some(), Standing::late_words),
@@ -39,6 +39,11 @@ const EXTRA_COLUMNS: [ExtraColumn; 7] = [
             "; ",
         )
     }),
+    (
+        "made_for",
+        |it| it.made_for().is_some(),
+        |it| join(it.made_for(), ""),
+    ),
 ];
 
 fn is_listed(standing: &Standing) -> bool {

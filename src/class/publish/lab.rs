@@ -188,6 +188,7 @@ fn notes(results: &Results, register: &Register) -> Vec<String> {
     let notes = [
         listing("Handed in nothing", |it| it.sender.is_none()),
         listing("Late", |it| it.lateness.is_some()),
+        listing("Made for somebody else", |it| it.made_for().is_some()),
         register.policy().sentence(),
         listing(adjusted, |it| !it.rulings.is_empty()),
         has_hidden_checks(results).then(|| hidden.to_owned()),

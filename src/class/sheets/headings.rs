@@ -41,8 +41,10 @@ pub const SUBMISSION: Headings = &[
 ];
 pub const CANVAS_ID: Headings = &["id", "canvasid", "canvasuserid"];
 pub const PARTICIPANT: Headings = &["participant", "identifier", "identifiant", "id"];
+pub const LEARNER_ID: &str = "learnerid";
 /// Whatever else tells one person from all others.
 pub const OTHER_IDS: Headings = &[
+    LEARNER_ID,
     "sisuserid",
     "sisloginid",
     "integrationid",

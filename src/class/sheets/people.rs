@@ -5,15 +5,16 @@ use std::path::Path;
 use regex::regex;
 
 use super::headings::{
-    CANVAS_ID, CHANGEABLE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, NAME, OTHER_IDS, PARTICIPANT,
-    SECTION, STATUS, SUBMISSION, SUBMITTED,
+    CANVAS_ID, CHANGEABLE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID, NAME, OTHER_IDS,
+    PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
 };
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::UsageError;
-use crate::base::text::join;
+use crate::base::text::{folded, join};
 use crate::class::lms::{Platform, Receipt};
 use crate::class::roster::{Account, Person};
-use crate::class::spelling::{decimal, folded, letters, readings};
+use crate::class::spelling::{decimal, letters, readings};
+use crate::settings::LearnerId;
 
 /// Where a table has what.
 pub struct PersonColumns {
@@ -25,6 +26,7 @@ pub struct PersonColumns {
     group: Option<usize>,
     email: Option<usize>,
     submission: Option<usize>,
+    learner_id: Option<usize>,
     status: Option<usize>,
     submitted: Option<usize>,
     changeable: Option<usize>,
@@ -54,6 +56,13 @@ fn parse_roster(text: &str) -> Result<Vec<Person>, String> {
     let mut people = Vec::from_iter(sheet.rows.iter().map(|row| columns.person(row)));
     people.retain(|person| !person.label().is_empty());
     people.dedup();
+    for Person { learner_id, .. } in people.iter().filter(|it| !it.learner_id.is_empty()) {
+        if learner_id.parse::<LearnerId>().is_err() {
+            return Err(format!(
+                "has the learner id `{learner_id}`, which `start --learner` would not take"
+            ));
+        }
+    }
     if people.is_empty() {
         return Err("lists nobody".into());
     }
@@ -124,6 +133,7 @@ impl PersonColumns {
             group: sheet.column(GROUP),
             email: sheet.column(EMAIL),
             submission: sheet.column(SUBMISSION),
+            learner_id: sheet.column(&[LEARNER_ID]),
             status: sheet.column(STATUS),
             submitted: sheet.column(SUBMITTED),
             changeable: sheet.column(CHANGEABLE),
@@ -152,6 +162,7 @@ impl PersonColumns {
             group: row.get(self.group).to_owned(),
             email: row.get(self.email).to_owned(),
             submission: row.get(self.submission).to_owned(),
+            learner_id: row.get(self.learner_id).to_owned(),
             account,
             keys: filled(&self.keys).into_iter().map(folded).collect(),
             receipt: Receipt {

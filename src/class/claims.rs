@@ -1,0 +1,114 @@
+//! Holds the learner id that a piece of work gives against who handed it in.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::roster::Person;
+use super::standing::Standing;
+use super::warnings::Warnings;
+use crate::base::{Fault, Result};
+use crate::settings::LearnerId;
+
+/// The ids that those who handed in one submission may have started the lab with.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct OwnIds {
+    ids: Vec<LearnerId>,
+    /// Whether the roster has a column that gives exactly these.
+    are_given: bool,
+    is_on_roster: bool,
+}
+
+impl OwnIds {
+    pub fn of(standing: &Standing) -> Self {
+        let people = standing.people.iter();
+        let given = parsed(people.clone().map(|person| &*person.learner_id));
+        let folder = standing.sender.iter().map(|sender| &*sender.name);
+        Self {
+            are_given: !given.is_empty(),
+            ids: match given[..] {
+                [] => parsed(people.flat_map(names_of).chain(folder)),
+                _ => given,
+            },
+            is_on_roster: standing.is_on_roster,
+        }
+    }
+
+    /// Whose variant to grade work as that says it is `claimed`'s. `class` has everybody's ids.
+    pub fn settle(
+        &self,
+        claimed: Option<LearnerId>,
+        class: &BTreeSet<LearnerId>,
+    ) -> Result<LearnerId> {
+        let is_another_s = claimed.as_ref().is_some_and(|id| class.contains(id));
+        match (claimed, self.ids.first()) {
+            (Some(id), _) if self.ids.contains(&id) => Ok(id),
+            (_, Some(own)) if self.are_given || is_another_s => Ok(own.clone()),
+            (Some(id), _) if !self.is_on_roster => Ok(id),
+            (Some(id), _) => Err(Fault::wrong(tr!(
+                "The work was started for {id}, and the roster knows nobody by that id. The instructor can settle it in the roster's `learner_id` column.",
+                id
+            ))),
+            (None, _) => Err(Fault::wrong(tr!(
+                "The work does not say whose variant it is. Hand in what `iac-grader pack` makes, or have the instructor fill in the roster's `learner_id` column."
+            ))),
+        }
+    }
+}
+
+fn names_of(person: &Person) -> impl Iterator<Item = &str> {
+    let before_at = person.email.split('@').take(1);
+    let account = person.account.iter().map(|account| &account.id);
+    let others = account.chain([&person.submission, &person.name]);
+    person
+        .keys
+        .iter()
+        .chain(others)
+        .map(String::as_str)
+        .chain(before_at)
+}
+
+fn parsed<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<LearnerId> {
+    texts.flat_map(str::parse).collect()
+}
+
+/// For a lab with variants.
+#[derive(Default)]
+pub struct ClassIds {
+    pub by_submission: BTreeMap<String, OwnIds>,
+    pub all: BTreeSet<LearnerId>,
+}
+
+impl ClassIds {
+    pub fn of(standings: &[Standing]) -> Self {
+        let mut class = Self::default();
+        for standing in standings {
+            let own = OwnIds::of(standing);
+            class.all.extend(own.ids.clone());
+            if let Some(sender) = &standing.sender {
+                class.by_submission.insert(sender.name.clone(), own);
+            }
+        }
+        class
+    }
+}
+
+/// Flags the graded work whose id nothing confirms.
+pub fn warn_of_doubts(standings: &[Standing], warnings: &mut Warnings) {
+    let mut users: BTreeMap<&LearnerId, Vec<&str>> = BTreeMap::new();
+    for standing in standings {
+        let Some(id) = standing.row.as_ref().and_then(|row| row.learner.as_ref()) else {
+            continue;
+        };
+        users.entry(id).or_default().push(standing.name());
+        if !OwnIds::of(standing).ids.contains(id) {
+            let warning = "Graded as the variant that the work itself names, which nothing confirms. Give `batch` a `--roster`.";
+            warnings.add_about(standing.name(), warning);
+        }
+    }
+    for (id, names) in users.iter().filter(|(_, names)| names.len() > 1) {
+        for name in names {
+            warnings.add_about(name, &format!("Each of these is the variant for {id}."));
+        }
+    }
+}
