@@ -25,6 +25,8 @@ pub struct DryRun<'a> {
     pub paths: BTreeSet<RelPath>,
     /// The lab's own files that must be there.
     pub lab_paths: BTreeSet<String>,
+    /// Every path into the lab that has been made, whatever became of it.
+    pub lab_mentions: BTreeSet<String>,
     /// Why each pattern that no submission can change is unfit.
     pub bad_patterns: BTreeSet<String>,
 }
@@ -38,6 +40,7 @@ impl<'a> DryRun<'a> {
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
             lab_paths: BTreeSet::new(),
+            lab_mentions: BTreeSet::new(),
             bad_patterns: BTreeSet::new(),
         }
     }
@@ -100,13 +103,25 @@ impl<'a> DryRun<'a> {
     }
 
     fn visit(&mut self, node: &Node) -> Value {
-        self.known_value(node).unwrap_or(UNKNOWN.into())
+        let value = self.known_value(node).unwrap_or(UNKNOWN.into());
+        if matches!(node, Node::Literal(_) | Node::Template(_)) {
+            let paths = value.leaves().into_iter().filter(Value::is_lab_path);
+            self.lab_mentions.extend(paths.flat_map(|path| path.text()));
+        }
+        value
     }
 
     fn known_value(&mut self, node: &Node) -> Option<Value> {
         match node {
             Node::Literal(value) => Some(value.clone()),
-            Node::Template(parts) => Some(template(&self.visit_each(parts))),
+            Node::Template(parts) => {
+                // The start of a path is no path yet.
+                let part = |node: &Node| match node {
+                    Node::Literal(text) => text.clone(),
+                    _ => self.visit(node),
+                };
+                Some(template(&Vec::from_iter(parts.iter().map(part))))
+            }
             Node::List(items) => Some(Value::from_iter(self.visit_each(items))),
             Node::Map(entries) => {
                 let mut map = Vec::new();

@@ -84,6 +84,17 @@ pub enum Edit {
     },
 }
 
+impl Edit {
+    pub fn expressions(&self) -> Vec<&Expression> {
+        match self {
+            Self::Write { path, text } => vec![path, text],
+            Self::Copy { from, to } => vec![from, to],
+            Self::Replace { path, old, new } => vec![path, old, new],
+            Self::Remove { globs: all } | Self::Drop { addresses: all } => all.iter().collect(),
+        }
+    }
+}
+
 impl CommandMode {
     /// What `as` binds.
     pub fn fields(self) -> Vec<&'static str> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::action::{Action, Edit};
+use super::intro::Intro;
 use super::model::{Check, ForEach, Lab};
 use super::syntax::{EACH, PARAM};
 use crate::expr::{DryRun, Expression};
@@ -14,6 +15,8 @@ pub struct Reads {
     pub paths: BTreeSet<RelPath>,
     /// The arguments of commands. Only the program knows which of them are paths.
     pub arguments: BTreeSet<RelPath>,
+    /// Those of the lab's own files and folders that are mentioned.
+    pub lab_paths: BTreeSet<RelPath>,
     /// What is sure to go wrong in the lab itself, whatever is graded.
     pub slips: Vec<String>,
 }
@@ -21,7 +24,6 @@ pub struct Reads {
 impl Reads {
     pub fn of(lab: &Lab) -> Self {
         let mut run = DryRun::new(&lab.facts);
-        let mut arguments = BTreeSet::new();
         run.read(lab.reads_history.then_some(".git"));
         for (_, value) in lab
             .unique
@@ -30,29 +32,60 @@ impl Reads {
         {
             run.eval(value);
         }
+        let Intro {
+            goal, why, assumes, ..
+        } = &lab.intro;
+        eval_all(&mut run, [goal, why, assumes]);
+        run.eval(&lab.title);
         for step in &lab.steps {
             eval_all(
                 &mut run,
                 [&step.started, &step.lesson, &step.task, &step.takeaway],
             );
-            for hint in &step.hints {
-                run.eval(hint);
+            for text in step.hints.iter().chain([&step.title]) {
+                run.eval(text);
             }
         }
-        for check in &lab.checks {
+        Self::follow(run, lab, &lab.all_checks(), [])
+    }
+
+    /// Of some checks alone, and of actions that make work.
+    pub fn of_parts<'a>(
+        lab: &Lab,
+        checks: &[usize],
+        actions: impl IntoIterator<Item = &'a Action>,
+    ) -> Self {
+        Self::follow(DryRun::new(&lab.facts), lab, checks, actions)
+    }
+
+    fn follow<'a>(
+        mut run: DryRun<'_>,
+        lab: &Lab,
+        checks: &[usize],
+        actions: impl IntoIterator<Item = &'a Action>,
+    ) -> Self {
+        let mut arguments = BTreeSet::new();
+        for action in actions {
+            follow_action(&mut run, action, &mut arguments);
+        }
+        for check in checks {
             run.names.clear();
             run.go_to_top();
-            follow_check(&mut run, lab, check, &mut arguments);
+            follow_check(&mut run, lab, &lab.checks[*check], &mut arguments);
         }
+        let in_lab = |path: &str| RelPath::new(path.trim_start_matches(LAB_PREFIX));
         let is_there = |path: &&String| {
-            let path = RelPath::new(path.trim_start_matches(LAB_PREFIX));
-            matches!(path.and_then(|path| lab.dir.files.kind(&path)), Ok(Some(_)))
+            matches!(
+                in_lab(path).and_then(|path| lab.dir.files.kind(&path)),
+                Ok(Some(_))
+            )
         };
         let missing = run.lab_paths.iter().filter(|path| !is_there(path));
         let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
         Self {
             slips: missing.chain(run.bad_patterns).collect(),
             paths: run.paths,
+            lab_paths: run.lab_mentions.iter().flat_map(|it| in_lab(it)).collect(),
             arguments,
         }
     }
@@ -141,15 +174,20 @@ fn follow_action(run: &mut DryRun<'_>, action: &Action, arguments: &mut BTreeSet
             let args = run.eval(&command.args);
             in_dir(run, &command.dir, |run| arguments.extend(run.locate(&args)));
         }
-        Action::Edit(Edit::Copy { from: path, .. } | Edit::Replace { path, .. }, dir) => {
-            let path = run.eval(path);
-            run.require(&path);
-            in_dir(run, dir, |run| run.read(path));
+        Action::Edit(edit, dir) => {
+            for expression in edit.expressions() {
+                run.eval(expression);
+            }
+            match edit {
+                Edit::Copy { from: path, .. } | Edit::Replace { path, .. } => {
+                    let path = run.eval(path);
+                    run.require(&path);
+                    in_dir(run, dir, |run| run.read(path));
+                }
+                Edit::Drop { .. } => in_dir(run, dir, |_| {}),
+                Edit::Write { .. } | Edit::Remove { .. } => eval_all(run, [dir]),
+            }
         }
-        Action::Edit(Edit::Write { text, .. }, _) => {
-            run.eval(text);
-        }
-        Action::Edit(Edit::Drop { .. }, dir) => in_dir(run, dir, |_| {}),
         Action::Let(name, value) => {
             let value = run.eval(value);
             run.names.insert(name.clone(), value);
@@ -159,7 +197,7 @@ fn follow_action(run: &mut DryRun<'_>, action: &Action, arguments: &mut BTreeSet
             eval_all(run, [&expectation.otherwise]);
         }
         Action::Wait(wait) => eval_all(run, [&wait.until]),
-        Action::Edit(Edit::Remove { .. }, _) | Action::Kill(_) | Action::Release(_) => {}
+        Action::Kill(_) | Action::Release(_) => {}
     }
 }
 
