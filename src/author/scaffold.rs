@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use serde_json::json;
 
 use crate::base::i18n::Language;
 use crate::base::text::is_plain;
 use crate::base::{CommandError, OrGraderFault, Result, UsageError, atomic, require_empty};
 use crate::files::{Embedded, Tree};
-use crate::lab::{Definition, LabSource, course_around, translatable};
+use crate::lab::{Definition, LabSource, course_around, locale_file, translatable};
 use crate::settings::{FILE_NAME, Settings};
 
 static LAB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates/lab");
@@ -62,10 +61,7 @@ pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, Us
             let built_in =
                 || UsageError::new(format!("{} is built in; name a folder", dir.location));
             let folder = dir.path.as_ref().ok_or_else(built_in)?;
-            let mut file = String::new();
-            for (key, text) in texts.iter().filter(|(_, text)| !text.is_verbatim()) {
-                file += &format!("{key} = {}\n", json!(text.name()));
-            }
+            let file = locale_file(texts.iter());
             files.push((folder.join(format!("locales/{language}.toml")), file.into()));
         }
         if let Definition::Lab(lab) = definition

@@ -20,4 +20,4 @@ pub use journal::{FileUse, Journal};
 pub use path::RelPath;
 pub use read_scope::{LAB_PREFIX, Located, ReadScope, compile_glob};
 pub use temp_folder::TempFolder;
-pub use tree::{Entry, FileKind, Tree};
+pub use tree::{Entry, FileKind, PLAIN_MODE, Tree};

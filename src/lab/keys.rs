@@ -41,6 +41,11 @@ pub const LAB: Keys = &[&[
         "The files and folders by which the work is recognised in an upload. By default, those that the checks read.",
     ),
     optional(
+        "attachments",
+        TEXTS,
+        "Files and folders beside this one that `publish` is to include, though nothing reads them.",
+    ),
+    optional(
         "providers",
         TEXTS,
         "The providers to install before the first engine run.",

@@ -60,9 +60,17 @@ impl LabSource {
 
     /// `lab.toml`, with the texts of its Markdown file.
     pub fn file(&self, diagnostics: &Diagnostics) -> Result<Item, UsageError> {
-        let mut file = self.dir.parse(LAB_FILE, diagnostics)?;
+        Ok(self.with_texts(self.dir.parse(LAB_FILE, diagnostics)?, diagnostics))
+    }
+
+    pub(super) fn with_texts(&self, mut file: Item, diagnostics: &Diagnostics) -> Item {
         texts_file::merge_into(&mut file, &self.dir, diagnostics);
-        Ok(file)
+        file
+    }
+
+    /// Its folders of library checks, nearest first.
+    pub(super) fn libraries(&self) -> impl Iterator<Item = &DefinitionDir> {
+        self.own_checks.iter().chain(&self.shared_checks)
     }
 
     /// The Markdown file of its texts, if it has one.
@@ -81,9 +89,8 @@ impl LabSource {
     ) -> Option<Lab> {
         file.record(keys::LAB)?.require("format");
         locale::translate(&mut file, "", &self.dir, language, diagnostics);
-        let dirs = self.own_checks.iter().chain(&self.shared_checks);
         let library = Library {
-            dirs: &Vec::from_iter(dirs.cloned()),
+            dirs: &Vec::from_iter(self.libraries().cloned()),
             language,
             diagnostics,
         };

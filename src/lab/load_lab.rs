@@ -61,6 +61,11 @@ pub fn load(
         is_markdown: has_markdown_key(file, outline.steps),
         workdir,
         files,
+        attachments: table
+            .list("attachments")
+            .iter()
+            .filter_map(|it| attachment(it, dir))
+            .collect(),
         reads_history: table.bool_or("reads_history", false),
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),
@@ -120,6 +125,12 @@ fn work_file(item: &Item) -> Option<RelPath> {
         Ok(path) if !path.is_root() && path == path.before_glob() => Some(path),
         _ => item.expected("a plain path in the work, such as `app/main.tf`"),
     }
+}
+
+fn attachment(item: &Item, dir: &DefinitionDir) -> Option<RelPath> {
+    let path = RelPath::new(item.str()?).ok();
+    let existing = path.filter(|path| matches!(dir.files.kind(path), Ok(Some(_))));
+    existing.or_else(|| item.expected("a file or folder of the lab"))
 }
 
 fn version(item: &Item) -> Option<Vec<u64>> {

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use super::dir::DefinitionDir;
 use super::texts_file;
 use crate::base::{UsageError, i18n};
@@ -105,6 +107,15 @@ pub fn translations(
         all.extend(texts_file::by_key(dir, &name, diagnostics));
     }
     all
+}
+
+/// The content of a `locales/LANGUAGE.toml` with these texts.
+pub fn locale_file<'t>(texts: impl Iterator<Item = &'t (String, Item)>) -> String {
+    let line = |(key, text): &(String, Item)| format!("{key} = {}\n", json!(text.name()));
+    texts
+        .filter(|(_, text)| !text.is_verbatim())
+        .map(line)
+        .collect()
 }
 
 fn texts(mut file: Item, prefix: &str, role: KeyRole) -> Texts {

@@ -38,6 +38,8 @@ pub struct Lab {
     pub checks: Vec<Check>,
     /// The paths by which its work is recognised. Empty if the author declares none.
     pub files: Vec<RelPath>,
+    /// Those of its own files that learners get, though nothing reads them.
+    pub attachments: Vec<RelPath>,
     /// Set in a learner's edition if the checks that it lacks read the Git history.
     pub reads_history: bool,
     /// The lab's own files.

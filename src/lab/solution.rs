@@ -21,8 +21,8 @@ use crate::files::{FileKind, LAB_PREFIX};
 use crate::value::Value;
 
 pub const FILE: &str = "solution.toml";
-const STARTER_FILE: &str = "starter.toml";
-const STARTER_FOLDER: &str = "starter";
+pub const STARTER_FILE: &str = "starter.toml";
+pub const STARTER_FOLDER: &str = "starter";
 
 #[derive(Default)]
 pub struct Solution {
@@ -125,6 +125,16 @@ impl Solution {
         ))?;
         solution.starter = starter;
         Ok(solution)
+    }
+
+    /// All of them, without the starter's.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let others = self.alternatives.iter().flat_map(|it| it.steps.values());
+        let mistakes = self
+            .mistakes
+            .iter()
+            .flat_map(|it| it.mend.iter().chain([&it.actions]));
+        self.steps.iter().chain(others).chain(mistakes).flatten()
     }
 
     /// Without the starter, which is in other files.

@@ -1,0 +1,189 @@
+//! The learner's edition of a course.
+//!
+//! It is put together from what learners need, and not by taking away what they must not see. So a
+//! stray backup of a solution stays behind. Every TOML file is written anew, without its comments.
+
+mod own_files;
+mod visible;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use visible::{VisibleLab, read_toml};
+
+use crate::base::text::join;
+use crate::base::{CommandError, OrGraderFault, UsageError};
+use crate::document::{Diagnostics, Item, MarkdownSection};
+use crate::files::{FileKind, PLAIN_MODE};
+use crate::lab::course::lab_folders;
+use crate::lab::dir::DefinitionDir;
+use crate::lab::locale::Texts;
+use crate::lab::solution::STARTER_FILE;
+use crate::lab::{Catalog, LAB_FILE, LabSource, locale, texts_file};
+use crate::settings::{FILE_NAME, Settings};
+
+/// They describe the grading machine, and not the course.
+const OPERATOR_S_SETTINGS: [&str; 6] = [
+    "cache_dir",
+    "provider_mirror",
+    "offline",
+    "sandbox",
+    "path",
+    "readable",
+];
+
+#[derive(Default)]
+pub struct Edition {
+    /// The content and the mode of each, by its path in the course.
+    pub files: BTreeMap<PathBuf, (Vec<u8>, u32)>,
+    pub labs: usize,
+    pub hidden_checks: usize,
+    /// The labs' files that nothing is known to use.
+    pub unused: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Edition {
+    /// The course must have passed `lint`.
+    pub fn of(course: &Path, settings: &Settings) -> Result<Self, CommandError> {
+        let mut edition = Self::default();
+        let top = DefinitionDir::open(course, settings.limits).could_not("open the course")?;
+        let mut own_settings = match top.has(FileKind::File, FILE_NAME) {
+            true => read_toml(&top, FILE_NAME)?,
+            false => toml::Table::new(),
+        };
+        own_settings.retain(|key, value| {
+            let is_own_binary =
+                key == "engine" && value.as_str().is_some_and(|it| it.contains('/'));
+            !OPERATOR_S_SETTINGS.contains(&key) && !is_own_binary
+        });
+        edition.add(FILE_NAME.into(), own_settings.to_string());
+
+        let mut libraries = Libraries::new();
+        for folder in lab_folders(course) {
+            let source = Catalog::new(settings).lab(&folder.to_string_lossy())?;
+            let place = folder.strip_prefix(course).unwrap_or(&folder);
+            let visible = VisibleLab::of(&source, settings)?;
+            edition.add_lab(place, &source, &visible)?;
+            for name in visible.library_checks() {
+                let has_it = |dir: &&DefinitionDir| dir.stems(".").contains(&name);
+                if let Some(dir) = source
+                    .libraries()
+                    .find(has_it)
+                    .filter(|dir| dir.path.is_some())
+                {
+                    let is_own = source
+                        .own_checks
+                        .as_ref()
+                        .is_some_and(|own| own.path == dir.path);
+                    let place = if is_own { place } else { Path::new("") }.join("checks");
+                    let (_, names) = libraries
+                        .entry(place)
+                        .or_insert((dir.clone(), BTreeSet::new()));
+                    names.insert(name);
+                }
+            }
+        }
+        for (place, (dir, names)) in &libraries {
+            edition.add_library(place, dir, names)?;
+        }
+        Ok(edition)
+    }
+
+    fn add_lab(
+        &mut self,
+        place: &Path,
+        source: &LabSource,
+        visible: &VisibleLab,
+    ) -> Result<(), CommandError> {
+        let dir = &source.dir;
+        let chosen = own_files::choose(visible)?;
+        for path in &chosen.published {
+            let mode = dir.files.mode(&dir.files.resolve(path)?);
+            self.files
+                .insert(place.join(path), (dir.files.read(path)?, mode));
+        }
+        self.warnings.extend(chosen.warnings);
+        self.labs += 1;
+        self.hidden_checks += visible.full.checks.iter().filter(|it| it.is_hidden).count();
+
+        self.add(place.join(LAB_FILE), visible.table.to_string());
+        if dir.has(FileKind::File, STARTER_FILE) {
+            self.add(
+                place.join(STARTER_FILE),
+                read_toml(dir, STARTER_FILE)?.to_string(),
+            );
+        }
+        if let Some(name) = visible
+            .table
+            .get(texts_file::KEY)
+            .and_then(|it| it.as_str())
+        {
+            let languages = dir.stems("locales").into_iter();
+            let translations = languages.map(|language| format!("locales/{language}.md"));
+            for name in translations
+                .chain([name.to_owned()])
+                .filter(|it| dir.has(FileKind::File, it))
+            {
+                self.add(place.join(&name), without_preface(&dir.read(&name)?));
+            }
+        }
+        self.add_translations(place, dir, &visible.texts);
+
+        let unused = chosen.unused.iter().map(|path| place.join(path));
+        self.unused
+            .extend(unused.filter(|path| !self.files.contains_key(path)));
+        Ok(())
+    }
+
+    /// An example shows how to pass the check, so it stays behind.
+    fn add_library(
+        &mut self,
+        place: &Path,
+        dir: &DefinitionDir,
+        names: &BTreeSet<String>,
+    ) -> Result<(), UsageError> {
+        let mut texts = Texts::new();
+        for name in names {
+            let file = format!("{name}.toml");
+            let mut check = read_toml(dir, &file)?;
+            check.retain(|key, _| key != "example");
+            self.add(place.join(&file), check.to_string());
+            texts.extend(locale::originals(
+                &dir.parse(&file, &Diagnostics::default())?,
+                name,
+            ));
+        }
+        self.add_translations(place, dir, &texts);
+        Ok(())
+    }
+
+    /// Only those of these texts.
+    fn add_translations(&mut self, place: &Path, dir: &DefinitionDir, texts: &Texts) {
+        let is_needed = |(key, _): &&(String, Item)| texts.iter().any(|(own, _)| own == key);
+        for language in dir.stems("locales") {
+            let all = locale::translations(dir, &language, false, &Diagnostics::default());
+            let file = locale::locale_file(all.iter().filter(is_needed));
+            self.add(place.join(format!("locales/{language}.toml")), file);
+        }
+    }
+
+    fn add(&mut self, path: PathBuf, text: String) {
+        self.files.insert(path, (text.into(), PLAIN_MODE));
+    }
+}
+
+/// For each folder of library checks, by its path in the course, the checks that are used.
+type Libraries = BTreeMap<PathBuf, (DefinitionDir, BTreeSet<String>)>;
+
+/// What stands before the first heading is the author's own note.
+fn without_preface(markdown: &[u8]) -> String {
+    let section = |it: MarkdownSection| {
+        let marks = if it.is_top_level { "#" } else { "##" };
+        format!("{marks} {}\n\n{}", it.heading.name(), it.body.name())
+            .trim_end()
+            .to_owned()
+    };
+    let sections = MarkdownSection::all_in("", markdown, &Diagnostics::default());
+    join(sections.into_iter().map(section), "\n\n") + "\n"
+}
