@@ -1,7 +1,8 @@
-//! What a course author does: write, try out and verify labs.
+//! What a course author does: write, try out, verify and publish labs.
 
 mod demo;
 mod eval;
+mod publish;
 pub mod scaffold;
 pub mod verify;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 
 pub use demo::demonstrate;
 pub use eval::evaluate;
+pub use publish::publish;
 
 use crate::base::UsageError;
 use crate::lab::{Catalog, Definition, LAB_FILE};

@@ -15,6 +15,7 @@ mod new;
 mod options;
 mod output;
 mod pack;
+mod publish;
 mod reporting;
 mod reset;
 mod schema;
@@ -112,6 +113,9 @@ enum CliCommand {
     /// Test that a lab's checks pass right work and fail wrong work
     #[command(after_help = examples(&[("verify", "the whole course"), ("verify first --keep broken", "")]))]
     Verify(verify::VerifyArgs),
+    /// Write the learners' edition of a course, without solutions and hidden checks
+    #[command(after_help = examples(&[("publish --output ../for-learners", "")]))]
+    Publish(publish::PublishArgs),
     /// Evaluate an expression against a directory, with a lab's facts
     #[command(after_help = examples(&[(r#"eval 'state("terraform.tfstate").outputs' work"#, ""), ("eval p.changes --check STEP.CHECK", "with the names of a check")]))]
     Eval(eval::EvalArgs),
@@ -198,6 +202,7 @@ impl CliCommand {
             Self::New(args) => args.run(),
             Self::Lint(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Publish(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Schema(args) => args.run(),
             Self::Completions { shell } => completions(shell),

@@ -32,6 +32,7 @@ mod lint;
 mod parsers;
 mod points;
 mod portability;
+mod publish;
 mod released;
 mod reports;
 mod reset;

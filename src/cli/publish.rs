@@ -1,0 +1,47 @@
+//! `publish`: writes the learner's edition of a course.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::exit::Exit;
+use super::options::SettingsArgs;
+use super::output::{Spinner, new_page, print, warn};
+use crate::author::publish;
+use crate::base::CommandError;
+use crate::base::text::{count, printable};
+
+#[derive(Args)]
+pub struct PublishArgs {
+    /// The folder for the edition. An earlier edition in it is replaced, and other files stay
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: SettingsArgs,
+}
+
+impl PublishArgs {
+    pub fn run(self) -> Result<Exit, CommandError> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let settings = self.options.overrides().settings_of_author(&here)?;
+        let edition = publish(&settings, &self.output, &Spinner::new())?;
+        for warning in &edition.warnings {
+            warn(warning);
+        }
+        let mut page = new_page();
+        page.line(&format!(
+            "Wrote {} to {}, without solutions and without {}.",
+            count(edition.labs, "lab"),
+            self.output.display(),
+            count(edition.hidden_checks, "hidden check"),
+        ));
+        if !edition.unused.is_empty() {
+            page.line("Nothing reads these, so they were left out. A lab's `attachments` would include them.");
+            for path in &edition.unused {
+                page.command(&printable(&path.to_string_lossy()));
+            }
+        }
+        print(page)?;
+        Ok(Exit::Passed)
+    }
+}
