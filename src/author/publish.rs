@@ -20,10 +20,8 @@ pub fn publish(
 ) -> Result<Edition, CommandError> {
     let definitions = Catalog::new(settings).everything()?;
     let is_own_lab = |it: &Definition| matches!(it, Definition::Lab(lab) if lab.dir.path.is_some());
-    let course = settings
-        .course
-        .as_deref()
-        .filter(|_| definitions.iter().any(is_own_lab));
+    let has_labs = definitions.iter().any(is_own_lab) || !settings.syllabus.sections.is_empty();
+    let course = settings.course.as_deref().filter(|_| has_labs);
     let Some(course) = course.map(without_links) else {
         return Err(CommandError::usage(
             "there is no course here; go into one, or give its grader.toml to --config",

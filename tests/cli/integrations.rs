@@ -68,6 +68,15 @@ fn the_gradescope_autograder_grades_an_upload_with_the_course_s_lab() {
 
 /// Runs the Action's script on a folder, and returns its exit code, its log and its outputs.
 pub fn run_action(world: &World, folder: &str, course: &str) -> (Option<i32>, String, String) {
+    run_action_on("iac-state", world, folder, course)
+}
+
+pub fn run_action_on(
+    lab: &str,
+    world: &World,
+    folder: &str,
+    course: &str,
+) -> (Option<i32>, String, String) {
     world.put("runner/.keep", "");
 
     let mut action = world.put("outputs", "").shell(&format!(
@@ -85,7 +94,8 @@ pub fn run_action(world: &World, folder: &str, course: &str) -> (Option<i32>, St
     let inputs = [
         ("WORK", "."),
         ("COURSE", course),
-        ("IAC_GRADER_LAB", "iac-state"),
+        ("IAC_GRADER_LAB", lab),
+        ("IAC_GRADER_LEARNER", ""),
         ("IAC_GRADER_LANG", ""),
     ];
     let output = action

@@ -15,6 +15,7 @@ mod definitions;
 mod differential;
 mod docs;
 mod downloads;
+mod example_course;
 mod faults;
 mod feedback;
 mod gradebooks;
