@@ -9,7 +9,10 @@ inputs:
     description: The learner's work, as a folder or an archive.
     default: .
   course:
-    description: A folder with the course's grader.toml, labs/ and checks/. It must lie outside `path`.
+    description: A folder with the course's grader.toml, labs/ and checks/. It must lie outside `path`. Where learners can run or read the workflow, give it the edition from `publish`.
+    default: ""
+  learner:
+    description: In a lab with variants, whose variant to grade the work as. By default, the one that it was started for.
     default: ""
   engine:
     description: tofu, terraform, or a release such as tofu@1.9.1.
@@ -43,6 +46,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/integrations/github/grade.sh"'
       env:
         IAC_GRADER_LAB: ${{ inputs.lab }}
+        IAC_GRADER_LEARNER: ${{ inputs.learner }}
         IAC_GRADER_ENGINE: ${{ inputs.engine }}
         IAC_GRADER_LANG: ${{ inputs.lang }}
         WORK: ${{ inputs.path }}

@@ -1,8 +1,20 @@
-# An image that grades offline. Build it in a folder that has the iac-grader and micromamba binaries, and
-# the course as course/. Run `setup` for each lab and engine that the course uses.
-FROM debian:stable-slim
+# Images that grade offline. Build them in a folder that has the iac-grader and micromamba binaries, and the
+# course as course/. Run `setup` for each lab and engine that the course uses.
+#
+# The usual image has only the learners' edition, since whoever can run a job in it can read it.
+# `--target staff` has the whole course, for `batch` on machines that learners cannot reach.
+FROM debian:stable-slim AS tools
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3 && rm -rf /var/lib/apt/lists/*
 COPY iac-grader micromamba /usr/local/bin/
-COPY course /course
 ENV IAC_GRADER_CACHE_DIR=/var/cache/iac-grader
+
+FROM tools AS staff
+COPY course /course
 RUN iac-grader setup --config /course/grader.toml --sandbox off
+
+FROM staff AS edition
+RUN iac-grader publish --config /course/grader.toml --output /edition
+
+FROM tools AS learners
+COPY --from=edition /edition /course
+COPY --from=edition /var/cache/iac-grader /var/cache/iac-grader

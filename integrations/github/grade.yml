@@ -1,4 +1,5 @@
 # Grades each push to a learner's repository. Replace YOUR-ORG, and leave out the course for a built-in lab.
+# The course is the edition that publish.yml writes, since a learner can read all that this workflow can.
 name: Grade
 on: push
 permissions:
@@ -10,6 +11,6 @@ jobs:
       - uses: actions/checkout@v4
         with: { path: work, fetch-depth: 0, persist-credentials: false }
       - uses: actions/checkout@v4
-        with: { repository: YOUR-ORG/course, path: course, persist-credentials: false }
+        with: { repository: YOUR-ORG/course-for-learners, path: course, persist-credentials: false }
       - uses: YOUR-ORG/iac-grader@main
         with: { lab: state-hygiene, path: work, course: course }

@@ -1,5 +1,6 @@
-# Keep this file in the course's project, and name it as the CI configuration of each learner's project:
-# grade.yml@YOUR-GROUP/course. The image is built from integrations/Dockerfile, and has the course in /course.
+# Keep this file in the project of the learners' edition, and name it as the CI configuration of each learner's project:
+# grade.yml@YOUR-GROUP/course-for-learners. The image is built from integrations/Dockerfile, and has that edition in
+# /course. Never give this job the full course: a learner can read all that it can.
 grade:
   image: YOUR-IMAGE
   variables:
