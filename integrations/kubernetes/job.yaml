@@ -1,6 +1,6 @@
 # Grades /class/submissions.zip in four shards. The image is the target `staff` of integrations/Dockerfile,
 # and the claim must allow ReadWriteMany.
-# Afterwards, run: iac-grader merge /class/shard-* --output /class/graded
+# For a lab with variants, add --roster. Afterwards, run: iac-grader merge /class/shard-* --output /class/graded
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::roster::Person;
 use super::standing::Standing;
 use super::warnings::Warnings;
-use crate::base::{Fault, Result};
+use crate::base::text::{join, shorten};
+use crate::base::{Fault, Result, UsageError};
 use crate::settings::LearnerId;
 
 /// The ids that those who handed in one submission may have started the lab with.
@@ -21,17 +22,27 @@ pub struct OwnIds {
 
 impl OwnIds {
     pub fn of(standing: &Standing) -> Self {
-        let people = standing.people.iter();
-        let given = parsed(people.clone().map(|person| &*person.learner_id));
-        let folder = standing.sender.iter().map(|sender| &*sender.name);
+        let people = &standing.people;
+        let mut ids = parsed(people.iter().map(|person| &*person.learner_id));
+        let are_given = !ids.is_empty() && ids.len() == people.len();
+        if !are_given {
+            let others = people.iter().filter(|person| person.learner_id.is_empty());
+            let folder = standing.sender.iter().map(|sender| &*sender.name);
+            ids.extend(parsed(others.flat_map(names_of).chain(folder)));
+        }
         Self {
-            are_given: !given.is_empty(),
-            ids: match given[..] {
-                [] => parsed(people.flat_map(names_of).chain(folder)),
-                _ => given,
-            },
+            ids,
+            are_given,
             is_on_roster: standing.is_on_roster,
         }
+    }
+
+    /// A spreadsheet drops the zeros that a number starts with.
+    fn include(&self, id: &LearnerId) -> bool {
+        let number = |id: &LearnerId| id.to_string().parse::<u64>().ok();
+        self.ids
+            .iter()
+            .any(|own| own == id || number(own).is_some_and(|it| Some(it) == number(id)))
     }
 
     /// Whose variant to grade work as that says it is `claimed`'s. `class` has everybody's ids.
@@ -42,7 +53,7 @@ impl OwnIds {
     ) -> Result<LearnerId> {
         let is_another_s = claimed.as_ref().is_some_and(|id| class.contains(id));
         match (claimed, self.ids.first()) {
-            (Some(id), _) if self.ids.contains(&id) => Ok(id),
+            (Some(id), _) if self.include(&id) => Ok(id),
             (_, Some(own)) if self.are_given || is_another_s => Ok(own.clone()),
             (Some(id), _) if !self.is_on_roster => Ok(id),
             (Some(id), _) => Err(Fault::wrong(tr!(
@@ -57,7 +68,10 @@ impl OwnIds {
 }
 
 fn names_of(person: &Person) -> impl Iterator<Item = &str> {
-    let before_at = person.email.split('@').take(1);
+    let before_at = person
+        .keys
+        .iter()
+        .filter_map(|key| Some(key.split_once('@')?.0));
     let account = person.account.iter().map(|account| &account.id);
     let others = account.chain([&person.submission, &person.name]);
     person
@@ -93,6 +107,30 @@ impl ClassIds {
     }
 }
 
+/// For work that was graded earlier. Fails if today's roster would have had it graded as another variant.
+pub fn require_same_variants(standings: &[Standing]) -> Result<(), UsageError> {
+    let class = ClassIds::of(standings);
+    let is_outdated = |standing: &&Standing| {
+        let graded_as = standing.row.as_ref().and_then(|row| row.learner.clone());
+        let claimed = standing.made_for().cloned().or(graded_as.clone());
+        let due = OwnIds::of(standing).settle(claimed, &class.all).ok();
+        // Work that is somebody else's fails under any of its sender's ids.
+        let is_own = |id: &LearnerId| OwnIds::of(standing).include(id);
+        graded_as.is_some_and(|id| !is_own(&id) && Some(id) != due)
+    };
+    let names = join(
+        standings.iter().filter(is_outdated).map(Standing::name),
+        ", ",
+    );
+    if names.is_empty() {
+        return Ok(());
+    }
+    Err(UsageError::new(format!(
+        "by this roster or export, some work was graded as the wrong variant: {}; give the same file to `batch`, and run that again",
+        shorten(&names, 300)
+    )))
+}
+
 /// Flags the graded work whose id nothing confirms.
 pub fn warn_of_doubts(standings: &[Standing], warnings: &mut Warnings) {
     let mut users: BTreeMap<&LearnerId, Vec<&str>> = BTreeMap::new();
@@ -101,7 +139,7 @@ pub fn warn_of_doubts(standings: &[Standing], warnings: &mut Warnings) {
             continue;
         };
         users.entry(id).or_default().push(standing.name());
-        if !OwnIds::of(standing).ids.contains(id) {
+        if !OwnIds::of(standing).include(id) {
             let warning = "Graded as the variant that the work itself names, which nothing confirms. Give `batch` a `--roster`.";
             warnings.add_about(standing.name(), warning);
         }

@@ -76,7 +76,7 @@ pub fn grade_class(
     require_submissions(paths)?;
     if overrides.learner.is_some() {
         return Err(CommandError::usage(
-            "`--learner` is for one submission; a class takes its ids from `--roster`",
+            "`--learner` and IAC_GRADER_LEARNER are for one submission; a class takes its ids from `--roster`",
         ));
     }
     let settings = overrides.settings_for(Trust::all_but(paths), None)?;

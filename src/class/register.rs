@@ -177,6 +177,7 @@ impl Register {
         let senders = Vec::from_iter(rows.iter().map(|row| &row.sender));
         let mut results = self.results(manifest, &senders)?;
         results.enter(rows);
+        claims::require_same_variants(&results.standings)?;
         Ok(results)
     }
 

@@ -108,6 +108,8 @@ fn batch_holds_each_id_against_the_roster() {
 
     let roster = "name,login,email\nAda,A17,\nBob,b18,\nCy,,c19@example.org\nDee,d20,\n";
     world.put("roster.csv", roster);
+    let merged = world.says_to(2, "merge out --output merged --roster roster.csv");
+    assert_holds(&merged, &["graded as the wrong variant: bob, dee"]);
     let said = world.says_to(3, "batch class --output out --roster roster.csv");
     assert_holds(
         &said,
@@ -170,4 +172,15 @@ fn a_lab_without_variants_may_use_their_names() {
         &world.says_to(0, "start iac-state --learner ada"),
         &["the same for everybody"],
     );
+}
+
+#[test]
+fn honest_work_counts_however_the_roster_spells_its_id() {
+    let world = course();
+    for (id, name) in [("00123", "ada"), ("bob.b", "bob"), ("dee", "red")] {
+        hand_in(&world, id, name);
+    }
+    let roster = "name,learner_id,sis login id,group\nada,123,,\nbob,,bob.b@example.org,\ncy,s1,,red\ndee,,,red\n";
+    world.put("roster.csv", roster);
+    world.says_to(0, "batch class --output out --roster roster.csv");
 }
