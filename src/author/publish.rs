@@ -18,6 +18,11 @@ pub fn publish(
     output: &Path,
     listener: &dyn Listener,
 ) -> Result<Edition, CommandError> {
+    if settings.lab.asked.is_some() {
+        return Err(CommandError::usage(
+            "`publish` writes the whole course, and takes no `--lab`",
+        ));
+    }
     let definitions = Catalog::new(settings).everything()?;
     let is_own_lab = |it: &Definition| matches!(it, Definition::Lab(lab) if lab.dir.path.is_some());
     let has_labs = definitions.iter().any(is_own_lab) || !settings.syllabus.sections.is_empty();
@@ -74,6 +79,9 @@ fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
         let path = RelPath::new(path)?;
         folder.write(&path, bytes)?;
         folder.set_mode(&path, *mode)?;
+    }
+    for path in &edition.folders {
+        folder.make_folder(&RelPath::new(path)?)?;
     }
     Ok(list(&paths)?)
 }

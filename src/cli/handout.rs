@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::exit::Exit;
 use super::options::SettingsArgs;
-use super::output::{new_page, print};
+use super::output::{new_page, print, warn};
 use crate::base::{CommandError, Silent, atomic};
 use crate::lab::Catalog;
 use crate::learner::current_lab;
@@ -41,6 +41,11 @@ impl HandoutArgs {
             None => current_lab(&overrides)?,
         };
         let grader = Grader::new(&lab, &settings, &Silent);
+        if lab.variant.is_some() && grader.learner.is_none() {
+            warn(&tr!(
+                "Values that differ between learners are left as …. With `--learner ID`, the handout has those of one learner."
+            ));
+        }
         let handout = Handout::of(&grader.begin_empty(Some(0))?);
         let ending = self.output.extension().unwrap_or_default();
         let text = match ending.to_ascii_lowercase().to_str() {

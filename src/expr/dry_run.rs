@@ -27,6 +27,9 @@ pub struct DryRun<'a> {
     pub lab_paths: BTreeSet<String>,
     /// Every path into the lab that has been made, whatever became of it.
     pub lab_mentions: BTreeSet<String>,
+    /// The names that are used as a whole, and not by a field.
+    pub whole_names: BTreeSet<String>,
+    pub called: BTreeSet<&'static str>,
     /// Why each pattern that no submission can change is unfit.
     pub bad_patterns: BTreeSet<String>,
 }
@@ -40,6 +43,8 @@ impl<'a> DryRun<'a> {
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
             lab_paths: BTreeSet::new(),
+            whole_names: BTreeSet::new(),
+            called: BTreeSet::new(),
             lab_mentions: BTreeSet::new(),
             bad_patterns: BTreeSet::new(),
         }
@@ -134,7 +139,10 @@ impl<'a> DryRun<'a> {
             Node::Fact(name) => self.fact(name),
             Node::Name { name, field } => match field {
                 Some(field) => self.names.get(name)?.find(field),
-                None => self.names.get(name).cloned(),
+                None => {
+                    self.whole_names.insert(name.clone());
+                    self.names.get(name).cloned()
+                }
             },
             Node::Local(name) => self.names.get(name).cloned(),
             Node::Index(whole, key) => self.visit(whole).index(&self.visit(key)).ok(),
@@ -191,6 +199,7 @@ impl<'a> DryRun<'a> {
     fn call(&mut self, call: &Call) -> Option<Value> {
         let args = self.visit_each(&call.args);
         self.check_patterns(call, &args);
+        self.called.insert(call.function.name);
         match call.function.body {
             Implementation::Pure(run) => {
                 let result = run(&call.checked(args.clone()).ok()?).ok()?;

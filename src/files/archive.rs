@@ -10,7 +10,6 @@ use flate2::bufread::MultiGzDecoder;
 use regex::regex;
 use zip::result::ZipError;
 
-use super::tree::PLAIN_MODE;
 use crate::base::text::decode_name;
 use crate::base::{Fault, OrGraderFault, Result};
 
@@ -42,7 +41,8 @@ pub enum MemberContent<'a> {
 pub struct FileContent<'a> {
     /// As the archive claims it.
     pub size: u64,
-    pub mode: u32,
+    /// `None` if the system that made the archive has no modes.
+    pub mode: Option<u32>,
     pub bytes: &'a mut dyn Read,
 }
 
@@ -203,7 +203,7 @@ fn tar_content<'e>(entry: &'e mut tar::Entry<'_, impl Read>) -> Result<MemberCon
         Link if size == 0 => MemberContent::HardLink(target),
         Regular | GNUSparse | Continuous => MemberContent::File(FileContent {
             size,
-            mode: entry.header().mode().unwrap_or(PLAIN_MODE),
+            mode: entry.header().mode().ok(),
             bytes: entry,
         }),
         _ if size < 4096 => MemberContent::Other,
@@ -237,7 +237,9 @@ fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
         } else {
             MemberContent::File(FileContent {
                 size: entry.size(),
-                mode: entry.unix_mode().unwrap_or(PLAIN_MODE),
+                mode: entry
+                    .unix_mode()
+                    .filter(|_| entry.system() == zip::System::Unix),
                 bytes: &mut entry,
             })
         };

@@ -26,7 +26,7 @@ pub struct Folder {
     done_at: Option<PathBuf>,
     /// What is too large to grade. A walk passes over it, and reading in it meets the limit.
     left_out: BTreeSet<RelPath>,
-    /// False for files that came through Git, which keeps only the execute bit.
+    /// False for files that came through Git or from Windows.
     pub has_modes: bool,
     limits: Limits,
 }

@@ -6,7 +6,7 @@ use super::archive::{FileContent, Member, MemberContent, damaged, has_ending};
 use super::clutter::{is_litter, is_provider};
 use super::folder::Folder;
 use super::path::RelPath;
-use super::tree::Tree;
+use super::tree::{PLAIN_MODE, Tree};
 use crate::base::text::shorten;
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
 
@@ -25,6 +25,7 @@ pub struct Unpacker {
     count: usize,
     kept_bytes: u64,
     passed_over_bytes: u64,
+    pub lacks_modes: bool,
 }
 
 impl Unpacker {
@@ -62,7 +63,7 @@ impl Unpacker {
                 let bytes = into.read(&earlier)?;
                 let copy = FileContent {
                     size: bytes.len() as u64,
-                    mode: into.mode(&earlier),
+                    mode: Some(into.mode(&earlier)),
                     bytes: &mut &bytes[..],
                 };
                 self.add_file(into, &path, copy)
@@ -103,7 +104,8 @@ impl Unpacker {
         if copied != file.size {
             return Err(damaged());
         }
-        into.set_mode(path, file.mode)
+        self.lacks_modes |= file.mode.is_none();
+        into.set_mode(path, file.mode.unwrap_or(PLAIN_MODE))
     }
 }
 

@@ -70,6 +70,7 @@ impl Submission {
         let top = &files.folder;
         let mut opened = Self::of_folder(top.root(), *top.limits(), Some(Arc::clone(&files)))?;
         opened.folder.leave_out(top.left_out().clone());
+        opened.folder.has_modes = top.has_modes;
         Ok(opened)
     }
 
@@ -83,6 +84,7 @@ impl Submission {
             unpacked.folder.leave_out(left_out);
             let mut unpacker = Unpacker::default();
             format.read(path, &mut |member| unpacker.add(&unpacked.folder, member))?;
+            unpacked.folder.has_modes = !unpacker.lacks_modes;
             Ok(Arc::new(unpacked))
         };
         let unpacked = match unpack_without(BTreeSet::new()) {
@@ -155,6 +157,7 @@ impl Submission {
     pub(super) fn below(&self, path: &RelPath) -> Result<Self> {
         let root = self.folder.root().join(path);
         let mut inner = Self::of_folder(&root, *self.folder.limits(), self.unpacked.clone())?;
+        inner.folder.has_modes = self.folder.has_modes;
         let left_out = self.folder.left_out().iter();
         inner
             .folder

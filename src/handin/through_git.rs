@@ -26,7 +26,7 @@ pub enum Requester {
 /// also turns to the hand-in.
 pub fn follow(submission: Submission, lab: &Lab, requester: Requester) -> Result<Submission> {
     let mut work = work_in_git(submission, lab, requester)?;
-    work.folder.has_modes = work.checkout.is_none() && work.branch.is_none();
+    work.folder.has_modes &= work.checkout.is_none() && work.branch.is_none();
     Ok(work)
 }
 

@@ -36,7 +36,15 @@ impl<'a> Catalog<'a> {
 
     /// The lab that the settings pick. `marked` is the one that the work's marker names.
     pub fn chosen_lab(&self, marked: Option<&str>) -> Result<LabSource, UsageError> {
-        self.lab(self.settings.lab.pick(marked, &self.lab_ids())?)
+        let choice = &self.settings.lab;
+        let wanted = choice.pick(marked, &self.lab_ids())?;
+        let id = id_of(wanted.as_ref());
+        // Work that was started from the learners' edition can so be graded with the full course.
+        let was_started = choice.asked.is_none() && choice.started.is_some();
+        if was_started && choice.is_course_named && self.own_ids().contains(&id) {
+            return self.lab(&id);
+        }
+        self.lab(wanted)
     }
     /// `wanted` is an id, or the path of a lab's folder. The course's labs hide built-in ones.
     pub fn lab(&self, wanted: &str) -> Result<LabSource, UsageError> {
@@ -227,8 +235,7 @@ impl<'a> Catalog<'a> {
         if !is_plain(wanted) {
             return UsageError::new(format!("cannot open the lab folder {wanted}: {error}"));
         }
-        let taught = Some(self.taught()).filter(|ids| !ids.is_empty());
-        let choices = suggest(wanted, taught.unwrap_or_else(built_in_ids));
+        let choices = suggest(wanted, self.lab_ids());
         UsageError::new(tr!("unknown lab `{wanted}`{choices}", wanted, choices))
     }
 }

@@ -80,6 +80,11 @@ pub const LAB: Keys = &[&[
         Bool,
         "Written by `publish`: hidden checks read the Git history, so `pack` takes it along.",
     ),
+    optional(
+        "reads_modes",
+        Bool,
+        "Written by `publish`: hidden checks read the permissions of files, which `pack --git` would lose.",
+    ),
     required(
         "step",
         Named(&Table(STEP)),

@@ -7,12 +7,13 @@ use super::check_source::{CheckSource, checks_in};
 use super::dir::DefinitionDir;
 use super::lab_source::LabSource;
 use super::locale::{ORIGINAL, Texts};
+use super::model::{Check, Lab};
 use super::reads::Reads;
 use super::solution::Solution;
 use super::stamps::Locale;
 use super::{load_lab, locale, solution, variant};
 use crate::base::{Listener, UsageError, atomic};
-use crate::document::Diagnostics;
+use crate::document::{Diagnostics, Item};
 use crate::files::FileKind;
 use crate::settings::Settings;
 
@@ -71,6 +72,7 @@ impl Linter<'_> {
                 let place = |slip| UsageError::new(format!("in {}, {slip}", dir.location));
                 self.slips
                     .extend(Reads::of(&lab).slips.into_iter().map(place));
+                self.warnings.extend(telling_titles(&lab, &file));
             }
         }
         let names = variant::names_of(&file);
@@ -132,6 +134,37 @@ impl Linter<'_> {
         }
         Ok(())
     }
+}
+
+/// A library check's title may have its arguments in it, and a hidden check's title goes to learners.
+fn telling_titles(lab: &Lab, file: &Item) -> Vec<String> {
+    let has_own_title = |check: &Check| {
+        let way = [
+            "step",
+            &lab.steps[check.step].id,
+            "check",
+            &check.id,
+            "title",
+        ];
+        way.into_iter().try_fold(file, Item::peek).is_some()
+    };
+    let is_telling = |index: &usize| {
+        let check = &lab.checks[*index];
+        let inserts_values = check.title.constant().is_none() && check.report_each.is_none();
+        check.is_hidden && inserts_values && !has_own_title(check)
+    };
+    let warning = |index| {
+        format!(
+            "In {}, the hidden check {} may show its arguments in its title. Give it one of its own.",
+            lab.dir.location,
+            lab.name_of(index)
+        )
+    };
+    lab.all_checks()
+        .into_iter()
+        .filter(is_telling)
+        .map(warning)
+        .collect()
 }
 
 fn with_original(languages: &[String]) -> impl Iterator<Item = &str> {

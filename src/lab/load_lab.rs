@@ -66,6 +66,7 @@ pub fn load(
             .iter()
             .filter_map(|it| attachment(it, dir))
             .collect(),
+        reads_modes: table.bool_or("reads_modes", false),
         reads_history: table.bool_or("reads_history", false),
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),

@@ -42,6 +42,8 @@ pub struct Lab {
     pub attachments: Vec<RelPath>,
     /// Set in a learner's edition if the checks that it lacks read the Git history.
     pub reads_history: bool,
+    /// The same for the permissions of files.
+    pub reads_modes: bool,
     /// The lab's own files.
     pub dir: DefinitionDir,
 }

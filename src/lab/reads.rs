@@ -6,6 +6,7 @@ use super::action::{Action, Edit};
 use super::intro::Intro;
 use super::model::{Check, ForEach, Lab};
 use super::syntax::{EACH, PARAM};
+use super::variant::VARIANT;
 use crate::expr::{DryRun, Expression};
 use crate::files::{LAB_PREFIX, RelPath};
 use crate::value::Value;
@@ -17,6 +18,9 @@ pub struct Reads {
     pub arguments: BTreeSet<RelPath>,
     /// Those of the lab's own files and folders that are mentioned.
     pub lab_paths: BTreeSet<RelPath>,
+    /// Whether `variant` is used as a whole, so that any of its values may be needed.
+    pub whole_variant: bool,
+    modes: bool,
     /// What is sure to go wrong in the lab itself, whatever is graded.
     pub slips: Vec<String>,
 }
@@ -85,9 +89,18 @@ impl Reads {
         Self {
             slips: missing.chain(run.bad_patterns).collect(),
             paths: run.paths,
+            whole_variant: run.whole_names.contains(VARIANT),
+            modes: run.called.contains("filemode"),
             lab_paths: run.lab_mentions.iter().flat_map(|it| in_lab(it)).collect(),
             arguments,
         }
+    }
+
+    /// Whether some check looks at the permissions that a file was handed in with.
+    pub fn needs_modes(lab: &Lab) -> bool {
+        let mut checks = lab.all_checks();
+        checks.retain(|check| !lab.runs_commands(*check));
+        lab.reads_modes || Self::of_parts(lab, &checks, []).modes
     }
 
     /// Whether a check names this very path, or one below it.

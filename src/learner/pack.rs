@@ -10,6 +10,7 @@ use crate::files::archive::ArchiveFormat;
 use crate::git::BRANCH;
 use crate::handin::PackedWork;
 
+use crate::lab::Reads;
 use crate::terraform::{locked_states, names};
 
 /// Returns the archive's path, and how many files it holds.
@@ -52,6 +53,11 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, Comm
     if !work.path.is_dir() {
         let message = tr!("--git needs the folder of the work, and not an archive");
         return Err(CommandError::usage(message));
+    }
+    if Reads::needs_modes(&work.lab) {
+        return Err(CommandError::usage(tr!(
+            "this lab looks at the permissions of files, which Git does not keep; run `iac-grader pack` without --git"
+        )));
     }
     let packed = gather(work, listener)?;
     let files = packed

@@ -179,7 +179,7 @@ impl<'a> Context<'a> {
             (None, _) => Ok(Value::NULL),
             (Some(variant), Some(learner)) => variant.of(learner, self.read_scope()),
             (Some(_), None) => Err(Fault::grader(tr!(
-                "The lab {lab} is different for each learner, and the work does not say whose it is. Give `--learner ID`.",
+                "The lab {lab} is different for each learner, and the work does not say whose it is. Hand in what `iac-grader pack` makes, or give `--learner ID`.",
                 lab = self.lab.id
             ))),
         };

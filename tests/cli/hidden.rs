@@ -59,6 +59,13 @@ fn no_format_tells_more_until_the_checks_are_released() {
             .says(3, &["check", "../work", "--lab", &broken])
             .contains("CANARY")
     );
+    let telling = world.lab(
+        "[step.s]\ntitle = 'S'\ncheck.c = { hidden = true, use = 'has-texts', with.files.a = 'b' }",
+    );
+    assert_holds(
+        &world.says(0, &["lint", &telling]),
+        &["s.c may show its arguments in its title"],
+    );
     let continued = world.lab(&LAB.replace("points = 1", "from = 's.secret'"));
     assert_holds(
         &world.says(2, &["lint", &continued]),

@@ -452,7 +452,23 @@ fn a_file_has_the_same_mode_in_its_folder_its_copy_and_its_archive() {
     let clone = "cd ../work; git init -q; git add .; git -c user.name=A -c user.email=a@example.invalid commit -qm A; git clone -q . ../home/clone";
     assert!(world.shell(clone).status().unwrap().success());
     let said = world.says(3, &["check", "clone", "--lab", &lab]);
-    assert_holds(&said, &["which Git does not keep"]);
+    assert_holds(&said, &["do not keep"]);
+    assert_holds(
+        &world.says(2, &["pack", "../work", "--git", "--lab", &lab]),
+        &["without --git"],
+    );
+    let mut from_windows = crate::support::zip([("key", "k")]);
+    let entry = from_windows
+        .windows(4)
+        .position(|it| it == b"PK\x01\x02")
+        .unwrap();
+    // This byte names the system that made the entry.
+    from_windows[entry + 5] = 0;
+    world.put("windows.zip", from_windows);
+    assert_holds(
+        &world.says(3, &["check", "windows.zip", "--lab", &lab]),
+        &["do not keep"],
+    );
 }
 
 #[test]

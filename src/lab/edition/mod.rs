@@ -36,6 +36,8 @@ const OPERATOR_S_SETTINGS: [&str; 6] = [
 pub struct Edition {
     /// The content and the mode of each, by its path in the course.
     pub files: BTreeMap<PathBuf, (Vec<u8>, u32)>,
+    /// Some of them are empty.
+    pub folders: Vec<PathBuf>,
     pub labs: usize,
     pub hidden_checks: usize,
     /// The labs' files that nothing is known to use.
@@ -104,6 +106,8 @@ impl Edition {
                 .insert(place.join(path), (dir.files.read(path)?, mode));
         }
         self.warnings.extend(chosen.warnings);
+        self.folders
+            .extend(chosen.folders.iter().map(|path| place.join(path)));
         self.labs += 1;
         self.hidden_checks += visible.full.checks.iter().filter(|it| it.is_hidden).count();
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::visible::VisibleLab;
 use crate::base::CommandError;
 use crate::base::text::join;
-use crate::files::RelPath;
+use crate::files::clutter::is_litter;
+use crate::files::{Entry, FileKind, RelPath};
 use crate::lab::solution::{self, STARTER_FOLDER};
 use crate::lab::{LAB_FILE, Lab, Reads, Solution, starter};
 
@@ -20,6 +21,8 @@ const DEFINITIONS: [&str; 4] = [LAB_FILE, solution::FILE, "locales", "checks"];
 #[derive(Default)]
 pub struct ChosenFiles {
     pub published: Vec<RelPath>,
+    /// Those that are published, which may be empty.
+    pub folders: Vec<RelPath>,
     /// By neither side.
     pub unused: Vec<RelPath>,
     pub warnings: Vec<String>,
@@ -33,35 +36,51 @@ pub fn choose(visible: &VisibleLab) -> Result<ChosenFiles, CommandError> {
     let secret = &secret_paths(lab)? - &open;
 
     let mut chosen = ChosenFiles::default();
-    for entry in lab.dir.files.work()? {
-        let file = entry.path;
-        if !lab.dir.files.is_file(&file)? {
-            continue;
-        }
+    let place = &lab.dir.location;
+    for Entry { path: file, kind } in lab.dir.files.work()? {
         let lies_in = |name: &str| file.as_ref().starts_with(name);
         let is_definition = DEFINITIONS.into_iter().any(lies_in);
         let is_secret = lies_in(SOLUTION_FOLDER) || secret.iter().any(|path| covers(path, &file));
         let mentions = open.iter().filter(|path| covers(path, &file));
-        let Some(mention) = mentions.max_by_key(|path| path.before_glob().depth()) else {
-            chosen
-                .unused
-                .extend((!is_secret && !is_definition).then_some(file));
+        let mention = mentions.max_by_key(|path| path.before_glob().depth());
+        let mention = mention.filter(|it| **it == file || !is_leftover(file.name()));
+        let Some(mention) = mention else {
+            let is_unused = kind != FileKind::Dir && !is_secret && !is_definition;
+            chosen.unused.extend(is_unused.then_some(file));
             continue;
         };
-        let place = &lab.dir.location;
-        if is_definition || (is_secret && *mention != mention.before_glob()) {
-            return Err(CommandError::usage(format!(
-                "in {place}, `lab:{mention}` could be {file}, which learners must not get; keep what they need in a folder of its own"
-            )));
+        // A folder or a pattern may take in a file that its author meant to keep back.
+        let is_meant = lies_in(STARTER_FOLDER) || *mention == file;
+        match kind {
+            FileKind::Dir => chosen
+                .folders
+                .extend((!is_secret && !is_definition).then_some(file)),
+            FileKind::Link | FileKind::Special => {
+                return Err(CommandError::usage(format!(
+                    "{place}/{file} is no plain file; put a copy in its place"
+                )));
+            }
+            FileKind::File if is_definition || (is_secret && !is_meant) => {
+                return Err(CommandError::usage(format!(
+                    "in {place}, `lab:{mention}` takes in {file}, which learners must not get; move it out of there, or name it in `attachments` if they may"
+                )));
+            }
+            FileKind::File => {
+                if lies_in(SOLUTION_FOLDER) {
+                    chosen.warnings.push(format!(
+                        "{place}/{file} is published, since the rest of the lab needs it too."
+                    ));
+                }
+                chosen.published.push(file);
+            }
         }
-        if is_secret && !lies_in(STARTER_FOLDER) {
-            chosen.warnings.push(format!(
-                "{place}/{file} is published, since `lab:{mention}` is needed outside the solution and the hidden checks too."
-            ));
-        }
-        chosen.published.push(file);
     }
     Ok(chosen)
+}
+
+/// What an editor or a file manager has left.
+fn is_leftover(name: &str) -> bool {
+    is_litter(name) || regex!(r"^\.?#|(\.(bak|orig|sw[a-p])|~)$").is_match(name)
 }
 
 /// What the solution and the hidden checks mention.

@@ -1,4 +1,4 @@
-//! A `lab.toml` without its hidden checks, and without the facts that only those use.
+//! A `lab.toml` without its hidden checks, and without the facts and variant values that only those use.
 
 use toml::{Table, Value};
 
@@ -7,7 +7,7 @@ use crate::base::text::decode;
 use crate::document::{Diagnostics, Item};
 use crate::lab::dir::DefinitionDir;
 use crate::lab::locale::Texts;
-use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, locale};
+use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, VARIANT, locale, starter};
 use crate::settings::Settings;
 
 pub struct VisibleLab {
@@ -32,15 +32,24 @@ impl VisibleLab {
         // Only `batch` reads these.
         table.retain(|key, _| key != "unique");
 
-        // The loader knows exactly which facts are used: without any other, the lab still loads.
+        let mut spare = Vec::from_iter(full.facts.keys().map(|fact| ("facts", fact)));
+        spare.extend(
+            full.variant
+                .iter()
+                .flat_map(|it| &it.0)
+                .map(|(name, _)| (VARIANT, name)),
+        );
+        // The loader knows exactly which of them are used: without any other, the lab still loads.
         let load = |table: &Table| load(table, source, settings);
-        let is_enough = |smaller: &Table| load(smaller).is_ok();
-        while let Some(smaller) = full
-            .facts
-            .keys()
-            .filter_map(|fact| without_fact(&table, fact))
-            .find(is_enough)
-        {
+        let without_one = |table: &Table| {
+            spare.iter().find_map(|(kind, name)| {
+                let smaller = without(table, kind, name)?;
+                let (labs, _) = load(&smaller).ok()?;
+                let is_unchanged = *kind != VARIANT || !labs.iter().any(uses_whole_variant);
+                is_unchanged.then_some(smaller)
+            })
+        };
+        while let Some(smaller) = without_one(&table) {
             table = smaller;
         }
         let (loaded, texts) = load(&table)?;
@@ -85,16 +94,33 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
         table.insert("points".into(), step.points.into());
         table.insert("hidden_checks".into(), (hidden.len() as i64).into());
     }
-    if lab.checks.iter().any(|check| check.is_hidden) && Reads::of(lab).include_history() {
-        file.insert("reads_history".into(), true.into());
+    let has_hidden = lab.checks.iter().any(|check| check.is_hidden);
+    for (key, is_needed) in [
+        ("reads_history", Reads::of(lab).include_history()),
+        ("reads_modes", Reads::needs_modes(lab)),
+    ] {
+        if has_hidden && is_needed {
+            file.insert(key.into(), true.into());
+        }
     }
 }
 
-/// `None` if it has no such fact.
-fn without_fact(table: &Table, fact: &str) -> Option<Table> {
+/// `None` if the table `kind` has no such entry.
+fn without(table: &Table, kind: &str, name: &str) -> Option<Table> {
     let mut smaller = table.clone();
-    smaller.get_mut("facts")?.as_table_mut()?.remove(fact)?;
-    Some(smaller)
+    let entries = smaller.get_mut(kind)?.as_table_mut()?;
+    entries.get(name)?;
+    entries.retain(|key, _| key != name);
+    // `start` must still ask whose work it is.
+    if kind == VARIANT && entries.is_empty() {
+        entries.insert("id".into(), "learner.id".into());
+    }
+    (smaller != *table).then_some(smaller)
+}
+
+fn uses_whole_variant(lab: &Lab) -> bool {
+    let starter = starter(lab).unwrap_or_default();
+    Reads::of(lab).whole_variant || Reads::of_parts(lab, &[], &starter).whole_variant
 }
 
 fn load(
@@ -113,6 +139,7 @@ fn load(
         .chain([ORIGINAL.to_owned()]);
     let labs =
         languages.map(|language| source.read(file.clone(), settings, &language, &diagnostics));
-    let labs = diagnostics.verdict(labs.collect())?;
+    let labs: Vec<Lab> = diagnostics.verdict(labs.collect())?;
+    labs.last().map(starter).transpose()?;
     Ok((labs, locale::originals(&file, "")))
 }
