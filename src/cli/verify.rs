@@ -39,7 +39,7 @@ impl VerifyArgs {
             to_stdout(&case_lines(definition.name(), &cases))?;
             all.extend(cases);
         }
-        to_stdout(&total_lines(&all, seed))?;
+        to_stdout(&total_lines(&all, seed, keep))?;
         Ok(Status::worst(all.iter().map(Case::status)).into())
     }
 }

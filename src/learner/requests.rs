@@ -200,7 +200,11 @@ impl Request for LessonRequest {
         let mut work = self.work.open_own()?;
         let step = match &self.step {
             Some(step) => Some(step_named(&work.lab, step)?),
-            None => work.first_unfinished(listener)?,
+            None => {
+                // Only its reader can tell whether a step without visible checks is done.
+                let unchecked = work.lab.steps.iter().position(|it| it.checks.is_empty());
+                work.first_unfinished(listener)?.or(unchecked)
+            }
         };
         let Some(step) = step else {
             let next_lab = next_lab(&work);

@@ -32,7 +32,10 @@ pub fn commands(report: &Report, folder: Option<&Path>) -> String {
         log.extend(report.steps.iter().filter_map(|step| annotation(step, top)));
     }
     for step in &report.steps {
-        let status = step.status().name();
+        let status = match step.checks[..] {
+            [] => "hidden",
+            _ => step.status().name(),
+        };
         log += &format!("{status:8}{:>7}  {}\n", points(step), step.id);
     }
     log + &total(report) + "\n"

@@ -51,7 +51,7 @@ impl Handout {
         }
         let text = tr!(
             "To begin, run `iac-grader start {lab}`. In the folder that it makes, `iac-grader check` grades your work, and `iac-grader hint` helps.",
-            lab = shell_word(&lab.id)
+            lab = shell_word(&lab.id) + lab.variant.as_ref().map_or("", |_| " --learner ID")
         );
         Self {
             intro: FilledIntro::of(context),

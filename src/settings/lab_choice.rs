@@ -12,6 +12,8 @@ pub struct LabChoice {
     pub asked: Option<String>,
     /// The lab that `start` began in this folder.
     pub started: Option<String>,
+    /// Whether a flag or a variable has named the course, whose own lab then wins over one that was started.
+    pub is_course_named: bool,
     /// From the user's settings file.
     pub configured: Option<String>,
     pub default: String,
@@ -59,6 +61,7 @@ mod tests {
                 started: named(started).map(Into::into),
                 configured: named(configured).map(Into::into),
                 default: "default".into(),
+                is_course_named: false,
             };
             assert_eq!(choice.pick(named(marked), &known).ok(), picked);
         }

@@ -110,6 +110,7 @@ impl Overrides {
     fn over_file(&self, file: Option<PathBuf>) -> Result<Settings, UsageError> {
         let mut settings = Settings::load(file.as_deref())?;
         settings.lab.asked.clone_from(&self.lab);
+        settings.lab.is_course_named = self.config.is_some();
         settings.learner.clone_from(&self.learner);
         settings.engine = self.engine.clone().or(settings.engine);
         settings.sandbox = self.sandbox.unwrap_or(settings.sandbox);

@@ -6,6 +6,9 @@ const LAB: &str = r#"format = 1
 title = "Guarded"
 texts = "lessons.md"
 attachments = ["README.md"]
+[variant]
+size = 'learner.number % 3'
+CANARY_answer = 'file("lab:CANARY-key.txt")'
 [facts]
 open = 'file("lab:open/${word}.txt")'
 word = '"wanted"'
@@ -19,7 +22,7 @@ hints = ["What is expected?"]
 check.seen = { points = 1, use = "same", with.text = "${open}" }
 # CANARY-comment
 [step.s.check.CANARY-id]
-title = "CANARY-title ${expected}"
+title = "CANARY-title ${expected} ${variant.CANARY_answer}"
 hidden = true
 points = 2
 use = "CANARY-library"
@@ -51,6 +54,8 @@ fn course() -> World {
         ("open/wanted.txt", "yes"),
         ("CANARY-data.txt", "CANARY-data"),
         ("secret/test.txt", "CANARY-file"),
+        ("CANARY-key.txt", "CANARY-key"),
+        ("starter/answer.bak", "CANARY-backup"),
         ("answers/a", "CANARY-answer"),
         ("wrong.txt", "CANARY-wrong"),
         ("solution/forgotten.tf", "CANARY-forgotten"),
@@ -58,7 +63,7 @@ fn course() -> World {
         ("starter/given.txt", "given"),
         (
             "starter.toml",
-            "# CANARY-starter\ndo = [{ write = 'made.txt', text = 'made' }]",
+            "# CANARY-starter\ndo = [{ write = 'made.txt', text = 'made${variant.size}' }]",
         ),
     ] {
         world.put(&format!("course/labs/one/guarded/{path}"), text);
@@ -86,7 +91,10 @@ const PUBLISH: &str = "publish --config course/grader.toml --output public";
 #[test]
 fn no_byte_of_the_edition_holds_a_canary() {
     let world = course();
+    let empty = "labs/one/guarded/starter/empty";
+    std::fs::create_dir(world.beside("home/course").join(empty)).unwrap();
     let said = world.says_to(0, PUBLISH);
+    assert!(world.beside("home/public").join(empty).is_dir());
     assert_holds(
         &said,
         &[
@@ -120,7 +128,10 @@ fn a_learner_is_promised_nothing_and_packs_what_the_hidden_checks_need() {
     world.says_to(0, PUBLISH);
     let run = |commands: &str| printed(&world.shell(commands).output().unwrap());
     let told = "This lab has more checks, which are hidden here.";
-    assert_holds(&run("cd public; iac-grader start guarded ../w"), &[told]);
+    assert_holds(
+        &run("cd public; iac-grader start guarded ../w --learner w"),
+        &[told],
+    );
     assert_holds(
         &run("cd w; cat given.txt made.txt; iac-grader check --lang fr"),
         &["givenmade", "Écrivez", "Pareil"],
@@ -128,16 +139,20 @@ fn a_learner_is_promised_nothing_and_packs_what_the_hidden_checks_need() {
     let commit =
         "git init -q; git add a; git -c user.name=A -c user.email=a@example.invalid commit -qm A";
     run(&format!("cd w; printf yes >a; {commit}"));
-    for command in [
-        "check",
-        "task",
-        "watch",
-        "handout --output ../h.md; cat ../h.md",
-    ] {
+    for command in ["check", "watch", "handout --output ../h.md; cat ../h.md"] {
         let said = run(&format!("cd w; iac-grader {command}"));
         assert_holds(&said, &[told, "Only hidden checks grade quiet."]);
         assert!(!said.contains("Every step passes"), "{said}");
     }
+    assert_holds(&run("cd w; iac-grader task"), &["Step 2 of 2: quiet"]);
+    assert_holds(
+        &world.says_to(0, "check w --format github"),
+        &["hidden      0/1  quiet"],
+    );
+    assert_holds(
+        &world.says_to(0, "check w --config course/grader.toml"),
+        &["4 of 4 points."],
+    );
     for format in [
         "terminal",
         "junit",
@@ -200,7 +215,9 @@ fn a_visible_check_that_could_read_a_secret_file_is_refused_or_named() {
         world.put("course/labs/one/guarded/lab.toml", lab)
     };
     let refused = with_open(r#"file("lab:${file("name")}.txt")"#).says_to(2, PUBLISH);
-    assert_holds(&refused, &["`lab:*.txt` could be CANARY-data.txt"]);
+    assert_holds(&refused, &["`lab:*.txt` takes in CANARY-data.txt"]);
+    let refused = with_open(r#"fileset("lab:answers", "*")[0]"#).says_to(2, PUBLISH);
+    assert_holds(&refused, &["`lab:answers` takes in answers/a"]);
     let warned = with_open(r#"file("lab:solution/forgotten.tf")"#).says_to(0, PUBLISH);
     assert_holds(&warned, &["solution/forgotten.tf is published"]);
 }

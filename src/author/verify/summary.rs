@@ -1,5 +1,7 @@
 //! What `verify` prints: a line for each lab and case, and a total.
 
+use std::path::Path;
+
 use super::case::{Case, Verdict};
 use crate::base::text::{count, printable};
 use crate::grade::Status;
@@ -21,7 +23,7 @@ pub fn case_lines(lab: &str, cases: &[Case]) -> String {
     text
 }
 
-pub fn total_lines(cases: &[Case], seed: u32) -> String {
+pub fn total_lines(cases: &[Case], seed: u32, keep: Option<&Path>) -> String {
     let mut parts = Vec::new();
     for word in ["good", "accepted", "broken", "unknown"] {
         match cases.iter().filter(|it| it.verdict.word() == word).count() {
@@ -37,11 +39,17 @@ pub fn total_lines(cases: &[Case], seed: u32) -> String {
     let status = Status::worst(cases.iter().map(Case::status));
     let mut text = paint(colour(status).bold(), &headline);
     if cases.iter().any(|case| case.status() == Status::Failed) {
-        text += &format!(
-            " To look at their work and at what the checks did, add `--seed {seed} --keep DIR`.\n\
-             An automatic case that no check could catch can be accepted in solution.toml:\n\n\
-             \x20 [[accept]]\n  case = \"swapped plan.txt\"\n  reason = \"...\""
-        );
+        text += &match keep {
+            Some(folder) => format!(
+                " Their work, and what the checks did, is in {}.",
+                folder.display()
+            ),
+            None => format!(
+                " To look at their work and at what the checks did, add `--seed {seed} --keep DIR`."
+            ),
+        };
+        text += "\nAn automatic case that no check could catch can be accepted in solution.toml:\n\n\
+             \x20 [[accept]]\n  case = \"swapped plan.txt\"\n  reason = \"...\"";
     }
     format!("\n{text}\n")
 }

@@ -2,6 +2,7 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter};
 use sha2::{Digest, Sha256};
 
 use super::builtin::Implementation::Pure;
@@ -77,9 +78,11 @@ pub const ROWS: &[Builtin] = &[
         doc: "The value that a YAML document spells.",
         example: (r#"yamldecode("sizes: [1, 2]")"#, r#"{"sizes":[1,2]}"#),
         body: Pure(|args| {
-            let options = serde_saphyr::options! { with_snippet: false };
-            serde_saphyr::from_str_with_options(args[0].str()?, options)
-                .map_err(|error| args[0].complain(tr!("is not valid YAML: {error}.", error)))
+            let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
+            serde_saphyr::from_str_with_options(args[0].str()?, options).map_err(|error| {
+                let error = error.render_with_formatter(&UserMessageFormatter);
+                args[0].complain(tr!("is not valid YAML: {error}.", error))
+            })
         }),
         ..ROW
     },

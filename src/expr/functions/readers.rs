@@ -93,7 +93,7 @@ pub const ROWS: &[Builtin] = &[
             file.read_as(FileUse::Presence)?;
             if !file.in_lab && !files.folder.has_modes {
                 return Err(Fault::grader(tr!(
-                    "The lab looks at a file's permissions, which Git does not keep. Hand in the archive from `iac-grader pack`."
+                    "The lab looks at a file's permissions, which Git and a zip from Windows do not keep. Hand in the archive from `iac-grader pack`."
                 )));
             }
             let mode = file.tree.mode(&file.tree.resolve(&file.path)?);

@@ -1,5 +1,5 @@
 {% macro count(name) %}{{ steps | selectattr("status.name", "eq", name) | list | length }}{% endmacro %}
-{% macro counters() %}tests="{{ steps | length }}" failures="{{ count("failed") }}" errors="{{ count("error") }}" skipped="{{ count("blocked") }}"{% endmacro %}
+{% macro counters() %}tests="{{ steps | length }}" failures="{{ count("failed") }}" errors="{{ count("error") }}" skipped="{{ count("blocked") | int + steps | rejectattr("checks") | list | length }}"{% endmacro %}
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites {{ counters() }}>
   <testsuite name="{{ lab }}" {{ counters() }}>
@@ -8,6 +8,8 @@
       {% if step.cause %}
       {% set element = {"failed": "failure", "blocked": "skipped", "error": "error"}[step.status.name] %}
       <{{ element }} message="{{ step.cause.headline }}">{{ step.cause.story }}</{{ element }}>
+      {% elif not step.checks %}
+      <skipped message="{{ step.badge.word }}"/>
       {% endif %}
       <system-out>{{ step.points }} {{ step.title }}</system-out>
     </testcase>
