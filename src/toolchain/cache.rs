@@ -4,12 +4,11 @@
 //! bubblewrap-0.11.1/bin/bwrap
 //! engines/tofu-1.11.5/tofu
 //! providers/local-2.9.0/REGISTRY/hashicorp/local/VERSION/PLATFORM/BINARY
-//! tools/nodejs-22.22.3/bin/node
+//! tools/nodejs-22.22.3 -> nodejs-22.22.3.files/env
 //! versions/FINGERPRINT -> tofu-1.9.1
 //! ```
 //!
-//! Each engine and provider arrives by one rename, so a folder that exists is whole, and readers need
-//! no lock.
+//! Each thing arrives by one rename or link, so a folder that exists is whole, and readers need no lock.
 
 use std::fs;
 use std::fs::File;

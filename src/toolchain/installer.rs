@@ -84,8 +84,9 @@ impl<'a> Installer<'a> {
         if self.staging.cache.tool_dir(package).is_dir() {
             return Ok(());
         }
-        let prefix = self.conda(package.replace('=', " "), &[package.to_owned()])?;
-        self.staging.add_tool(package, &prefix)
+        let what = package.replace('=', " ");
+        let install = |dir: &Path| self.conda_into(dir, what, &[package.to_owned()]);
+        self.staging.add_tool(package, install)
     }
 
     /// Says what is missing, why each source failed, and what to do.
@@ -114,9 +115,13 @@ impl<'a> Installer<'a> {
 
     /// Installs packages aside, and returns their prefix. `what` names them for the user.
     fn conda(&self, what: impl Display, packages: &[String]) -> Result<PathBuf> {
+        self.conda_into(&self.staging.workspace()?, what, packages)
+    }
+
+    fn conda_into(&self, dir: &Path, what: impl Display, packages: &[String]) -> Result<PathBuf> {
         let conda = Conda::find(self.host)?;
         self.announce(tr!("{what} with {client}", what, client = conda.name));
-        conda.install(packages, &self.staging.workspace()?, self.host.settings)
+        conda.install(packages, dir, self.host.settings)
     }
 
     fn providers_from_conda(&self, _: &Engine, pins: &[ProviderPin<'_>]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Adds to the cache. Each thing is prepared aside, and arrives by one rename.
 
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -69,9 +70,23 @@ impl Staging {
         })
     }
 
-    /// Takes a whole conda prefix. Its programs find their libraries by relative paths, so it can move.
-    pub fn add_tool(&self, package: &str, prefix: &Path) -> Result<()> {
-        self.publish(&self.cache.tool_dir(package), |dir| fs::rename(prefix, dir))
+    /// `install` fills a folder, and returns the conda prefix in it. Scripts there name their
+    /// interpreter by its absolute path, so the prefix stays where it is, and gets a link.
+    pub fn add_tool(
+        &self,
+        package: &str,
+        install: impl FnOnce(&Path) -> Result<PathBuf>,
+    ) -> Result<()> {
+        let link = self.cache.tool_dir(package);
+        let attempt = format_args!("fill {}", link.display());
+        let files = link.with_added_extension("files");
+        self.discard(&link)?;
+        self.discard(&files)?;
+        fs::create_dir_all(&files).could_not(attempt)?;
+        let files = files.canonicalize().could_not(attempt)?;
+        let prefix = install(&files)?;
+        let beside_link = prefix.strip_prefix(files.with_file_name(""));
+        symlink(beside_link.unwrap_or(&prefix), &link).could_not(attempt)
     }
 
     /// Takes the provider from `mirror`, whichever registry and version it is filed under there.

@@ -40,6 +40,7 @@ pub fn find_tool(host: Host<'_>, name: &str) -> Result<Tool> {
             return missing(fault.to_string());
         }
     }
+    let prefix = prefix.canonicalize().unwrap_or(prefix);
     let path = prefix.join("bin").join(name);
     if !path.exists() {
         return missing(tr!("The package {package} does not have it.", package));
