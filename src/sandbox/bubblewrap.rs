@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::launch::Launch;
+use super::launch::{Launch, LaunchResult};
 
-pub fn command(bwrap: &Path, launch: &Launch) -> Command {
+pub fn command(bwrap: &Path, launch: &Launch) -> LaunchResult<Command> {
     let readable = &launch.jail.readable;
     let mut command = Command::new(bwrap);
     command.args(["--unshare-all", "--unshare-user", "--disable-userns"]);
@@ -54,7 +54,10 @@ pub fn command(bwrap: &Path, launch: &Launch) -> Command {
     for (name, value) in &launch.env {
         command.args(["--setenv", name, value]);
     }
-    command.arg("--chdir").arg(&launch.dir);
-    command.arg("--").arg(&launch.program).args(&launch.args);
-    command
+    command.arg("--chdir").arg(&launch.dir).arg("--");
+    if launch.jail.bridge.is_needed() {
+        command.args(launch.jail.bridge.prefix()?);
+    }
+    command.arg(&launch.program).args(&launch.args);
+    Ok(command)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::bridge::{Bridge, Port};
 use crate::base::Limits;
 use crate::settings::{SandboxMode, Settings};
 
@@ -56,6 +57,8 @@ pub struct Jail {
     pub writable: Vec<PathBuf>,
     /// A writable folder, and the other paths at which it is seen.
     pub aliases: Option<(PathBuf, Vec<PathBuf>)>,
+    /// Only bubblewrap gives a jail the network of its own that this needs.
+    pub bridge: Bridge,
 }
 
 impl Jail {
@@ -135,6 +138,7 @@ impl Command {
                 readable,
                 writable: Vec::new(),
                 aliases: None,
+                bridge: Bridge::default(),
             }),
         }
     }
@@ -188,6 +192,28 @@ impl Command {
             jail.aliases = Some((folder.to_owned(), paths.to_vec()));
         }
         self
+    }
+
+    /// Lets it talk to the server that another command is `serving` on this port.
+    pub fn reaching(mut self, port: &Port) -> Self {
+        if let Some(jail) = &mut self.jail {
+            jail.bridge.reached.push(port.clone());
+        }
+        self.reading_own_binary().reading(&port.folder)
+    }
+
+    pub fn serving(mut self, port: &Port) -> Self {
+        if let Some(jail) = &mut self.jail {
+            jail.bridge.served = Some(port.clone());
+        }
+        self.reading_own_binary().writing(&port.folder)
+    }
+
+    /// A bridge is a run of it.
+    pub fn reading_own_binary(self) -> Self {
+        std::env::current_exe()
+            .into_iter()
+            .fold(self, Self::reading)
     }
 
     /// Lets it read and run `path` and all below it.

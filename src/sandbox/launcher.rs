@@ -13,7 +13,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, nice, setrlimit, setsid};
 
 use super::command::{Command, Isolation, Jail};
 use super::launch::{Launch, LaunchResult};
-use super::{bubblewrap, guardian, landlock, seccomp};
+use super::{bridge, bubblewrap, guardian, landlock, seccomp};
 
 const FLAG: &str = "--launch-confined";
 /// How the launcher's and bubblewrap's own complaints start.
@@ -47,20 +47,23 @@ pub fn complaint(stderr: &str) -> Option<&str> {
     COMPLAINTS.into_iter().find_map(after)
 }
 
-/// `None` unless this process was started as a launcher or a guardian. A launcher that succeeds never returns.
+/// `None` unless this process was started as a launcher, a bridge or a guardian. A launcher that
+/// succeeds never returns.
 pub fn take_over() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
-    let role = args.next()?;
-    if role == guardian::FLAG {
-        guardian::serve();
-        return Some(ExitCode::SUCCESS);
-    }
-    if role != FLAG {
-        return None;
-    }
-    let Err(error) = launch_from(&args.next()?);
-    eprintln!("{}{error}", COMPLAINTS[0]);
-    Some(ExitCode::from(125))
+    let outcome = match args.next()?.to_str()? {
+        FLAG => launch_from(&args.next()?).map(|never| match never {}),
+        bridge::FLAG => bridge::serve(args).map_err(Into::into),
+        guardian::FLAG => {
+            guardian::serve();
+            Ok(0)
+        }
+        _ => return None,
+    };
+    Some(ExitCode::from(outcome.unwrap_or_else(|error| {
+        eprintln!("{}{error}", COMPLAINTS[0]);
+        125
+    })))
 }
 
 fn launch_from(argument: &OsStr) -> LaunchResult<Infallible> {
@@ -84,7 +87,7 @@ fn launch_from(argument: &OsStr) -> LaunchResult<Infallible> {
         Isolation::Bubblewrap(bwrap) => {
             seccomp::keep_in_session()?;
             seccomp::close_kernel()?;
-            program = bubblewrap::command(bwrap, &launch);
+            program = bubblewrap::command(bwrap, &launch)?;
         }
         Isolation::Landlock => {
             landlock::confine(&launch.jail)?;

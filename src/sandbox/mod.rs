@@ -1,9 +1,11 @@
 //! The only code that starts processes.
 //!
-//! Every child gets a process group of its own, a time limit and a cap on its output, and nothing
+//! Every child but a learner's own shell gets a process group of its own, a time limit and a cap on its output, and nothing
 //! that it starts outlives it. All but installers also start from an empty environment, in a jail.
 //! `docs/security.md` says what each kind of jail stops.
 
+mod attached;
+mod bridge;
 mod bubblewrap;
 mod budget;
 mod clock;
@@ -22,6 +24,8 @@ mod supervisor;
 mod usage_limits;
 pub mod worker;
 
+pub use attached::AttachedCommand;
+pub use bridge::Port;
 pub use budget::{Budget, Turn};
 pub use command::{Command, Isolation};
 pub use ending::{Ending, ExceededLimit, out_of_time};
