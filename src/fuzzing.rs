@@ -56,6 +56,7 @@ fn prepare_copy(fixture: &Fixture) -> bool {
         copy: &folder,
         engine: Some(&Flavour::Terraform.at("1.6.0")),
         provenance: &Provenance::of(&folder),
+        served_backends: &[],
         adaptations: Vec::new(),
     };
     is_accepted(adapter.adapt(&top))

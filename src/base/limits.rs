@@ -22,6 +22,8 @@ pub struct Limits {
     pub memory: Size,
     pub processes: usize,
     pub time: Duration,
+    pub lab_memory: Size,
+    pub lab_time: Duration,
     pub worker_memory: Size,
     pub worker_time: Duration,
 }

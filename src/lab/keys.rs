@@ -1,7 +1,9 @@
 //! Every key of the check language, with the words that an editor shows for it.
 
 use super::verb::{ACTIONS, EXPECTATIONS};
-use crate::document::schema::Form::{Any, Bool, Choice, Named, OneOrMany, Table, Text, Whole};
+use crate::document::schema::Form::{
+    Any, Bool, Choice, List, Named, OneOrMany, Table, Text, Whole,
+};
 use crate::document::schema::{Form, Key, Keys, TEXTS, optional, required};
 
 pub const LAB: Keys = &[&[
@@ -61,6 +63,16 @@ pub const LAB: Keys = &[&[
         "The programs that `exec` commands may call.",
     ),
     optional(
+        "service",
+        Named(&Table(SERVICE)),
+        "Servers that checks and `shell` can talk to, by name.",
+    ),
+    optional(
+        "limits",
+        Table(LAB_LIMITS),
+        "What each command needs, if that is more than the settings give.",
+    ),
+    optional(
         "facts",
         Named(&Text),
         "Named expressions about the directory as submitted.",
@@ -90,6 +102,44 @@ pub const LAB: Keys = &[&[
         Named(&Table(STEP)),
         "The steps, by id, in the order of the report.",
     ),
+]];
+
+pub const SERVICE: Keys = &[&[
+    required(
+        "program",
+        Text,
+        "The server: a program that is pinned under [tools] in grader.toml.",
+    ),
+    optional(
+        "args",
+        TEXTS,
+        "Its arguments. It starts in a folder of its own.",
+    ),
+    required("port", Whole, "The port of 127.0.0.1 that it listens on."),
+    optional("server_env", Named(&Text), "The server's environment."),
+    optional("env", Named(&Text), "The variables that commands get."),
+    optional(
+        "ready",
+        CALL,
+        "A command that succeeds once the server is ready. By default, an open port is enough.",
+    ),
+    optional("seed", List(&CALL), "Commands to run after each start."),
+    optional(
+        "backend",
+        Text,
+        "The type of backend that it serves, such as `s3`. Such blocks then stay in force.",
+    ),
+]];
+
+const CALL: Form = List(&Text);
+
+pub const LAB_LIMITS: Keys = &[&[
+    optional(
+        "memory",
+        Text,
+        "For one command and all that it starts, such as \"2 GiB\".",
+    ),
+    optional("seconds", Whole, "For one command."),
 ]];
 
 pub const STEP: Keys = &[&[
@@ -216,6 +266,11 @@ const PLACE: &[Key] = &[
         "engine",
         Text,
         "The engine that this check needs: `tofu`, `terraform`, or a release such as `tofu@1.9.1`.",
+    ),
+    optional(
+        "services",
+        TEXTS,
+        "The lab's services that this check gets, fresh and for itself.",
     ),
 ];
 

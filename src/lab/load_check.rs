@@ -4,7 +4,7 @@ use super::action::{Action, CommandMode};
 use super::library::Library;
 use super::load_actions::ActionReader;
 use super::model::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
-use super::syntax::{EACH, PARAM, condition, expression, global_names, template, text};
+use super::syntax::{EACH, PARAM, condition, expression, global_names, refer, template, text};
 use super::{keys, points};
 use crate::base::suggest;
 use crate::document::{Item, Table};
@@ -16,12 +16,24 @@ pub struct DeclaredCheck<'a> {
     pub id: String,
     pub step: usize,
     pub table: Table<'a>,
+    /// Indices into `Lab::services`.
+    services: Vec<usize>,
 }
 
 impl<'a> DeclaredCheck<'a> {
-    pub fn new(id: String, step: usize, item: &'a Item) -> Option<Self> {
+    pub fn new(id: String, step: usize, item: &'a Item, lab_services: &[&str]) -> Option<Self> {
         let table = item.record(keys::CHECK)?;
-        Some(Self { id, step, table })
+        let asked = table.list("services").iter();
+        let mut services =
+            Vec::from_iter(asked.filter_map(|it| refer(it, "service", lab_services)));
+        services.sort_unstable();
+        services.dedup();
+        Some(Self {
+            id,
+            step,
+            table,
+            services,
+        })
     }
 
     pub fn is_hidden(&self) -> bool {
@@ -50,8 +62,11 @@ impl<'a> DeclaredCheck<'a> {
     fn merge(&self, used: Table<'_>, from: Option<usize>, names: &mut Names) -> Option<Check> {
         let own = self.table;
         self.require_substance(used);
-        let revision = self.starting_point("revision", names);
-        let engine = self.starting_point("engine", names);
+        let revision = self
+            .starting_point("revision")
+            .and_then(|it| text(it, names));
+        let engine = self.starting_point("engine").and_then(|it| text(it, names));
+        let has_services = self.starting_point("services").is_some();
         let own_loop = for_each(own, names, false);
         let arguments = self.arguments(used, names);
 
@@ -73,7 +88,8 @@ impl<'a> DeclaredCheck<'a> {
         let dir = either_text("dir", names, &inner);
         let mut reader = ActionReader::new(inner);
         let mut actions = reader.actions(used.list("do"));
-        let starts_afresh = from.is_none() && revision.is_none() && engine.is_none();
+        let starts_afresh =
+            from.is_none() && revision.is_none() && engine.is_none() && !has_services;
         let runs_once = own_loop.is_none() && library_loop.is_none();
         let opening = self
             .opening(&actions, &arguments, &dir)
@@ -108,6 +124,7 @@ impl<'a> DeclaredCheck<'a> {
             dir,
             revision,
             engine,
+            services: self.services.clone(),
             from,
             arguments,
             actions,
@@ -164,15 +181,15 @@ impl<'a> DeclaredCheck<'a> {
         })
     }
 
-    /// A key that settles which files or engine the check starts with.
-    fn starting_point(&self, key: &str, names: &Names) -> Option<Expression> {
+    /// A key that settles which files, engine or services the check starts with.
+    fn starting_point(&self, key: &str) -> Option<&'a Item> {
         let item = self.table.get(key)?;
         if self.table.get("from").is_some() {
             item.reject(format!(
                 "a check with `from` has the `{key}` of the check that it continues"
             ));
         }
-        text(item, names)
+        Some(item)
     }
 
     /// A check needs a title, and some way to fail.

@@ -10,9 +10,10 @@ use super::library::Library;
 use super::load_check::DeclaredCheck;
 use super::model::{Check, Lab, Step};
 use super::order::dependencies_first;
+use super::service::Service;
 use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
 use super::variant::Variant;
-use super::{keys, points, variant};
+use super::{command_limits, keys, points, variant};
 use crate::base::suggest;
 use crate::base::text::{is_plain, join};
 use crate::document::{Item, Table};
@@ -39,6 +40,8 @@ pub fn load(
     let tools = table.list("tools").iter().filter_map(tool).collect();
     let providers = table.list("providers").iter();
     let providers = providers.filter_map(|it| provider(it, settings)).collect();
+    let services = Service::read_all(table, settings);
+    let limits = command_limits::read(table, settings);
     let named_value = |(name, value): &(Item, Item)| Some((id(name), expression(value, &names)?));
     let unique = Vec::from_iter(table.entries("unique").iter().filter_map(named_value));
 
@@ -48,6 +51,11 @@ pub fn load(
     }
     let mut outline = Outline {
         steps: steps.entries(),
+        services: Vec::from_iter(
+            file.peek_entries("service")
+                .iter()
+                .map(|(name, _)| name.name()),
+        ),
         needs: Vec::new(),
         checks: Vec::new(),
     };
@@ -71,6 +79,8 @@ pub fn load(
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
+        services: services?,
+        limits,
         variant,
         first_names: variant::names_of(file),
         facts,
@@ -184,6 +194,7 @@ pub fn ids(file: &Item) -> (Vec<String>, Vec<String>) {
 /// The steps and checks by name. They are all known before any is loaded, so that order is free.
 struct Outline<'a> {
     steps: &'a [(Item, Item)],
+    services: Vec<&'a str>,
     /// For each step, the steps that it needs.
     needs: Vec<Vec<usize>>,
     checks: Vec<DeclaredCheck<'a>>,
@@ -201,7 +212,7 @@ impl<'a> Outline<'a> {
         let checks = table.entries("check");
         for (name, check) in checks {
             self.checks
-                .extend(DeclaredCheck::new(id(name), index, check));
+                .extend(DeclaredCheck::new(id(name), index, check, &self.services));
         }
         let unpublished = table
             .get("hidden_checks")

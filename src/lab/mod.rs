@@ -5,6 +5,7 @@
 mod action;
 mod catalog;
 mod check_source;
+mod command_limits;
 mod course;
 mod dir;
 mod edition;
@@ -23,6 +24,7 @@ mod points;
 mod reads;
 #[cfg(test)]
 mod reference;
+mod service;
 mod solution;
 mod stamps;
 mod syntax;
@@ -41,6 +43,7 @@ pub use lint::{lint, translatable};
 pub use locale::{ORIGINAL, locale_file, require_language};
 pub use model::{Check, ForEach, Lab, Step};
 pub use reads::Reads;
+pub use service::{Service, ToolCall};
 pub use solution::{Alternative, RecordedMistake, Solution, starter};
 pub use syntax::{EACH, ENGINE, NONCE, PARAM};
 pub use variant::VARIANT;

@@ -1,14 +1,15 @@
 //! A lab, its steps and its checks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
 use super::action::Action;
 use super::dir::DefinitionDir;
 use super::intro::Intro;
+use super::service::Service;
 use super::variant::Variant;
-use crate::base::Result;
+use crate::base::{Limits, Result};
 use crate::expr::{Expression, Names};
 use crate::files::RelPath;
 use crate::value::{Type, Value};
@@ -26,6 +27,9 @@ pub struct Lab {
     pub oldest_engine: Option<Vec<u64>>,
     /// The programs that `exec` commands may call.
     pub tools: Vec<String>,
+    pub services: Vec<Service>,
+    /// Those of the settings, with what the lab asks for its commands.
+    pub limits: Limits,
     /// Set if learners get values of their own.
     pub variant: Option<Variant>,
     /// The names that exist before there is any work.
@@ -79,6 +83,8 @@ pub struct Check {
     pub dir: Option<Expression>,
     pub revision: Option<Expression>,
     pub engine: Option<Expression>,
+    /// Indices into `Lab::services`.
+    pub services: Vec<usize>,
     /// Index into `Lab::checks`.
     pub from: Option<usize>,
     pub for_each: Option<ForEach>,
@@ -170,6 +176,12 @@ impl Lab {
     /// Whether this is a learner's edition that lacks hidden checks.
     pub fn is_partial(&self) -> bool {
         self.steps.iter().any(|step| step.unpublished > 0)
+    }
+
+    /// Its tools, and the programs of its services.
+    pub fn programs(&self) -> BTreeSet<&String> {
+        let of_services = self.services.iter().flat_map(Service::programs);
+        self.tools.iter().chain(of_services).collect()
     }
 
     pub fn all_steps(&self) -> Vec<usize> {

@@ -142,12 +142,14 @@ fn apply_limits(limits: &mut Limits, table: &Item) -> Option<()> {
     set(&mut limits.memory, table, "memory", size);
     set(&mut limits.processes, table, "processes", count);
     set(&mut limits.time, table, "seconds", seconds);
+    set(&mut limits.lab_memory, table, "lab_memory", size);
+    set(&mut limits.lab_time, table, "lab_seconds", seconds);
     set(&mut limits.worker_memory, table, "worker_memory", size);
     set(&mut limits.worker_time, table, "worker_seconds", seconds);
     Some(())
 }
 
-fn size(item: &Item) -> Option<Size> {
+pub fn size(item: &Item) -> Option<Size> {
     let wanted = "a size such as \"16 MiB\", in B, KiB, MiB or GiB";
     Size::parse(item.name()).or_else(|| item.expected(wanted))
 }

@@ -116,6 +116,16 @@ pub const LIMITS: Keys = &[&[
     ),
     optional("seconds", Whole, "For one command."),
     optional(
+        "lab_memory",
+        Text,
+        "The most `memory` that a lab may ask for.",
+    ),
+    optional(
+        "lab_seconds",
+        Whole,
+        "The most `seconds` that a lab may ask for.",
+    ),
+    optional(
         "worker_memory",
         Text,
         "For the grader's own process that reads one submission.",

@@ -9,7 +9,7 @@ mod sources;
 mod syllabus;
 mod trust;
 
-pub use file::{FILE_NAME, SandboxMode, Settings, seconds};
+pub use file::{FILE_NAME, SandboxMode, Settings, seconds, size};
 pub use keys::KEYS;
 pub use learner_id::LearnerId;
 pub use providers::{NAMESPACES, namespace_and_name, provider_key, read_provider};

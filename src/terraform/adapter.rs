@@ -25,6 +25,8 @@ pub struct Adapter<'a> {
     /// `None` if none is installed yet.
     pub engine: Option<&'a Release>,
     pub provenance: &'a Provenance,
+    /// The types of the backends that have a server to talk to.
+    pub served_backends: &'a [String],
     /// A sentence for each edit.
     pub adaptations: Vec<String>,
 }
@@ -199,6 +201,9 @@ impl Adapter<'_> {
     fn replace_backend(&mut self, dir: &RelPath) -> Result<()> {
         let folder = dir.as_folder();
         let backend = Backend::of(self.original, dir);
+        if backend.is_one_of(self.served_backends) {
+            return Ok(());
+        }
         let state = backend.state_path(self.original, dir, names::DEFAULT_WORKSPACE);
         let workspace = backend.state_path(self.original, dir, "any");
         let (settings, said) = match (backend, state, workspace) {

@@ -9,7 +9,7 @@ use crate::files::{Folder, Located, RelPath, Tree};
 use crate::value::Value;
 
 /// The backends that need a server. Any other name is left for the engine to refuse.
-const REMOTE: [&str; 11] = [
+pub const REMOTE_BACKENDS: [&str; 11] = [
     "azurerm",
     "consul",
     "cos",
@@ -49,7 +49,7 @@ impl Backend {
                 return Self::Remote("cloud".to_owned());
             }
             for backend in blocks_of_kind(&settings.blocks, "backend") {
-                if REMOTE.contains(&backend.label.as_str()) {
+                if REMOTE_BACKENDS.contains(&backend.label.as_str()) {
                     return Self::Remote(backend.label);
                 }
                 if backend.label == "local" {
@@ -59,6 +59,11 @@ impl Backend {
             }
         }
         Self::Implied
+    }
+
+    /// Whether it is a remote one of these types.
+    pub fn is_one_of(&self, types: &[String]) -> bool {
+        matches!(self, Self::Remote(kind) if types.contains(kind))
     }
 
     /// The file of a workspace's state, counted from the top. Fails if it is outside the folder.

@@ -21,7 +21,7 @@ pub mod test_run;
 pub mod transcript;
 
 pub use adapter::Adapter;
-pub use backend::{Backend, files_behind_plan, out_of_reach, variables_file};
+pub use backend::{Backend, REMOTE_BACKENDS, files_behind_plan, out_of_reach, variables_file};
 pub use constraint::Constraint;
 pub use data_dir::{Dependencies, ProviderBuild};
 pub use lock::{is_locked, locked_states};
