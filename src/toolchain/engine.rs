@@ -12,8 +12,12 @@ pub struct Engine {
 }
 
 /// Keeps an engine from reading the user's CLI configuration and from phoning home.
+pub const ISOLATION: [(&str, &str); 2] = [
+    ("TF_CLI_CONFIG_FILE", "/dev/null"),
+    ("CHECKPOINT_DISABLE", "1"),
+];
+
 pub fn isolated(command: Command) -> Command {
-    command
-        .env("TF_CLI_CONFIG_FILE", "/dev/null")
-        .env("CHECKPOINT_DISABLE", "1")
+    let set = |command: Command, (name, value)| command.env(name, value);
+    ISOLATION.into_iter().fold(command, set)
 }

@@ -8,7 +8,7 @@ use regex::regex;
 use super::engine::{Engine, isolated};
 use super::host::Host;
 use super::sandbox_choice::SandboxChoice;
-use crate::base::text::{is_plain, shorten};
+use crate::base::text::{is_plain, join, shorten};
 use crate::base::{Fault, OrGraderFault, Result, TempDir};
 use crate::sandbox::{Command, Ending, Process};
 use crate::terraform::{Flavour, Release};
@@ -59,6 +59,8 @@ pub struct EngineFinder<'a> {
     pub sandbox: &'a SandboxChoice<'a>,
     /// The engine that made the submission.
     pub writer: Option<&'a Release>,
+    /// The first release that can do the lab. An older one is taken only if it is asked for by name.
+    pub oldest: &'a [u64],
 }
 
 impl EngineFinder<'_> {
@@ -115,7 +117,9 @@ impl EngineFinder<'_> {
             return self.probe(&self.locate(program)?);
         }
         let mut cached = self.host.cache().map_or(Vec::new(), |it| it.engines());
-        cached.retain(|engine| request.accepts(&engine.release));
+        let is_exact = matches!(request, EngineRequest::Release(_));
+        let is_too_old = |it: &Release| !is_exact && it.numbers()[..] < *self.oldest;
+        cached.retain(|engine| request.accepts(&engine.release) && !is_too_old(&engine.release));
         // The pinned releases go first, and then OpenTofu.
         cached.sort_by_key(|Engine { release, .. }| {
             let pinned = self.host.settings.engines.get(release.flavour.name());
@@ -125,7 +129,6 @@ impl EngineFinder<'_> {
             )
         });
         // The cache knows its releases, so an exact match there saves starting those on PATH.
-        let is_exact = matches!(request, EngineRequest::Release(_));
         let is_match = |it: &&Engine| is_exact || self.writer == Some(&it.release);
         if let Some(engine) = cached.iter().find(is_match) {
             return Ok(engine.clone());
@@ -138,6 +141,15 @@ impl EngineFinder<'_> {
         for flavour in flavours {
             let path = self.host.on_path(flavour.name()).next();
             match path.map(|path| self.probe(&path)) {
+                Some(Ok(Engine { release, .. })) if is_too_old(&release) => {
+                    let oldest = join(self.oldest, ".");
+                    let said = tr!(
+                        "The lab needs {oldest} or later, and {release} is older.",
+                        oldest,
+                        release
+                    );
+                    reasons += &format!(" {said}");
+                }
                 Some(Ok(engine)) if !is_exact || request.accepts(&engine.release) => {
                     usable.push(engine)
                 }
@@ -271,6 +283,7 @@ mod tests {
             host,
             sandbox: &SandboxChoice::new(host),
             writer: Some(&writer),
+            oldest: &[],
         };
         let engine = finder.usual().and_then(|usual| match check {
             Some(name) => finder.for_check(name, usual),

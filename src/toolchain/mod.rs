@@ -23,8 +23,8 @@ pub use host::Host;
 use installer::Installer;
 use sandbox_choice::SandboxChoice;
 use staging::Staging;
-pub use tools::Tool;
 use tools::find_tool;
+pub use tools::{Tool, ToolRelease};
 
 use crate::base::{Fault, Listener, Result, interrupt, lock};
 use crate::settings::{SandboxMode, Settings};
@@ -34,15 +34,22 @@ use crate::terraform::{Flavour, Release};
 pub struct Toolchain<'a> {
     pub host: Host<'a>,
     pub sandbox: SandboxChoice<'a>,
-    tools: Mutex<BTreeMap<String, Result<Tool>>>,
+    /// The first release of an engine that will do.
+    oldest_engine: &'a [u64],
+    tools: Mutex<BTreeMap<(String, ToolRelease), Result<Tool>>>,
 }
 
 impl<'a> Toolchain<'a> {
-    pub fn new(settings: &'a Settings, listener: &'a dyn Listener) -> Self {
+    pub fn new(
+        settings: &'a Settings,
+        listener: &'a dyn Listener,
+        oldest_engine: &'a [u64],
+    ) -> Self {
         let host = Host { settings, listener };
         Self {
             host,
             sandbox: SandboxChoice::new(host),
+            oldest_engine,
             tools: Mutex::default(),
         }
     }
@@ -53,6 +60,7 @@ impl<'a> Toolchain<'a> {
             host: self.host,
             sandbox: &self.sandbox,
             writer,
+            oldest: self.oldest_engine,
         }
     }
 
@@ -80,10 +88,11 @@ impl<'a> Toolchain<'a> {
         installed.or_else(|missing| self.install_unless_offline(&names, &missing))
     }
 
-    pub fn tool(&self, name: &str) -> Result<Tool> {
+    pub fn tool(&self, name: &str, release: ToolRelease) -> Result<Tool> {
         let mut known = lock(&self.tools);
-        let tool = known.entry(name.to_owned());
-        tool.or_insert_with(|| find_tool(self.host, name)).clone()
+        let tool = known.entry((name.to_owned(), release));
+        tool.or_insert_with(|| find_tool(self.host, name, release))
+            .clone()
     }
 
     /// Installs the sandbox, the engine and these providers, or all providers if none is named.

@@ -14,10 +14,21 @@ pub struct Tool {
     pub needs: Vec<PathBuf>,
 }
 
+/// Which release of a program will do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ToolRelease {
+    Any,
+    /// The one in the settings, if they name one.
+    Pinned,
+}
+
 /// Installs it, if it is missing and the settings pin a package for it.
-pub fn find_tool(host: Host<'_>, name: &str) -> Result<Tool> {
+pub fn find_tool(host: Host<'_>, name: &str, release: ToolRelease) -> Result<Tool> {
     let settings = host.settings;
-    if let Some(tool) = on_path_setting(&settings.path, name).or_else(|| on_own_path(host, name)) {
+    if (release == ToolRelease::Any || !settings.tools.contains_key(name))
+        && let Some(tool) =
+            on_path_setting(&settings.path, name).or_else(|| on_own_path(host, name))
+    {
         return Ok(tool);
     }
     let missing = |advice: String| {
@@ -34,7 +45,10 @@ pub fn find_tool(host: Host<'_>, name: &str) -> Result<Tool> {
     let prefix = host.cache()?.tool_dir(package);
     if !prefix.is_dir() {
         if settings.offline {
-            return missing(tr!("Install it, or run `iac-grader setup`."));
+            return missing(match release {
+                ToolRelease::Any => tr!("Install it, or run `iac-grader setup`."),
+                ToolRelease::Pinned => tr!("Run `iac-grader setup` with this lab's --lab."),
+            });
         }
         if let Err(fault) = Installer::new(host)?.tool(package) {
             return missing(fault.to_string());
