@@ -9,7 +9,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, to_stdout};
 use crate::base::{CommandError, Listener};
 use crate::learner::current_lab;
-use crate::toolchain::Toolchain;
+use crate::scenario::Grader;
 
 #[derive(Args)]
 pub struct SetupArgs {
@@ -24,7 +24,8 @@ impl SetupArgs {
         overrides.offline = Some(false);
         let (settings, lab) = current_lab(&overrides)?;
         let spinner = Spinner::new();
-        let toolchain = Toolchain::new(&settings, &spinner);
+        let grader = Grader::new(&lab, &settings, &spinner);
+        let toolchain = &grader.toolchain;
         let engine = toolchain.set_up(&lab.providers)?;
 
         let line = |name: &str, path: &Path| format!("  {name:18}{}\n", path.display());
@@ -33,8 +34,9 @@ impl SetupArgs {
         for (name, dir) in toolchain.host.providers()? {
             text += &line(&format!("provider {name}"), &dir);
         }
-        for name in &lab.tools {
-            match toolchain.tool(name) {
+        let context = grader.begin_empty(None)?;
+        for name in lab.programs() {
+            match context.tool(name) {
                 Ok(tool) => text += &line(name, &tool.path),
                 Err(fault) => spinner.warn(&fault.to_string()),
             }

@@ -100,8 +100,10 @@ fn conclude<'a>(
     GradedCheck::ended(check, scenario, outcome, keeps_endings)
 }
 
-/// Settles the files and the engine. Returns the items to repeat for, if there is a `for_each`.
+/// Settles the services, the files and the engine. Returns the items to repeat for, if there is a `for_each`.
 fn prepare(check: &Check, scenario: &mut Scenario<'_>) -> Result<Option<Vec<Value>>> {
+    let lab = scenario.context.lab;
+    scenario.use_services(check.services.iter().map(|index| &lab.services[*index]));
     if let Some(revision) = &check.revision {
         scenario.check_out(revision)?;
     }

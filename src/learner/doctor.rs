@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use crate::base::text::join;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, TempDir};
 use crate::expr::{Expression, Scope};
 use crate::lab::{Action, CommandAction, CommandMode, Edit, ExpectedExit};
 use crate::sandbox::machine;
 use crate::sandbox::machine::{LEAST_ROOM, complaint};
-use crate::scenario::{Context, Scenario};
+use crate::scenario::{Context, Scenario, Servers};
 use crate::settings::SandboxMode;
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
@@ -24,9 +24,12 @@ pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
         (tr!("machine"), machine_is_fit(context)),
         (tr!("sandbox"), sandbox.clone()),
     ];
-    for name in &lab.tools {
-        let path = toolchain.tool(name).map(|it| it.path.display().to_string());
+    for name in lab.programs() {
+        let path = context.tool(name).map(|it| it.path.display().to_string());
         findings.push((name.clone(), path));
+    }
+    if !lab.services.is_empty() {
+        findings.push((tr!("services"), services_start(context)));
     }
     let mut actions = lab.checks.iter().flat_map(|check| &check.actions);
     if lab.providers.is_empty() && !actions.any(Action::needs_engine) {
@@ -49,7 +52,7 @@ pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
 }
 
 fn machine_is_fit(context: &Context<'_>) -> Result<String> {
-    let limits = &context.settings().limits;
+    let limits = &context.lab.limits;
     let folder = context.submission.root();
     let complaints = [
         (machine::room_in(folder) < LEAST_ROOM).then(complaint::full_disk),
@@ -62,6 +65,13 @@ fn machine_is_fit(context: &Context<'_>) -> Result<String> {
         )),
         said => Err(Fault::grader(said)),
     }
+}
+
+fn services_start(context: &Context<'_>) -> Result<String> {
+    let services = Vec::from_iter(&context.lab.services);
+    let home = TempDir::new()?;
+    Servers::start(context, &services, home.path())?.stop()?;
+    Ok(join(services.iter().map(|service| &service.name), ", "))
 }
 
 /// Plans one built-in resource. A `provider` block makes the engine start that provider too.

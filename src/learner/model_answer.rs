@@ -61,10 +61,9 @@ pub fn model_answer(
     let context = grader.begin_empty(None)?;
     let mut scenario = Scenario::new(&context);
     let told = track(listener, &work.lab.id, || -> Result<Vec<Told>> {
-        for actions in [&solution.starter]
-            .into_iter()
-            .chain(&solution.steps[..step])
-        {
+        scenario.perform(&solution.starter)?;
+        scenario.use_services(&context.lab.services);
+        for actions in &solution.steps[..step] {
             scenario.perform(actions)?;
         }
         narrate(&mut scenario, &solution.steps[step])

@@ -63,6 +63,8 @@ impl Scenario<'_> {
                 outcome = outcome.and(job.stop());
             }
         }
+        // A server's end explains whatever else went wrong.
+        outcome = std::mem::take(&mut self.servers).stop().and(outcome);
         self.turn = None;
         outcome
     }

@@ -9,6 +9,7 @@ use super::job::{Job, JobKind, Site};
 use super::programs::{expose_tools, find_program, offer_python, require_called_tools};
 use super::read_watch::ReadWatch;
 use super::scope::Scenario;
+use super::servers::Servers;
 use super::sleep_hold::SleepHold;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
@@ -71,6 +72,10 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     };
     if scenario.turn.is_none() {
         scenario.turn = Some(scenario.context.budget.wait_for_turn()?);
+    }
+    if scenario.servers.is_empty() {
+        let home = site.scratch.services();
+        scenario.servers = Servers::start(scenario.context, &scenario.services, &home)?;
     }
     let journal = scenario.context.journal;
     let watch = journal.map(|journal| ReadWatch::new(site.scratch.folder(), journal));
@@ -216,7 +221,7 @@ fn prepare(
     let dir = mount.unwrap_or(copy.root()).join(copy.resolve(dir)?);
     let learner_s_home = mount.and_then(|root| context.provenance().home_above(root));
     let isolation = context.toolchain.sandbox.isolation()?;
-    let command = Command::confined(&isolation, program, &dir, context.settings());
+    let command = context.command(&isolation, program, &dir);
     let mut command = isolated(command)
         .writing(scratch.writable_around_copy())
         .aliasing(copy.root(), &surroundings.mounted)
@@ -230,7 +235,9 @@ fn prepare(
         .env("GOGC", "300")
         // Checks already run side by side, and Go's idle threads spin.
         .env("GOMAXPROCS", "1");
-    command = offer_python(context, command, scratch)?;
+    command = scenario
+        .servers
+        .serve(offer_python(context, command, scratch)?);
     if scratch.tmp().as_os_str().len() > LONGEST_SOCKET_DIR {
         command = command.env("PLUGIN_UNIX_SOCKET_DIR", ".");
     }

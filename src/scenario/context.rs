@@ -1,7 +1,7 @@
 //! How a grading begins, and what all its checks share.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
@@ -12,11 +12,11 @@ use crate::expr::Scope;
 use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
-use crate::sandbox::Budget;
+use crate::sandbox::{Budget, Command, Isolation};
 use crate::settings::{LearnerId, Settings};
 use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
-use crate::toolchain::{EngineFinder, Toolchain};
+use crate::toolchain::{EngineFinder, Tool, ToolRelease, Toolchain};
 use crate::value::Value;
 
 const MOST_ADAPTATIONS_SHOWN: usize = 50;
@@ -70,7 +70,11 @@ impl<'a> Grader<'a> {
             lab,
             settings,
             listener,
-            toolchain: Toolchain::new(settings, listener),
+            toolchain: Toolchain::new(
+                settings,
+                listener,
+                lab.oldest_engine.as_deref().unwrap_or_default(),
+            ),
             budget: Budget::default(),
             learner: settings.learner.clone(),
             empty: OnceLock::new(),
@@ -138,6 +142,23 @@ impl<'a> Context<'a> {
         shown
             .map(|it| shorten(&self.redactor().text(it), 300))
             .collect()
+    }
+
+    /// A machine's own build of a server or its client may be too old, or in need of files that a
+    /// sandbox hides. So a lab with services gets the pinned ones.
+    pub fn tool(&self, name: &str) -> Result<Tool> {
+        let release = match self.lab.services[..] {
+            [] => ToolRelease::Any,
+            _ => ToolRelease::Pinned,
+        };
+        self.toolchain.tool(name, release)
+    }
+
+    /// A confined command, with the limits of the lab.
+    pub(super) fn command(&self, isolation: &Isolation, program: &Path, dir: &Path) -> Command {
+        let mut command = Command::confined(isolation, program, dir, self.settings());
+        command.limits = self.lab.limits;
+        command
     }
 
     pub fn finder(&self) -> EngineFinder<'_> {

@@ -26,7 +26,10 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
     };
     let of_engine = || {
         lacks_language_feature(context, site, &text)
-            .or_else(|| lacks_state(original, site).filter(|_| job.reads_state()))
+            .or_else(|| {
+                lacks_state(original, site)
+                    .filter(|_| job.reads_state() && !site.has_served_backend())
+            })
             .or_else(|| lacks_windows(original, site))
             .or_else(|| lacks_outside_file(original, site).filter(|_| job.reads_state()))
             .or_else(|| lacks_its_path(context, original, site))

@@ -128,10 +128,13 @@ fn adopt_backend(context: &Context<'_>, engine: &Command, site: &Site) -> Result
         site.dir.join(names::WORKSPACES)?,
     ];
     states.retain(|path| copy.kind(path).is_ok_and(|kind| kind.is_some()));
-    if states
-        .iter()
-        .all(|path| in_use.as_ref().is_ok_and(|it| it == path))
-    {
+    let is_served = site.has_served_backend();
+    let is_harmless = |path: &RelPath| match is_served {
+        // A migration leaves an empty one behind.
+        true => copy.read(path).is_ok_and(|state| state.is_empty()),
+        false => in_use.as_ref().is_ok_and(|it| it == path),
+    };
+    if states.iter().all(is_harmless) {
         return Ok(());
     }
     let files = copy.handle();

@@ -12,7 +12,7 @@ use crate::lab::{CommandMode, ExpectedExit};
 use crate::sandbox::machine::complaint;
 use crate::sandbox::{Command, Ending, ExceededLimit, Process, out_of_time};
 use crate::terraform::plan::PlanSummary;
-use crate::terraform::{output, plan, test_run, transcript};
+use crate::terraform::{Backend, output, plan, test_run, transcript};
 use crate::value::{Origin, Value};
 
 /// What a shell reports for a process that SIGKILL ended.
@@ -25,6 +25,14 @@ pub struct Site {
     pub dir: RelPath,
     /// Set if a trace was asked for.
     pub log: Option<CommandLog>,
+}
+
+impl Site {
+    /// Whether the configuration here keeps its state in one of the check's services.
+    pub fn has_served_backend(&self) -> bool {
+        let served = &self.scratch.surroundings().served_backends;
+        !served.is_empty() && Backend::of(self.scratch.folder(), &self.dir).is_one_of(served)
+    }
 }
 
 pub enum JobKind {

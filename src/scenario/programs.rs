@@ -55,7 +55,7 @@ const GIT_ENVIRONMENT: [(&str, &str); 6] = [
 /// A relative path with a slash leads into the copy. Any other name is a tool's.
 pub fn find_program(context: &Context<'_>, site: &Site, name: &str) -> Result<PathBuf> {
     if !name.contains('/') || name.starts_with('/') {
-        return Ok(context.toolchain.tool(name)?.path);
+        return Ok(context.tool(name)?.path);
     }
     let copy = site.scratch.folder();
     let path = site.dir.join(name)?;
@@ -114,7 +114,7 @@ pub fn expose_tools(
     // Those that the sandbox would hide get a link in a folder on the command's `PATH`.
     let links = scratch.new_private_path("tools");
     for name in names {
-        if let Ok(Tool { path, needs }) = context.toolchain.tool(name)
+        if let Ok(Tool { path, needs }) = context.tool(name)
             && !needs.is_empty()
         {
             std::fs::create_dir_all(&links).could_not("make a folder for tools")?;
@@ -138,7 +138,7 @@ pub fn require_called_tools(context: &Context<'_>, job: &Job) -> Result<()> {
     for name in &context.lab.tools {
         let mut lines = text.lines();
         if lines.any(|line| line.contains(name) && complaint.is_match(line)) {
-            context.toolchain.tool(name)?;
+            context.tool(name)?;
         }
     }
     Ok(())

@@ -12,14 +12,15 @@ use super::context::{Context, ProseScope, describe_engine, whole_or_field};
 use super::job::Job;
 use super::redact::Redactor;
 use super::scratch::Scratch;
+use super::servers::Servers;
 use super::surroundings::Surroundings;
-use super::{copy, doubts, mishaps, syntax_error};
+use super::{copy, doubts, mishaps, servers, syntax_error};
 use crate::base::text::{join, shell_word, shorten};
 use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree};
 use crate::git::History;
-use crate::lab::ENGINE;
+use crate::lab::{ENGINE, Service};
 use crate::sandbox::Turn;
 use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
@@ -37,7 +38,11 @@ pub struct Scenario<'a> {
     pub(super) typed_commands: Vec<(RelPath, Vec<String>)>,
     /// Empty unless a trace was asked for.
     pub(super) log: CommandLog,
-    /// Declared after the jobs, so that their processes end before the folder goes.
+    /// Those that its commands can talk to.
+    pub(super) services: Vec<&'a Service>,
+    /// They run from its first command until it has finished.
+    pub(super) servers: Servers<'a>,
+    /// Declared after the jobs and servers, so that their processes end before the folder goes.
     files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
     revision: Option<Arc<Scratch>>,
@@ -85,6 +90,8 @@ impl<'a> Scenario<'a> {
             jobs: Vec::new(),
             typed_commands: Vec::new(),
             log: CommandLog::default(),
+            services: Vec::new(),
+            servers: Servers::default(),
             files: CurrentFiles::Original,
             revision: None,
             runs_commands: false,
@@ -112,6 +119,8 @@ impl<'a> Scenario<'a> {
             typed_commands: Vec::new(),
             log: CommandLog::default(),
             turn: None,
+            services: self.services.clone(),
+            servers: Servers::default(),
             revision: self.revision.clone(),
             files,
             ..*self
@@ -160,7 +169,11 @@ impl<'a> Scenario<'a> {
         let submission = self.context.submission;
         let mut needed = Vec::from_iter(finding.file.iter().flat_map(RelPath::new));
         // After any other command, the copy has what the check itself has made.
-        if let Some(first) = self.jobs.first().filter(|job| job.reads_state()) {
+        if let Some(first) = self
+            .jobs
+            .first()
+            .filter(|job| job.reads_state() && !job.site().has_served_backend())
+        {
             needed.extend(files_behind_plan(submission, &first.site().dir));
             needed.retain(|path| !self.folder().is_file(path).unwrap_or(false));
         }
@@ -226,6 +239,11 @@ impl<'a> Scenario<'a> {
         Ok(())
     }
 
+    /// For this scenario and those that continue it.
+    pub fn use_services(&mut self, services: impl IntoIterator<Item = &'a Service>) {
+        self.services.extend(services);
+    }
+
     pub(super) fn engine(&self) -> Result<Engine> {
         match &self.engine {
             Some(engine) => Ok(engine.clone()),
@@ -269,6 +287,7 @@ impl<'a> Scenario<'a> {
         let mut scratch = Scratch::empty(self.context)?;
         if let CurrentFiles::Inherited(earlier) = &self.files {
             copy::export(earlier.folder(), scratch.folder().root())?;
+            servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
             scratch.leave_out(earlier.folder().left_out().clone());
             let is_for_this_engine = |it: &Arc<Surroundings>| {
                 let own = self.engine.as_ref().map(|engine| &engine.release);
@@ -283,8 +302,13 @@ impl<'a> Scenario<'a> {
         }
         if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
             let engine = || self.engine_to_adapt_to();
-            let arranged =
-                Surroundings::arrange(self.context, self.original(), scratch.folder(), engine)?;
+            let arranged = Surroundings::arrange(
+                self.context,
+                self.original(),
+                scratch.folder(),
+                &self.services,
+                engine,
+            )?;
             scratch.surround(Arc::new(arranged));
         }
         let scratch = Arc::new(scratch);

@@ -4,6 +4,7 @@
 //! work/NAME/   the copy, under the name of the learner's folder
 //! home/        HOME, where `~/NAME` is a link to the copy
 //! tmp/         TMPDIR, and saved plans
+//! services/    what its servers keep
 //! hold-1/ ...  the grader's own files
 //! ```
 //!
@@ -95,6 +96,10 @@ impl Scratch {
 
     pub fn tmp(&self) -> PathBuf {
         self.dir.path().join("tmp")
+    }
+
+    pub fn services(&self) -> PathBuf {
+        self.dir.path().join("services")
     }
 
     /// An unused path for a command to write, where no reader will come across it.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-
 use super::stand_ins::ProviderStandIns;
 use crate::base::Result;
 use crate::files::{Folder, Located, RelPath, Tree};
+use crate::lab::Service;
 use crate::sandbox::{Command, Isolation};
 use crate::terraform::names::ConfigName;
 use crate::terraform::{Adapter, Release, Relocation, config, requirements};
@@ -22,6 +22,8 @@ pub struct Surroundings {
     /// The engine that the copy was adapted to.
     pub engine: Option<Release>,
     pub stand_ins: ProviderStandIns,
+    /// The types of the backends that stay in force, since a service plays them.
+    pub served_backends: Vec<String>,
 }
 
 impl Surroundings {
@@ -30,9 +32,14 @@ impl Surroundings {
         context: &Context<'_>,
         original: &Folder,
         copy: &Folder,
+        services: &[&Service],
         engine: impl FnOnce() -> Result<Option<Release>>,
     ) -> Result<Self> {
-        let mut surroundings = Self::default();
+        let backends = services.iter().filter_map(|it| it.backend.clone());
+        let mut surroundings = Self {
+            served_backends: backends.collect(),
+            ..Self::default()
+        };
         surroundings.place(context, copy)?;
 
         let mut files = copy.work_files()?;
@@ -48,6 +55,7 @@ impl Surroundings {
             copy,
             engine: surroundings.engine.as_ref(),
             provenance: context.provenance(),
+            served_backends: &surroundings.served_backends,
             adaptations: Vec::new(),
         };
         let mut required = Vec::new();
@@ -104,7 +112,10 @@ fn typical_command(context: &Context<'_>, copy: &Path) -> Command {
     // A sandbox that does not work is reported when a command starts.
     let isolation = context.toolchain.sandbox.isolation();
     let isolation = isolation.unwrap_or(Isolation::Off);
-    let command = Command::confined(&isolation, copy, copy, context.settings()).writing(copy);
+    let mut command = context.command(&isolation, copy, copy).writing(copy);
+    if !context.lab.services.is_empty() {
+        command = command.reading_own_binary();
+    }
     match context.toolchain.host.cache() {
         Ok(cache) => command.reading(cache.root),
         Err(_) => command,

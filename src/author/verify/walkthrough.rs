@@ -18,7 +18,8 @@ impl<'a> Walkthrough<'a> {
     }
 
     pub fn up_to(steps: usize, context: &'a Context<'a>, solution: &Solution) -> Result<Self> {
-        let starter = continued(&Scenario::new(context), "the starter", &solution.starter)?;
+        let mut starter = continued(&Scenario::new(context), "the starter", &solution.starter)?;
+        starter.use_services(&context.lab.services);
         let mut stages = vec![starter];
         for (index, actions) in solution.steps.iter().enumerate().take(steps) {
             let what = format!("the solution of {}", context.lab.steps[index].id);
