@@ -6,10 +6,24 @@ pub const EXIT_CODES: &str = "\nExit codes: 0 everything passed; 1 something fai
 
 #[derive(Debug, Clone, Copy)]
 pub enum Exit {
-    Passed = 0,
-    Failed = 1,
-    Invalid = 2,
-    CouldNotGrade = 3,
+    Passed,
+    Failed,
+    Invalid,
+    CouldNotGrade,
+    /// Whatever the learner's shell exited with.
+    OfShell(u8),
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::Failed => 1,
+            Self::Invalid => 2,
+            Self::CouldNotGrade => 3,
+            Self::OfShell(code) => code,
+        }
+    }
 }
 
 impl From<Status> for Exit {

@@ -20,6 +20,7 @@ mod reporting;
 mod reset;
 mod schema;
 mod setup;
+mod shell;
 mod solution;
 mod start;
 mod verify;
@@ -58,6 +59,9 @@ enum CliCommand {
     /// Lay out a lab in a new folder
     #[command(after_help = examples(&[("start LAB", ""), ("start LAB ~/course/week-1 --lang ja", ""), ("start LAB --learner ada", "a lab with variants")]))]
     Start(start::StartArgs),
+    /// Open a shell with the lab's engine, tools and services
+    #[command(after_help = examples(&[("shell", ""), ("shell -c 'tofu plan'", "one command")]))]
+    Shell(shell::ShellArgs),
     /// Show what to do in a step
     #[command(after_help = examples(&[("task", "the step that you are on"), ("task 2", "")]))]
     Task(lesson::StepArgs),
@@ -173,7 +177,7 @@ pub fn run() -> ExitCode {
             Exit::CouldNotGrade
         }
     };
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit.code())
 }
 
 impl CliCommand {
@@ -185,6 +189,7 @@ impl CliCommand {
         match self {
             Self::Labs(args) => args.run(),
             Self::Start(args) => args.run(),
+            Self::Shell(args) => args.run(),
             Self::Task(args) => args.task(),
             Self::Hint(args) => args.hint(),
             Self::Watch(args) => args.run(),

@@ -31,10 +31,13 @@ impl ResetArgs {
             return Err(locate::not_in_a_lab().into());
         }
         let reset = Reset::prepare(&work, self.all, &Spinner::new())?;
-        if let Some(copy) = &reset.set_aside {
+        let copies = Vec::from_iter(reset.set_aside.iter().chain(&reset.services_set_aside));
+        if !copies.is_empty() {
             let mut page = new_page();
             page.line(&tr!("Your present work has been put aside, in:"));
-            page.command(&copy.to_string_lossy());
+            for copy in copies {
+                page.command(&copy.to_string_lossy());
+            }
             print(page)?;
         }
         let folder = top.display();

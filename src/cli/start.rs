@@ -79,6 +79,12 @@ impl StartArgs {
         page.gap();
         page.line(&tr!("Next:"));
         page.command(&format!("cd {}", shell_word(&folder)));
+        if !grader.lab.services.is_empty() {
+            page.command(&format!(
+                "iac-grader shell    # {}",
+                tr!("do the lab in there")
+            ));
+        }
         page.command(&format!("iac-grader task     # {}", tr!("what to do")));
         page.command(&format!(
             "iac-grader watch    # {}",

@@ -4,6 +4,7 @@ mod checkpoint;
 mod coach;
 mod contents;
 mod doctor;
+mod exports;
 mod fingerprint;
 mod labs;
 mod lesson;
@@ -13,6 +14,7 @@ mod pack;
 mod progress;
 mod requests;
 mod reset;
+mod service_store;
 mod shell;
 mod start;
 mod steps;
@@ -22,6 +24,7 @@ mod work;
 
 pub use coach::lesson_of;
 pub use doctor::examine;
+pub use exports::{export_engine, export_providers};
 pub use labs::known_labs;
 pub use lesson::{Lesson, finished};
 pub use model_answer::{AskedStep, model_answer, write_model_answer};
@@ -31,7 +34,7 @@ pub use requests::{
     CheckPurpose, CheckRequest, LessonAnswer, LessonRequest, WhichWork, serve_as_worker,
 };
 pub use reset::Reset;
-pub use shell::{export_engine, export_providers};
+pub use shell::open_shell;
 pub use start::{start_lab, usual_folder};
 pub use watch::Watcher;
 pub use watch_screen::WatchView;

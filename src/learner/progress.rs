@@ -117,8 +117,17 @@ impl Progress {
 
     /// Where the copies of this folder are kept.
     pub fn checkpoints(&self) -> Result<PathBuf> {
+        self.own_folder_in("checkpoints")
+    }
+
+    /// Where the services of this folder keep their files.
+    pub fn services(&self) -> Result<PathBuf> {
+        self.own_folder_in("services")
+    }
+
+    fn own_folder_in(&self, parent: &str) -> Result<PathBuf> {
         let name = digest(self.folder.as_os_str().as_encoded_bytes());
-        Ok(self.beside_store("checkpoints")?.join(name))
+        Ok(self.beside_store(parent)?.join(name))
     }
 
     /// Where `reset` puts the work that it replaces.

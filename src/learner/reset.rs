@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::checkpoint::private_copy;
 use super::contents::Contents;
 use super::progress::{Progress, ProgressLock};
+use super::service_store;
 use super::start::make_starter_in;
 use super::work::Work;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
@@ -18,6 +19,8 @@ use crate::terraform::locked_states;
 pub struct Reset {
     /// The copy of the present work. `None` if there is nothing to undo.
     pub set_aside: Option<PathBuf>,
+    /// Where the files of the lab's services went, if those start afresh too.
+    pub services_set_aside: Option<PathBuf>,
     /// The step after which the folder stood as it will again. `None` for the starter.
     pub step: Option<String>,
     present: Contents,
@@ -57,6 +60,9 @@ impl Reset {
                 state
             )));
         }
+        if checkpoint.is_none() {
+            service_store::require_no_shell(&progress)?;
+        }
         let present = Contents::of(folder, folder, &work.lab)?;
         let mut set_aside = None;
         if !present.equals(&wanted) {
@@ -73,6 +79,11 @@ impl Reset {
             set_aside = Some(copy);
         }
 
+        let services_set_aside = match checkpoint {
+            Some(_) => None,
+            None => service_store::set_aside(&progress, &work.lab.id)?,
+        };
+
         let step = checkpoint.as_ref().map(|it| it.step.clone());
         progress.passed = checkpoint
             .as_ref()
@@ -84,6 +95,7 @@ impl Reset {
         progress.checkpoint = checkpoint;
         Ok(Self {
             set_aside,
+            services_set_aside,
             step,
             present,
             wanted,

@@ -1,25 +1,130 @@
-//! Commands that give a learner's own shell the grader's programs.
+//! A shell with a lab's engine, tools and services.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 
-use crate::base::Result;
-use crate::base::text::{join, shell_word};
-use crate::toolchain::Host;
-use crate::toolchain::engine::Engine;
+use regex::regex;
 
-/// `None` if the shell has this engine already.
-pub fn export_engine(host: Host<'_>, engine: &Engine) -> Option<String> {
-    let own = host.on_path(engine.release.flavour.name()).next();
-    if own.and_then(|path| path.canonicalize().ok()) == engine.path.canonicalize().ok() {
-        return None;
+use super::exports::provider_options;
+use super::service_store::ServiceUse;
+use super::work::Work;
+use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
+use crate::sandbox::AttachedCommand;
+use crate::scenario::{Context, port_of, require_bubblewrap};
+use crate::toolchain::engine::ISOLATION;
+
+/// Runs `command`, or else talks to the learner. Returns the shell's exit code.
+pub fn open_shell(
+    work: &Work,
+    command: Option<&str>,
+    listener: &dyn Listener,
+) -> Result<u8, CommandError> {
+    let folder = work.folder()?;
+    let Some(progress) = work.own_progress() else {
+        return Err(CommandError::usage(tr!(
+            "{lab} was not started in {folder}, so nothing there was touched",
+            lab = work.lab.id,
+            folder = work.path.display()
+        )));
+    };
+    let grader = work.grader(listener);
+    let context = grader.begin(folder, None);
+    let links = TempDir::new()?;
+    let shell = bash(&context, links.path(), command)?;
+    if work.lab.services.is_empty() {
+        greet(&context, command, listener);
+        return Ok(shell.run()?);
     }
-    let folder = shell_word(&engine.path.parent()?.to_string_lossy());
-    Some(format!("export PATH={folder}:\"$PATH\""))
+
+    let bwrap = require_bubblewrap(&context)?;
+    let home = progress.services()?;
+    let used = ServiceUse::begin(&context, &home)?;
+    greet(&context, command, listener);
+    let ports = work.lab.services.iter().map(|it| port_of(it, &home));
+    let exit = shell.run_reaching(&bwrap, ports.collect())?;
+    used.end(listener)?;
+    Ok(exit)
 }
 
-/// Has the learner's own `init` take the grader's providers.
-pub fn export_providers(host: Host<'_>) -> Result<String> {
-    let option = |dir: &PathBuf| format!("\"-plugin-dir={}\"", dir.display());
-    let options = join(host.providers()?.values().map(option), " ");
-    Ok(format!("export TF_CLI_ARGS_init={}", shell_word(&options)))
+fn greet(context: &Context<'_>, command: Option<&str>, listener: &dyn Listener) {
+    if command.is_some() {
+        return;
+    }
+    let lab = &context.lab.id;
+    listener.note(&tr!(
+        "This shell has the engine and the tools of {lab}. Leave it with `exit`.",
+        lab
+    ));
+    if !context.lab.services.is_empty() {
+        listener.note(&tr!(
+            "It reaches the lab's services and no other address, so no command can touch a real account. What you store in them is kept."
+        ));
+    }
+}
+
+/// It reads none of the learner's start-up files, which could bring their own account back.
+fn bash(context: &Context<'_>, links: &Path, command: Option<&str>) -> Result<AttachedCommand> {
+    let program = context.toolchain.host.on_path("bash").next();
+    let mut args = Vec::from_iter(["--noprofile", "--norc"].map(OsString::from));
+    args.extend(command.into_iter().flat_map(|it| ["-c".into(), it.into()]));
+    let top = context.submission.root();
+    let here = std::env::current_dir()
+        .ok()
+        .filter(|it| it.starts_with(top));
+    Ok(AttachedCommand {
+        program: program.unwrap_or_else(|| "/bin/bash".into()),
+        args,
+        dir: here.unwrap_or(top.to_owned()),
+        env: environment(context, links)?,
+    })
+}
+
+fn environment(context: &Context<'_>, links: &Path) -> Result<Vec<(OsString, OsString)>> {
+    // Any other might name an account, a profile or a proxy.
+    let is_kept = regex!(
+        r"(?x) ^ ( HOME | USER | LOGNAME | TZ | TMPDIR | LANG | LANGUAGE | LC_\w+ | XDG_\w+ | IAC_GRADER_\w+
+        | TERM | TERMINFO | COLORTERM | NO_COLOR | DISPLAY | WAYLAND_DISPLAY | EDITOR | VISUAL | PAGER ) $"
+    );
+    let mut env = Vec::from_iter(std::env::vars_os());
+    env.retain(|(name, _)| is_kept.is_match(&name.to_string_lossy()));
+    env.push(("PATH".into(), search_path(context, links)?));
+
+    let options = provider_options(context.toolchain.host)?;
+    let prompt = format!(r"({}) \w\$ ", plain_name(&context.lab.id));
+    // With its default settings, bash would cut the learner's own history down to 500 lines.
+    let ours = [
+        ("TF_CLI_ARGS_init", options.as_str()),
+        ("PS1", &prompt),
+        ("HISTFILE", ""),
+    ];
+    let of_services = context.lab.services.iter().flat_map(|it| &it.env);
+    let of_services = of_services.map(|(name, value)| (name.as_str(), value.as_str()));
+    let added = ISOLATION.into_iter().chain(ours).chain(of_services);
+    env.extend(added.map(|(name, value)| (name.into(), value.into())));
+    Ok(env)
+}
+
+/// bash runs what it finds in a prompt, and a lab's id is the name of any folder.
+fn plain_name(name: &str) -> String {
+    regex!(r"[^\w.-]").replace_all(name, "-").into_owned()
+}
+
+/// The learner's own, after a folder of links to the lab's programs.
+fn search_path(context: &Context<'_>, links: &Path) -> Result<OsString> {
+    let engine = context.engine()?;
+    let own_binary = std::env::current_exe().could_not("find the grader's binary")?;
+    let mut programs: Vec<(&str, PathBuf)> = vec![
+        (engine.release.flavour.name(), engine.path),
+        (env!("CARGO_PKG_NAME"), own_binary),
+    ];
+    for name in &context.lab.tools {
+        programs.push((name, context.tool(name)?.path));
+    }
+    for (name, path) in BTreeMap::from_iter(programs) {
+        symlink(path, links.join(name)).could_not("link to a tool")?;
+    }
+    let own = std::env::var_os("PATH").unwrap_or_else(|| context.settings().path.clone().into());
+    Ok([links.as_os_str(), &own].join(":".as_ref()))
 }

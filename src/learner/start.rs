@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::exports::{export_engine, export_providers};
 use super::progress::Progress;
-use super::shell::{export_engine, export_providers};
+use super::service_store;
 use crate::base::{
     CommandError, Fault, Listener, OrGraderFault, Result, atomic, interrupt, require_empty, track,
 };
@@ -53,6 +54,9 @@ pub fn start_lab(
             )));
         }
         shell_commands = lay_out(grader, &starter(grader.lab)?, dir)?;
+        // Earlier work at the same path may have left some.
+        let earlier = Progress::new(dir, grader.lab, grader.settings);
+        service_store::set_aside(&earlier, &grader.lab.id)?;
     }
 
     let mut fresh = Progress::new(dir, grader.lab, grader.settings);
@@ -137,7 +141,8 @@ fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<St
     let context = grader.begin_empty(None)?;
     let scenario = make(&context, starter, grader.listener)?;
     // Even with nothing to apply yet, the learner is about to need an engine.
-    let engine = (!lab.providers.is_empty()).then(|| context.engine());
+    // In a lab with services, `shell` provides it.
+    let engine = (!lab.providers.is_empty() && lab.services.is_empty()).then(|| context.engine());
     interrupt::check()?;
 
     let staged = stage(&scenario, dir, &dir.join(STAGING));
