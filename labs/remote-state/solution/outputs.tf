@@ -1,0 +1,3 @@
+output "database_id" {
+  value = terraform_data.database.id
+}
