@@ -93,3 +93,16 @@ fn the_commands_for_ci_and_for_a_class_work() {
         world.get("graded/grades.csv")
     );
 }
+
+#[test]
+fn the_service_in_the_guide_stores_a_state() {
+    let world = World::empty();
+    let example = blocks(include_str!("../../docs/services.md"), "toml")[0];
+    let lab = world.lab(&format!("{example}\n[step.store]\ntitle = 'S'"));
+    let resource = "resource \"terraform_data\" \"a\" {}";
+    world.write("main.tf", resource);
+    world.check(&["--lab", &lab]).misses(&["store"]);
+    let backend = "backend \"s3\" {\nbucket = \"states\"\nkey = \"terraform.tfstate\"\nregion = \"eu-west-3\"\n}";
+    world.write("backend.tf", format!("terraform {{\n{backend}\n}}"));
+    world.check(&["--lab", &lab]).passes();
+}

@@ -9,6 +9,8 @@ struct Learner {
     world: World,
     /// The lines that `start` printed to give a shell the engine and its provider mirror.
     exports: String,
+    /// Whether it told them to work in `iac-grader shell`.
+    uses_shell: bool,
 }
 
 impl Learner {
@@ -18,7 +20,12 @@ impl Learner {
         let said = world.says(0, &["start", lab, "../work"]);
         let exports = said.lines().filter(|it| it.trim().starts_with("export "));
         let exports = Vec::from_iter(exports).join("\n");
-        Self { world, exports }
+        let uses_shell = said.contains("iac-grader shell");
+        Self {
+            world,
+            exports,
+            uses_shell,
+        }
     }
 
     fn types(&self, commands: &str) -> String {
@@ -46,13 +53,18 @@ impl Learner {
             assert_eq!(self.code_in_hints(step, language), code);
         }
         assert!(code.lines().all(|line| line.len() <= 80), "{code}");
-        self.types(&code)
+        if !self.uses_shell {
+            return self.types(&code);
+        }
+        // With job control, as on a terminal.
+        self.world.put("pasted", format!("set -m\n{code}\n"));
+        self.types("iac-grader shell <~/pasted")
     }
 }
 
 fn hints_solve(lab: &str, steps: usize, engine: &'static str) {
     let learner = Learner::starts(lab, engine);
-    assert_holds(&learner.exports, &["-plugin-dir="]);
+    assert!(learner.uses_shell || learner.exports.contains("-plugin-dir="));
     for step in 1..=steps {
         let screen = learner.pastes_hints(step);
         let (exit, report) = learner
@@ -88,6 +100,11 @@ fn they_solve_state_refactor_with_either_form_of_the_removed_block() {
 #[test]
 fn they_solve_state_hygiene() {
     hints_solve("state-hygiene", 5, TOFU);
+}
+
+#[test]
+fn they_solve_remote_state_in_its_shell() {
+    hints_solve("remote-state", 5, TERRAFORM);
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub fn cache() -> &'static Path {
             .env("PATH", clients.path())
             .assert()
             .success();
-        for lab in ["mini-plan", "state-refactor"] {
+        for lab in ["mini-plan", "state-refactor", "remote-state"] {
             let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
             setup
                 .args(["setup", "--lab", lab])

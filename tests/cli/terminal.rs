@@ -284,3 +284,23 @@ fn watch_ends_on_ctrl_c_and_when_its_terminal_closes() {
     drop(pty);
     wait_until("watch has ended", || watcher.try_wait().unwrap().is_some());
 }
+
+#[test]
+fn in_a_lab_s_shell_ctrl_c_ends_only_the_command_and_grading_works() {
+    let world = World::empty().graded_by(crate::support::TOFU);
+    world.says_to(0, "demo --lab remote-state --mistake none --keep ../work");
+    let terminal = Terminal::open(&world, "C.UTF-8");
+    terminal.press("cd ../work; iac-grader shell . --lab remote-state; echo left=$?\n");
+    terminal.shows("no other address").shows("(remote-state) ");
+    terminal.press("sh -c 'echo started=$$; exec cat'\n");
+    wait_until("the command runs", || {
+        regex::regex!("started=[0-9]").is_match(&terminal.text())
+    });
+    terminal.press("\x03").shows("^C");
+    terminal.press("aws s3 ls\n").shows(" lab-state");
+    terminal
+        .press("iac-grader check . --lab remote-state --step lock\n")
+        .shows("1 of 1 point");
+    terminal.press("exit 5\n").shows("left=5");
+    assert_holds(&terminal.run("echo back"), &["back\nexit=0."]);
+}
