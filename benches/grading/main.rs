@@ -3,6 +3,7 @@
 //! `cargo bench` runs every part; `cargo bench -- speed` runs one.
 
 mod measure;
+mod services;
 mod work;
 
 use std::error::Error;
@@ -45,8 +46,9 @@ struct Args {
 fn main() -> Result {
     let args = Args::parse();
     let bench = Bench::new(args.beside)?;
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 8] = [
         ("labs", labs),
+        ("services", services::measure),
         ("speed", speed),
         ("files", files),
         ("scale", scale),

@@ -11,6 +11,7 @@ use crate::measure::time;
 
 pub const THIS_BUILD: &str = env!("CARGO_BIN_EXE_iac-grader");
 pub const DEFAULT_LAB: &str = "iac-state";
+pub const SERVICE_LAB: &str = "remote-state";
 pub const ENGINES: [&str; 3] = ["tofu@1.9.1", "tofu@1.11.5", "terraform@1.15.5"];
 
 pub struct Bench {
@@ -106,11 +107,13 @@ impl Bench {
     }
 }
 
+/// All but the one with services, which needs a later engine and bubblewrap.
 pub fn built_in_labs() -> Result<Vec<String>> {
     let mut labs = Vec::new();
     for lab in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/labs"))? {
         labs.push(lab?.file_name().to_string_lossy().into_owned());
     }
+    labs.retain(|lab| lab != SERVICE_LAB);
     labs.sort();
     Ok(labs)
 }
