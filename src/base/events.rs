@@ -9,6 +9,9 @@ pub trait Listener: Sync {
     /// The lab that the work has turned out to be for: an id, or a folder.
     fn chose_lab(&self, _address: &str) {}
 
+    /// The bytes so far and in all, or `None` once the download has ended.
+    fn downloaded(&self, _bytes: Option<(u64, u64)>) {}
+
     fn expect_tasks(&self, _count: usize) {}
 
     fn started(&self, _task: &str) {}

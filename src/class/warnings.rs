@@ -78,6 +78,10 @@ impl Listener for Overhearing<'_> {
         }
     }
 
+    fn downloaded(&self, bytes: Option<(u64, u64)>) {
+        self.listener.downloaded(bytes);
+    }
+
     fn expect_tasks(&self, count: usize) {
         self.listener.expect_tasks(count);
     }

@@ -11,7 +11,6 @@ use crate::grade::Status;
 use crate::learner::{current_lab, examine, export_engine, export_providers};
 use crate::render::page::{mark, pad, widest};
 use crate::scenario::Grader;
-use crate::toolchain::Conda;
 
 #[derive(Args)]
 pub struct DoctorArgs {
@@ -44,10 +43,10 @@ impl DoctorArgs {
         let host = grader.toolchain.host;
         if findings.iter().any(|(_, finding)| finding.is_err()) {
             let lab = lab.address();
-            page.line(&match Conda::find(host) {
-            Ok(_) => tr!("To install what is missing, run `iac-grader setup --lab {lab}`.", lab),
-            Err(_) => tr!("Install micromamba (or mamba, conda or pixi), and then run `iac-grader setup --lab {lab}`.", lab),
-        });
+            page.line(&tr!(
+                "To install what is missing, run `iac-grader setup --lab {lab}`.",
+                lab
+            ));
             print(page)?;
             return Ok(Exit::CouldNotGrade);
         }

@@ -52,6 +52,7 @@ impl SettingsArgs {
             offline: is_offline_given.then_some(self.offline),
             cache_dir: variable("IAC_GRADER_CACHE_DIR"),
             provider_mirror: variable("IAC_GRADER_PROVIDER_MIRROR"),
+            micromamba_url: given(&std::env::var("IAC_GRADER_MICROMAMBA_URL").ok()),
             ..Overrides::default()
         }
     }

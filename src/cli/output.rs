@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crossterm::cursor::MoveTo;
 use crossterm::terminal::{Clear, ClearType};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::text::defuse;
 use crate::base::{Listener, OrGraderFault, Result, lock};
@@ -68,7 +68,10 @@ pub fn warn(warning: &str) {
 /// One line that shows what is running. It is drawn only on a terminal and only once a task has
 /// started. Dropping it leaves no trace.
 pub struct Spinner {
+    screen: MultiProgress,
     bar: ProgressBar,
+    /// A second line, while there is one.
+    download: Mutex<Option<ProgressBar>>,
     running: Mutex<Vec<String>>,
     ticking: Once,
 }
@@ -84,12 +87,11 @@ impl Spinner {
     }
 
     fn drawn_as(template: &str) -> Self {
-        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            bar.set_style(style);
-        }
+        let screen = MultiProgress::new();
         Self {
-            bar,
+            bar: screen.add(styled_bar(template)),
+            screen,
+            download: Mutex::default(),
             running: Mutex::default(),
             ticking: Once::new(),
         }
@@ -112,6 +114,14 @@ impl Spinner {
     }
 }
 
+fn styled_bar(template: &str) -> ProgressBar {
+    let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style);
+    }
+    bar
+}
+
 impl Listener for Spinner {
     fn note(&self, note: &str) {
         self.bar.suspend(|| to_stderr(note));
@@ -119,6 +129,22 @@ impl Listener for Spinner {
 
     fn warn(&self, warning: &str) {
         self.bar.suspend(|| warn(warning));
+    }
+
+    fn downloaded(&self, bytes: Option<(u64, u64)>) {
+        let mut download = lock(&self.download);
+        let Some((done, total)) = bytes else {
+            *download = None;
+            return;
+        };
+        let new = || {
+            self.screen
+                .add(styled_bar("{bar:24} {bytes} / {total_bytes}"))
+        };
+        download.get_or_insert_with(new).update(|bar| {
+            bar.set_len(total);
+            bar.set_pos(done);
+        });
     }
 
     fn expect_tasks(&self, count: usize) {

@@ -21,8 +21,9 @@ impl SetupArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides();
         // Being offline only keeps other commands from installing.
-        overrides.offline = Some(false);
-        let (settings, lab) = current_lab(&overrides)?;
+        let is_told_offline = overrides.offline.replace(false) == Some(true);
+        let (mut settings, lab) = current_lab(&overrides)?;
+        settings.micromamba.is_off_limits = is_told_offline;
         let spinner = Spinner::new();
         let grader = Grader::new(&lab, &settings, &spinner);
         let toolchain = &grader.toolchain;

@@ -7,9 +7,10 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use clap::ValueEnum;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use super::keys::{ENGINES, KEYS, LIMITS};
+use super::keys::{ENGINES, KEYS, LIMITS, MICROMAMBA};
 use super::lab_choice::LabChoice;
 use super::learner_id::LearnerId;
 use super::providers::read_provider;
@@ -41,6 +42,7 @@ pub struct Settings {
     /// Whether `auto` must stop, and not go on with a warning, when no sandbox works.
     pub must_confine: bool,
     pub bubblewrap: String,
+    pub micromamba: MicromambaSource,
     pub path: String,
     pub readable: Vec<PathBuf>,
     /// Pinned versions, by name.
@@ -49,6 +51,17 @@ pub struct Settings {
     /// The conda package, as `name=version`, for each program.
     pub tools: BTreeMap<String, String>,
     pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct MicromambaSource {
+    pub version: String,
+    /// With `{version}` and `{platform}` still in it.
+    pub url: String,
+    /// By platform, in lower case.
+    pub sha256: BTreeMap<String, String>,
+    /// Set by `setup --offline`, which still installs with a client that is there.
+    pub is_off_limits: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -108,9 +121,15 @@ impl Settings {
         set(&mut self.sandbox, file, "sandbox", sandbox_mode);
         set(&mut self.bubblewrap, file, "bubblewrap", version);
         set(&mut self.readable, file, "readable", paths);
-        set(&mut self.path, file, "path", |it| {
-            it.str().map(String::from)
-        });
+        set(&mut self.path, file, "path", string);
+        if let Some(table) = file.get("micromamba").and_then(|it| it.record(MICROMAMBA)) {
+            let source = &mut self.micromamba;
+            set(&mut source.version, table, "version", version);
+            set(&mut source.url, table, "url", string);
+            source
+                .sha256
+                .extend(table.entries("sha256").iter().filter_map(sha256));
+        }
 
         if let Some(engines) = file.get("engines").and_then(|it| it.record(ENGINES)) {
             self.engines
@@ -164,6 +183,18 @@ fn set<S: From<T>, T>(
     if let Some(value) = table.get(key).and_then(read) {
         *setting = value.into();
     }
+}
+
+fn string(item: &Item) -> Option<String> {
+    item.str().map(String::from)
+}
+
+fn sha256((platform, hash): &(Item, Item)) -> Option<(String, String)> {
+    let digits = hash.str()?.trim().to_lowercase();
+    if !regex!("^[0-9a-f]{64}$").is_match(&digits) {
+        return hash.expected("64 hex digits");
+    }
+    Some((platform.name().to_lowercase(), digits))
 }
 
 fn language(item: &Item) -> Option<Language> {

@@ -64,6 +64,11 @@ pub const KEYS: Keys = &[&[
         "The releases that `setup` installs.",
     ),
     optional(
+        "micromamba",
+        Table(MICROMAMBA),
+        "The conda client that is downloaded if none is on PATH.",
+    ),
+    optional(
         "providers",
         Named(&Text),
         "The providers that a submission may use, as `NAME` or `NAMESPACE/NAME`, and their versions.",
@@ -91,6 +96,20 @@ const TITLE: Form = Either(&[Text, Named(&Text)]);
 pub const ENGINES: Keys = &[&[
     optional("tofu", Text, "A release of OpenTofu."),
     optional("terraform", Text, "A release of Terraform."),
+]];
+
+pub const MICROMAMBA: Keys = &[&[
+    optional("version", Text, "Its release, such as `2.5.0-1`."),
+    optional(
+        "url",
+        Text,
+        "Where its binary is. `{version}` and `{platform}` are filled in.",
+    ),
+    optional(
+        "sha256",
+        Named(&Text),
+        "The binary's SHA-256 for each platform, such as `linux-64`.",
+    ),
 ]];
 
 pub const LIMITS: Keys = &[&[

@@ -23,6 +23,7 @@ pub struct Overrides {
     pub offline: Option<bool>,
     pub cache_dir: Option<PathBuf>,
     pub provider_mirror: Option<PathBuf>,
+    pub micromamba_url: Option<String>,
     /// Go by these alone, and look for no settings, progress or marker. That is for CI, where the
     /// current folder may be the learner's.
     pub exclusive: bool,
@@ -113,6 +114,9 @@ impl Overrides {
         settings.lab.is_course_named = self.config.is_some();
         settings.learner.clone_from(&self.learner);
         settings.engine = self.engine.clone().or(settings.engine);
+        if let Some(url) = &self.micromamba_url {
+            settings.micromamba.url.clone_from(url);
+        }
         settings.sandbox = self.sandbox.unwrap_or(settings.sandbox);
         settings.offline = self.offline.unwrap_or(settings.offline);
         settings.cache_dir = self.cache_dir.clone().or(settings.cache_dir);

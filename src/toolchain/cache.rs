@@ -3,6 +3,7 @@
 //! ```text
 //! bubblewrap-0.11.1/bin/bwrap
 //! engines/tofu-1.11.5/tofu
+//! micromamba-2.5.0-1/micromamba, and its downloads in packages/
 //! providers/local-2.9.0/REGISTRY/hashicorp/local/VERSION/PLATFORM/BINARY
 //! tools/nodejs-22.22.3 -> nodejs-22.22.3.files/env
 //! versions/FINGERPRINT -> tofu-1.9.1
@@ -104,6 +105,10 @@ impl Cache {
         self.root.join(format!("bubblewrap-{version}"))
     }
 
+    pub fn micromamba(&self, version: &str) -> PathBuf {
+        self.root.join(format!("micromamba-{version}/micromamba"))
+    }
+
     pub fn has(&self, pin: ProviderPin<'_>) -> bool {
         self.provider_dir(pin).is_dir()
     }
@@ -119,8 +124,25 @@ fn release_in(folder_name: &str) -> Option<Release> {
 }
 
 /// Whether a program is compiled, and no script.
-pub fn is_binary(program: &Path) -> bool {
+fn is_binary(program: &Path) -> bool {
     let mut magic = [0; 4];
     let read = File::open(program).and_then(|mut file| file.read_exact(&mut magic));
-    read.is_ok() && magic == *b"\x7fELF"
+    // Linux's format, and macOS's for one kind of processor and for several.
+    read.is_ok()
+        && matches!(
+            &magic,
+            b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe"
+        )
+}
+
+/// A version manager's shim is a script, or a link to the manager. It needs the user's files and environment.
+pub fn is_shim(program: &Path) -> bool {
+    let name = |path: &Path| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
+    let real = program.canonicalize().unwrap_or_default();
+    !name(&real).starts_with(&name(program)) || !is_binary(&real)
 }

@@ -1,8 +1,10 @@
-//! Installs packages from conda-forge, with whichever client the user has.
+//! Installs packages from conda-forge, with whichever client the user has, or else with micromamba.
 
 use std::path::{Path, PathBuf};
 
 use super::host::Host;
+use super::micromamba;
+use super::staging::Staging;
 use crate::base::text::excerpt;
 use crate::base::{Fault, Result};
 use crate::sandbox::{Command, Ending, Process};
@@ -15,17 +17,26 @@ const CHANNEL: &str = "conda-forge";
 pub struct Conda {
     pub name: &'static str,
     path: PathBuf,
+    /// Where a client of the grader's own keeps its downloads.
+    own_root: Option<PathBuf>,
 }
 
 impl Conda {
-    pub fn find(host: Host<'_>) -> Result<Self> {
+    pub fn find(host: Host<'_>, staging: &Staging) -> Result<Self> {
         for name in CLIENTS {
             if let Some(path) = host.on_path(name).next() {
-                return Ok(Self { name, path });
+                return Ok(Self {
+                    name,
+                    path,
+                    own_root: None,
+                });
             }
         }
-        let clients = CLIENTS.join(", ");
-        Err(Fault::grader(tr!("None of {clients} is on PATH.", clients)))
+        Ok(Self {
+            name: "micromamba",
+            path: micromamba::provide(host, staging)?,
+            own_root: Some(staging.cache.root.join("packages")),
+        })
     }
 
     /// Installs `name=version` packages somewhere in `dir`, and returns their prefix.
@@ -40,7 +51,10 @@ impl Conda {
         }
         let prefix = dir.join("env");
         let create = client(&["create", "--yes", "--quiet", "--override-channels"]);
-        let create = create.args(["--channel", CHANNEL, "--prefix"]);
+        let mut create = create.args(["--channel", CHANNEL, "--prefix"]);
+        if let Some(root) = &self.own_root {
+            create = create.env("MAMBA_ROOT_PREFIX", root);
+        }
         run_installer(&create.args([&prefix]).args(packages))?;
         Ok(prefix)
     }

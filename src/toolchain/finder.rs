@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use regex::regex;
 
+use super::cache::is_shim;
 use super::engine::{Engine, isolated};
 use super::host::Host;
 use super::sandbox_choice::SandboxChoice;
@@ -191,12 +192,14 @@ impl EngineFinder<'_> {
     }
 
     /// Finds out which engine a program is.
-    fn probe(&self, path: &Path) -> Result<Engine> {
+    fn probe(&self, given: &Path) -> Result<Engine> {
         // A sandbox holds the binary itself, and no link to it.
-        let path = fs::canonicalize(path).could_not(format_args!("find {}", path.display()))?;
+        let path = fs::canonicalize(given).could_not(format_args!("find {}", given.display()))?;
         let release = match self.host.cache().ok().and_then(|cache| cache.recall(&path)) {
             Some(release) => release,
-            None => self.ask_version(&path)?,
+            None => self
+                .ask_version(&path)
+                .map_err(|fault| blame_shim(fault, given))?,
         };
         if release.numbers()[..] < OLDEST[..] {
             let [major, minor] = OLDEST;
@@ -239,6 +242,16 @@ impl EngineFinder<'_> {
         }
         Ok(release)
     }
+}
+
+fn blame_shim(fault: Fault, program: &Path) -> Fault {
+    if !is_shim(program) {
+        return fault;
+    }
+    Fault::grader(tr!(
+        "{fault} It looks like a version manager's shim, which cannot run in the sandbox. Give --engine the binary itself, or run `iac-grader setup`.",
+        fault
+    ))
 }
 
 /// Lower is better. An engine older than the writer may lack something that the submission uses.

@@ -1,6 +1,7 @@
 //! Fills the cache. Providers come from the first source that has them: the mirror in the settings,
 //! conda-forge, or the user's own engine and CLI configuration.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ use crate::terraform::{Flavour, Release};
 pub struct Installer<'a> {
     host: Host<'a>,
     staging: Staging,
+    /// Kept, so that a download which fails is tried once.
+    conda: OnceCell<Result<Conda>>,
     /// Why each source that was tried gave nothing.
     troubles: Vec<String>,
 }
@@ -31,6 +34,7 @@ impl<'a> Installer<'a> {
         Ok(Self {
             host,
             staging: Staging::begin(host.cache()?, host.listener)?,
+            conda: OnceCell::new(),
             troubles: Vec::new(),
         })
     }
@@ -92,7 +96,7 @@ impl<'a> Installer<'a> {
     /// Says what is missing, why each source failed, and what to do.
     pub fn give_up(&self, missing: &Fault, alternative: &str) -> Fault {
         let remedy = tr!(
-            "Install micromamba (or mamba, conda or pixi) or {alternative}, then run `iac-grader setup`.",
+            "Mend that, or install {alternative} yourself. Then run `iac-grader setup`.",
             alternative
         );
         let lines = [&[missing.to_string()], &self.troubles[..], &[remedy]];
@@ -119,7 +123,12 @@ impl<'a> Installer<'a> {
     }
 
     fn conda_into(&self, dir: &Path, what: impl Display, packages: &[String]) -> Result<PathBuf> {
-        let conda = Conda::find(self.host)?;
+        let find = || Conda::find(self.host, &self.staging);
+        let conda = self
+            .conda
+            .get_or_init(find)
+            .as_ref()
+            .map_err(Fault::clone)?;
         self.announce(tr!("{what} with {client}", what, client = conda.name));
         conda.install(packages, dir, self.host.settings)
     }

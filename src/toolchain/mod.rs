@@ -7,6 +7,7 @@ pub mod engine;
 mod finder;
 mod host;
 mod installer;
+mod micromamba;
 mod sandbox_choice;
 mod staging;
 mod tools;
@@ -14,7 +15,6 @@ mod tools;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-pub use conda::Conda;
 use damage::damaged_folders;
 use engine::Engine;
 pub use finder::EngineFinder;
@@ -99,7 +99,9 @@ impl<'a> Toolchain<'a> {
     pub fn set_up(&self, providers: &[String]) -> Result<Engine> {
         let settings = self.host.settings;
         self.discard_damaged()?;
-        if settings.sandbox == SandboxMode::Auto && settings.provider_mirror.is_none() {
+        // An image is built with the sandbox off, and later graded in with one.
+        let may_need_bubblewrap = matches!(settings.sandbox, SandboxMode::Auto | SandboxMode::Off);
+        if may_need_bubblewrap && settings.provider_mirror.is_none() {
             // If it cannot be had, Landlock may still do.
             let _ = self.sandbox.bubblewrap(true);
         }

@@ -1,13 +1,14 @@
 //! Adds to the cache. Each thing is prepared aside, and arrives by one rename.
 
 use std::fs::{File, TryLockError};
+use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
 use super::cache::{Cache, ProviderPin};
-use crate::base::{Listener, OrGraderFault, Result, interrupt};
+use crate::base::{Listener, OrGraderFault, Result, atomic, interrupt};
 use crate::terraform::{Flavour, Release};
 
 /// The right to add to the cache, and a place to prepare what is added.
@@ -68,6 +69,12 @@ impl Staging {
             }
             Ok(())
         })
+    }
+
+    /// In place of any damaged one.
+    pub fn add_micromamba(&self, version: &str, binary: &[u8]) -> Result<()> {
+        let path = self.cache.micromamba(version);
+        atomic::fill(&path, 0o755, |file| file.write_all(binary))
     }
 
     /// `install` fills a folder, and returns the conda prefix in it. Scripts there name their

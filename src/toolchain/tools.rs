@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cache::is_binary;
+use super::cache::is_shim;
 use super::host::Host;
 use super::installer::Installer;
 use crate::base::{Fault, Result};
@@ -75,15 +75,9 @@ fn on_path_setting(folders: &str, name: &str) -> Option<Tool> {
     Some(Tool { path, needs })
 }
 
-/// A version manager's shim does not count, since it needs the user's files and environment. It is
-/// a script, or a link to the manager.
 fn on_own_path(host: Host<'_>, name: &str) -> Option<Tool> {
-    let is_no_shim = |path: &PathBuf| {
-        let real_name = path.file_name().unwrap_or_default().to_string_lossy();
-        real_name.starts_with(name) && is_binary(path)
-    };
-    let mut real_paths = host.on_path(name).flat_map(std::fs::canonicalize);
-    real_paths.find(is_no_shim).map(with_libraries)
+    let path = host.on_path(name).find(|path| !is_shim(path))?;
+    path.canonicalize().ok().map(with_libraries)
 }
 
 /// Its libraries lie beside its `bin/`. The rest of that folder may be the user's own, and stays

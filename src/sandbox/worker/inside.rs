@@ -72,6 +72,10 @@ impl Listener for Forwarder {
         Self::tell(Message::ChoseLab(address.to_owned()));
     }
 
+    fn downloaded(&self, bytes: Option<(u64, u64)>) {
+        Self::tell(Message::Downloaded(bytes));
+    }
+
     fn expect_tasks(&self, count: usize) {
         Self::tell(Message::ExpectTasks(count));
     }

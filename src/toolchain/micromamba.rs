@@ -1,0 +1,108 @@
+//! Downloads micromamba, for a machine that has no conda client.
+
+use std::env::consts::{ARCH, OS};
+use std::io::Read;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::host::Host;
+use super::staging::Staging;
+use crate::base::{Fault, Listener, Result, interrupt};
+
+/// Several times its size.
+const MOST_BYTES: u64 = 128 << 20;
+const CHUNK: u64 = 256 << 10;
+const TO_ANSWER: Duration = Duration::from_secs(20);
+const TO_ARRIVE: Duration = Duration::from_mins(20);
+
+/// The path of the pinned release in the cache. It is downloaded if it is not there.
+pub fn provide(host: Host<'_>, staging: &Staging) -> Result<PathBuf> {
+    let source = &host.settings.micromamba;
+    let path = staging.cache.micromamba(&source.version);
+    let platform = conda_platform();
+    let Some(pinned) = source.sha256.get(&platform) else {
+        return Err(Fault::grader(tr!(
+            "The settings pin no micromamba for {platform}.",
+            platform
+        )));
+    };
+    if std::fs::read(&path).is_ok_and(|binary| sha256(&binary) == *pinned) {
+        return Ok(path);
+    }
+    if source.is_off_limits {
+        return Err(Fault::grader(tr!(
+            "No conda client is on PATH, and micromamba is not downloaded while offline."
+        )));
+    }
+    let url = source.url.replace("{version}", &source.version);
+    let url = url.replace("{platform}", &platform);
+    let version = &source.version;
+    host.listener
+        .note(&tr!("Downloading micromamba {version}.", version));
+    let downloaded = download(&url, host.listener);
+    host.listener.downloaded(None);
+    let binary = downloaded.map_err(|reason| {
+        Fault::grader(tr!(
+            "micromamba could not be downloaded from {url}: {reason}. IAC_GRADER_MICROMAMBA_URL can name another address.",
+            url = without_password(&url),
+            reason
+        ))
+    })?;
+    interrupt::check()?;
+    let found = sha256(&binary);
+    if found != *pinned {
+        return Err(Fault::grader(tr!(
+            "What came from {url} is not micromamba {version}, so it was not installed. Its SHA-256 is {found}, and the settings pin {pinned}.",
+            url = without_password(&url),
+            version,
+            found,
+            pinned
+        )));
+    }
+    staging.add_micromamba(version, &binary)?;
+    Ok(path)
+}
+
+fn conda_platform() -> String {
+    let system = if OS == "macos" { "osx" } else { OS };
+    match (system, ARCH) {
+        (_, "x86_64") => format!("{system}-64"),
+        ("osx", "aarch64") => "osx-arm64".to_owned(),
+        _ => format!("{system}-{ARCH}"),
+    }
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// The message may end up in a report.
+fn without_password(url: &str) -> String {
+    regex::regex!("//[^/]*@").replace(url, "//").into_owned()
+}
+
+/// ureq takes a proxy from the usual variables by itself.
+fn download(url: &str, listener: &dyn Listener) -> Result<Vec<u8>, ureq::Error> {
+    // A company's proxy signs with a certificate that only the system's store has.
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .timeout_connect(Some(TO_ANSWER))
+        .timeout_recv_response(Some(TO_ANSWER))
+        .timeout_recv_body(Some(TO_ARRIVE));
+    let body = config.build().new_agent().get(url).call()?.into_body();
+    let total = body.content_length();
+    let mut reader = body.into_with_config().limit(MOST_BYTES).reader();
+    let mut bytes = Vec::new();
+    while interrupt::signal().is_none() && (&mut reader).take(CHUNK).read_to_end(&mut bytes)? > 0 {
+        let done = bytes.len() as u64;
+        listener.downloaded(Some((done, total.unwrap_or(done))));
+    }
+    Ok(bytes)
+}
