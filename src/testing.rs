@@ -150,3 +150,18 @@ pub fn assert_generated(page: &str, text: &str) {
         "refresh {page} with UPDATE_DOCS=1"
     );
 }
+
+/// The machine's own, or else the pinned one, in the cache that all tests share.
+#[cfg(test)]
+pub fn git_program() -> &'static Path {
+    use crate::toolchain::{ToolRelease, Toolchain};
+
+    static GIT: std::sync::LazyLock<std::path::PathBuf> = std::sync::LazyLock::new(|| {
+        let this_test = std::env::current_exe().unwrap();
+        let mut settings = default_settings();
+        settings.cache_dir = this_test.ancestors().nth(3).map(|target| target.join("tmp/cache"));
+        let toolchain = Toolchain::new(&settings, &crate::base::Silent, &[]);
+        toolchain.tool("git", ToolRelease::Any).unwrap().path
+    });
+    &GIT
+}

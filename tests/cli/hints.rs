@@ -29,10 +29,9 @@ impl Learner {
     }
 
     fn types(&self, commands: &str) -> String {
-        let tools = std::env::var("PATH").unwrap();
         let script = format!("set +e; cd ../work\n{}\n{commands}", self.exports);
-        let mut shell = self.world.shell(&format!("PATH=$PATH:$TOOLS; {script}"));
-        shell.envs([("TOOLS", tools.as_str()), ("CHECKPOINT_DISABLE", "1")]);
+        let mut shell = self.world.shell(&script);
+        shell.env("CHECKPOINT_DISABLE", "1");
         printed(&shell.output().unwrap())
     }
 

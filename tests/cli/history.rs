@@ -6,7 +6,7 @@ const NO_STATE: &str = "[check.c]\nuse = 'no-state-in-history'";
 
 fn git(world: &World, commands: &str) {
     let mut shell = world.shell(commands);
-    let path = std::env::var("PATH").unwrap();
+    let path = crate::support::search_path().to_owned();
     shell
         .env("PATH", path)
         .envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "Test")));

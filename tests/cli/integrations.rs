@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::parsers;
-use crate::support::{TOFU_1_9, World, assert_holds, cache, printed};
+use crate::support::{NO_DOWNLOAD, TOFU_1_9, World, assert_holds, cache, printed};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -28,7 +28,7 @@ fn the_gradescope_autograder_grades_an_upload_with_the_course_s_lab() {
     let build = format!(
         "cp -R '{ROOT}/integrations/gradescope' source; cp source/run_autograder .
         ln -s \"$(command -v iac-grader)\" source/; ln -s '{}' source/cache
-        echo \"engine = '{TOFU_1_9}'\" >>source/grader.toml; env -i PATH=/usr/bin:/bin bash source/setup.sh",
+        echo \"engine = '{TOFU_1_9}'\" >>source/grader.toml; env -i PATH=/usr/bin:/bin IAC_GRADER_MICROMAMBA_URL={NO_DOWNLOAD} bash source/setup.sh",
         cache().display()
     );
     let output = world.shell(&build).output().unwrap();
@@ -89,8 +89,6 @@ pub fn run_action_on(
     ] {
         action.env(name, world.beside("home").join(path));
     }
-    // The script needs jq, wherever this machine has it.
-    action.env("PATH", std::env::var_os("PATH").unwrap());
     let inputs = [
         ("WORK", "."),
         ("COURSE", course),

@@ -176,7 +176,6 @@ fn doctor_runs_a_real_plan_or_says_what_to_install() {
         &[
             "✗ engine",
             "Providers are missing",
-            "Install micromamba",
             "iac-grader setup",
         ],
     );

@@ -30,6 +30,7 @@ mod language;
 mod learner;
 mod limits;
 mod lint;
+mod micromamba;
 mod parsers;
 mod points;
 mod portability;

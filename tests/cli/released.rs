@@ -40,7 +40,7 @@ fn with_fields_of(then: &Json, now: &Json) -> Json {
 
 /// The name of a folder's progress file, as Git computes it.
 fn progress_name(folder: &Path) -> String {
-    let hash = duct::cmd!("git", "hash-object", "--stdin").dir("/");
+    let hash = duct::cmd!(crate::support::tool("git"), "hash-object", "--stdin").dir("/");
     hash.stdin_bytes(folder.to_str().unwrap()).read().unwrap() + ".json"
 }
 

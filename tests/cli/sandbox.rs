@@ -45,8 +45,8 @@ impl Trial {
         );
         tcp.set_nonblocking(true).unwrap();
         let port = tcp.local_addr().unwrap().port();
-        let connect =
-            "socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, sockaddr_un(shift)) or exit 1";
+        let connect = "from socket import *; import sys; socket(AF_UNIX).connect(sys.argv[1])";
+        world.offer_python();
         // The provider's parent is the engine, whose own is the grader unless bubblewrap stands between.
         let find_grader =
             "engine=$(cut -d' ' -f4 /proc/$PPID/stat); grader=$(cut -d' ' -f4 /proc/$engine/stat)";
@@ -66,7 +66,7 @@ impl Trial {
             ("mode", format!("chmod 606 {0} && stat -c %a {0} | grep 606", at("home/.ssh/key"))),
             ("link", format!("ln {} linked && grep canary linked", at("home/.ssh/key"))),
             ("tcp", format!("echo x >/dev/tcp/127.0.0.1/{port}")),
-            ("socket", format!("perl -MSocket -e '{connect}' {}", at("home/agent"))),
+            ("socket", format!("python3 -c '{connect}' {}", at("home/agent"))),
         ];
         let mut checks = String::new();
         for (name, probe) in probes {

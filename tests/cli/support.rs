@@ -22,38 +22,63 @@ pub fn cache() -> &'static Path {
     static CACHE: OnceLock<PathBuf> = OnceLock::new();
     CACHE.get_or_init(|| {
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        for engine in ENGINES {
-            let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
-            setup
-                .args(["setup", "--engine", engine])
-                .env("IAC_GRADER_CACHE_DIR", &cache)
-                .assert()
-                .success();
-        }
-        // The tests run with no PATH, so the cache needs bubblewrap even where the system has it.
+        // The tests run with no PATH, so the cache needs all that is not in the system's folders.
         let clients = tempfile::tempdir().unwrap();
         for name in ["micromamba", "mamba", "conda", "pixi"] {
             if let Ok(client) = which::which(name) {
                 symlink(client, clients.path().join(name)).unwrap();
             }
         }
-        assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"))
-            .args(["setup", "--sandbox", "bubblewrap"])
-            .env("IAC_GRADER_CACHE_DIR", &cache)
-            .env("PATH", clients.path())
-            .assert()
-            .success();
-        for lab in ["mini-plan", "state-refactor", "remote-state"] {
+        let setup = |args: &[&str]| {
             let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
-            setup
-                .args(["setup", "--lab", lab])
-                .env("IAC_GRADER_CACHE_DIR", &cache)
-                .assert()
-                .success();
+            setup.env("IAC_GRADER_CACHE_DIR", &cache).env("PATH", clients.path());
+            setup.arg("setup").args(args).assert().success();
+        };
+        for engine in ENGINES {
+            setup(&["--engine", engine]);
+        }
+        for lab in ["mini-plan", "state-hygiene", "state-refactor"] {
+            setup(&["--lab", lab]);
+        }
+        if !cfg!(portable) {
+            setup(&["--lab", "remote-state", "--sandbox", "bubblewrap"]);
         }
         cache
     })
 }
+
+/// The system's programs, and then those that the tests need and it may lack.
+pub fn search_path() -> &'static str {
+    static PATH: OnceLock<String> = OnceLock::new();
+    PATH.get_or_init(|| {
+        let mut path = "/usr/bin:/bin".to_owned();
+        for prefix in fs::read_dir(cache().join("tools")).into_iter().flatten() {
+            let bin = prefix.unwrap().path().join("bin");
+            let name = bin.parent().unwrap().file_name().unwrap().to_string_lossy();
+            if regex::regex!(r"^(git|jq|python)-[0-9.]+$").is_match(&name) {
+                path += &format!(":{}", bin.display());
+            }
+        }
+        // Not /usr/local/bin itself, which may have an engine that a test must not find.
+        let links = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bin");
+        fs::create_dir_all(&links).unwrap();
+        for name in ["git", "jq", "python3"] {
+            let own = Path::new("/usr/local/bin").join(name);
+            if own.exists() {
+                let _ = symlink(own, links.join(name));
+            }
+        }
+        format!("{path}:{}", links.display())
+    })
+}
+
+/// `git`, `jq` or `python3`.
+pub fn tool(name: &str) -> PathBuf {
+    which::which_in(name, Some(search_path()), "/").unwrap()
+}
+
+/// Nothing listens on this port, so no test can download the real micromamba.
+pub const NO_DOWNLOAD: &str = "http://127.0.0.1:1/micromamba";
 
 pub fn binary_of(engine: &str) -> PathBuf {
     let (name, version) = engine.split_once('@').unwrap();
@@ -218,6 +243,7 @@ impl World {
         grader.envs([
             ("PATH", "/nonexistent"),
             ("IAC_GRADER_OFFLINE", "1"),
+            ("IAC_GRADER_MICROMAMBA_URL", NO_DOWNLOAD),
             ("IAC_GRADER_ENGINE", self.engine),
         ]);
         grader
@@ -233,7 +259,7 @@ impl World {
         );
         let bin = Path::new(grader.get_program()).parent().unwrap().display();
         shell
-            .env("PATH", format!("{bin}:/usr/bin:/bin"))
+            .env("PATH", format!("{bin}:{}", search_path()))
             .current_dir(self.beside("home"))
             .args(["-ec", commands]);
         shell
@@ -352,8 +378,10 @@ impl World {
 
     fn processes_with_ids(&self) -> Vec<(String, Pid)> {
         let tmp = self.beside("tmp").canonicalize().unwrap();
+        // macOS has no such folder, so only Linux shows what is left running.
         let processes = fs::read_dir("/proc")
-            .unwrap()
+            .into_iter()
+            .flatten()
             .flatten()
             .map(|entry| entry.path());
         let ours = |process: PathBuf| {
@@ -395,6 +423,12 @@ impl World {
             "step.s.title = 'A step'\n{}",
             lines.collect::<String>()
         ))
+    }
+
+    /// Lets the commands in a sandbox find `python3`, wherever it is.
+    pub fn offer_python(&self) -> &Self {
+        let tools = cache().join("tools");
+        self.settings(&format!("path = '{}'\nreadable = '{}'", search_path(), tools.display()))
     }
 
     pub fn settings(&self, text: &str) -> &Self {

@@ -284,7 +284,7 @@ fn a_missing_program_gives_no_verdict_and_a_misspelt_one_fails() {
     with(r#"command = "slep 15""#).fails("lock.race", "slep");
 
     let python = "[check.c]\ndo = [{ exec = ['sh', '-c', 'python -c pass'] }]";
-    world.try_checks(python).passes();
+    world.offer_python().try_checks(python).passes();
 }
 
 #[test]

@@ -27,16 +27,13 @@ impl Git {
     }
 
     fn run(&self, args: &[&str]) -> String {
-        let env = [
-            ("PATH", std::env::var("PATH").unwrap()),
-            ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
-        ];
-        let git = duct::cmd("git", args)
+        let env = [("GIT_CONFIG_NOSYSTEM", "1")];
+        let git = duct::cmd(crate::testing::git_program(), args)
             .dir(self.0.path())
             .full_env(env)
             .stdout_capture()
             .unchecked();
-        let output = git.run().expect("this test needs git");
+        let output = git.run().unwrap();
         assert!(matches!(output.status.code(), Some(0 | 1)));
         String::from_utf8(output.stdout).unwrap()
     }
