@@ -12,6 +12,11 @@ use rustix::fs::{AtFlags, CWD, linkat};
 use super::fault::{OrGraderFault, Result};
 
 const OPEN_FILES: &str = "/proc/self/fd";
+#[cfg(not(portable))]
+const WITHOUT_A_NAME: i32 = libc::O_TMPFILE;
+/// Without Linux's flag, opening a folder to write just fails.
+#[cfg(portable)]
+const WITHOUT_A_NAME: i32 = 0;
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     fill(path, 0o666, |file| file.write_all(bytes.as_ref()))
@@ -51,10 +56,7 @@ fn replace(
         .prefix(".iac-grader-")
         .permissions(Permissions::from_mode(mode));
     let mut nameless = File::options();
-    nameless
-        .write(true)
-        .mode(mode)
-        .custom_flags(libc::O_TMPFILE);
+    nameless.write(true).mode(mode).custom_flags(WITHOUT_A_NAME);
     // A file that has no name until it is whole leaves nothing behind a kill. Not every file system
     // has such files.
     let whole = match nameless.open(&folder) {
@@ -76,6 +78,7 @@ fn replace(
     Ok(whole.persist(path)?)
 }
 
+#[cfg(not(portable))]
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,10 +18,11 @@ const GRACE: Duration = Duration::from_secs(2);
 
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-pub fn watch() -> Result<()> {
+/// `nohup` has a program ignore the hangup.
+pub fn watch(is_hangup_ignored: bool) -> Result<()> {
     let attempt = "watch for signals";
     let mut watched = vec![SIGINT, SIGTERM, SIGQUIT];
-    watched.extend((!is_ignored(SIGHUP)).then_some(SIGHUP));
+    watched.extend((!is_hangup_ignored).then_some(SIGHUP));
     for signal in &watched {
         signal_hook::flag::register_usize(*signal, Arc::clone(&SIGNAL), *signal as usize)
             .could_not(attempt)?;
@@ -30,14 +31,6 @@ pub fn watch() -> Result<()> {
     // Without this thread, a signal is still seen at the next wait.
     let _ = thread::Builder::new().spawn(move || arrivals.forever().next().map(end_after_grace));
     Ok(())
-}
-
-/// As `nohup` leaves it. Asking with `sigaction` would be `unsafe`.
-fn is_ignored(signal: i32) -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|it| it.strip_prefix("SigIgn:"));
-    let mask = mask.and_then(|hex| u64::from_str_radix(hex.trim(), 16).ok());
-    mask.is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
 }
 
 /// A parser that is busy looks at no flag. Children are gone by then, since each has its own thread.

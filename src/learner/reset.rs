@@ -13,6 +13,7 @@ use super::work::Work;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
 use crate::files::Folder;
 use crate::handin::Marker;
+use crate::sandbox::platform::flush_disk;
 use crate::terraform::locked_states;
 
 /// A reset that is ready, and has changed nothing in the folder yet.
@@ -73,9 +74,7 @@ impl Reset {
             );
             let copy = private_copy(&present, &progress.set_aside()?, &name)?;
             // The copy must be on the disk before the original goes.
-            let opened = std::fs::File::open(&copy);
-            let synced = opened.and_then(|copy| Ok(rustix::fs::syncfs(copy)?));
-            synced.could_not(format_args!("write {}", copy.display()))?;
+            flush_disk(&copy).could_not(format_args!("write {}", copy.display()))?;
             set_aside = Some(copy);
         }
 

@@ -3,18 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use rustix::process::Pid;
+use super::facts::ThreadTimes;
 
 /// A longer gap between two looks means that the grader itself was not running.
 const LONGEST_TICK: Duration = Duration::from_secs(1);
-
-/// What the kernel has counted for one thread.
-#[derive(Clone, Copy, Default)]
-pub struct ThreadTimes {
-    pub running: Duration,
-    /// Ready to run, while the processors were busy.
-    pub waiting: Duration,
-}
 
 pub struct Clock {
     started: Instant,
@@ -62,24 +54,6 @@ impl Clock {
         self.last_sample = self.last_tick;
         self.threads = threads;
     }
-}
-
-/// By thread id. Empty on a kernel that keeps no such counts.
-pub fn thread_times(processes: impl Iterator<Item = Pid>) -> BTreeMap<i32, ThreadTimes> {
-    let of_thread = |thread: std::fs::DirEntry| {
-        let counts = std::fs::read_to_string(thread.path().join("schedstat")).ok()?;
-        let mut counts = counts
-            .split(' ')
-            .flat_map(str::parse)
-            .map(Duration::from_nanos);
-        let times = ThreadTimes {
-            running: counts.next()?,
-            waiting: counts.next()?,
-        };
-        Some((thread.file_name().to_str()?.parse().ok()?, times))
-    };
-    let folders = processes.flat_map(|pid| std::fs::read_dir(format!("/proc/{pid}/task")));
-    folders.flatten().flatten().filter_map(of_thread).collect()
 }
 
 #[cfg(test)]

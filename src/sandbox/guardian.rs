@@ -11,7 +11,7 @@ use std::sync::{LazyLock, Mutex};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::members;
+use super::{members, platform};
 use crate::base::lock;
 
 pub const FLAG: &str = "--guard-sessions";
@@ -36,7 +36,7 @@ impl Drop for GuardedSession {
 }
 
 fn start() -> Option<ChildStdin> {
-    let mut guardian = Command::new("/proc/self/exe");
+    let mut guardian = Command::new(platform::own_binary().ok()?);
     // In a group of its own, it is missed by a kill that is meant for the grader's.
     guardian
         .arg(FLAG)

@@ -9,18 +9,15 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
 
-use rustix::process::{Resource, Rlimit, getrlimit, nice, setrlimit, setsid};
+use rustix::process::{Resource, nice, setsid};
 
-use super::command::{Command, Isolation, Jail};
-use super::launch::{Launch, LaunchResult};
-use super::{bridge, bubblewrap, guardian, landlock, seccomp};
+use super::command::{Command, Jail};
+use super::launch::{Launch, LaunchResult, NICENESS, lower_limit};
+use super::{bridge, guardian, platform};
 
 const FLAG: &str = "--launch-confined";
 /// How the launcher's and bubblewrap's own complaints start.
 const COMPLAINTS: [&str; 2] = ["sandbox: ", "bwrap: "];
-
-/// A third of the usual share. Much less, and a busy machine could push a command past its time limit.
-const NICENESS: i32 = 5;
 
 /// The expression that runs `command` in its jail.
 pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expression> {
@@ -36,8 +33,11 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
         disk: command.limits.total_size.bytes(),
         yields: command.yields,
     };
-    // This path stays good even if an upgrade has replaced the binary meanwhile.
-    let launcher = duct::cmd!("/proc/self/exe", FLAG, serde_json::to_string(&launch)?);
+    let launcher = duct::cmd!(
+        platform::own_binary()?,
+        FLAG,
+        serde_json::to_string(&launch)?
+    );
     Ok(launcher.dir("/").full_env::<_, &str, &str>([]))
 }
 
@@ -71,44 +71,12 @@ fn launch_from(argument: &OsStr) -> LaunchResult<Infallible> {
     // A session is a process group as well, and has no terminal to type into.
     setsid()?;
     if launch.yields {
-        // Linux may share time out by session first. Failing here costs only speed.
-        let _ = std::fs::write("/proc/self/autogroup", NICENESS.to_string());
+        // Failing here costs only speed.
         let _ = nice(NICENESS);
     }
-    // Not the address space, because Go reserves far more of it than it uses.
-    lower_limit(Resource::Data, launch.memory)?;
     lower_limit(Resource::Fsize, launch.disk)?;
     lower_limit(Resource::Core, 0)?;
-
-    let mut program = std::process::Command::new(&launch.program);
-    program.args(&launch.args).envs(launch.env.clone());
-    program.current_dir(&launch.dir);
-    match &launch.jail.isolation {
-        Isolation::Bubblewrap(bwrap) => {
-            seccomp::keep_in_session()?;
-            seccomp::close_kernel()?;
-            program = bubblewrap::command(bwrap, &launch)?;
-        }
-        Isolation::Landlock => {
-            landlock::confine(&launch.jail)?;
-            seccomp::keep_in_session()?;
-            seccomp::close_kernel()?;
-            seccomp::stand_in_for_namespaces()?;
-        }
-        // This only tidies up, and `off` has to work where there is no seccomp.
-        Isolation::Off => {
-            let _ = seccomp::keep_in_session();
-        }
-    }
+    let mut program = platform::confine(&launch)?;
     let error = program.exec();
     Err(format!("cannot run {}: {error}", program.get_program().display()).into())
-}
-
-fn lower_limit(resource: Resource, wanted: u64) -> LaunchResult {
-    let limit = Some(wanted.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-    let both = Rlimit {
-        current: limit,
-        maximum: limit,
-    };
-    Ok(setrlimit(resource, both)?)
 }

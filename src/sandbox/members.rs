@@ -2,10 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use nix::unistd::getsid;
 use rustix::io::Errno;
 use rustix::process::{
     Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, waitpgid, waitpid,
 };
+
+use super::platform;
 
 /// A process that is stuck in the kernel must not hold up the report for ever.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -18,28 +21,20 @@ pub struct SessionMember {
 
 /// The processes in the session that `leader` began.
 pub fn of(leader: Pid) -> Vec<SessionMember> {
-    let member = |entry: std::fs::DirEntry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        // Far cheaper than reading each process's files. rustix's `getsid` cannot return the 0 of a
+    let member = |pid: Pid| {
+        // Far cheaper than asking for each process's usage. rustix's `getsid` cannot return the 0 of a
         // kernel thread.
-        let session = nix::unistd::getsid(Some(nix::unistd::Pid::from_raw(pid))).ok()?;
+        let session = getsid(Some(nix::unistd::Pid::from_raw(pid.as_raw_pid()))).ok()?;
         if session.as_raw() != leader.as_raw_pid() {
             return None;
         }
-        let pid = Pid::from_raw(pid)?;
-        Some(SessionMember {
-            pid,
-            resident: resident_bytes(pid)?,
-        })
+        let resident = platform::usage_of(pid)?.resident;
+        Some(SessionMember { pid, resident })
     };
-    let processes = std::fs::read_dir("/proc").into_iter().flatten();
-    processes.flatten().filter_map(member).collect()
-}
-
-pub fn resident_bytes(process: Pid) -> Option<u64> {
-    let sizes = std::fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
-    let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
-    Some(pages * rustix::param::page_size() as u64)
+    platform::processes()
+        .into_iter()
+        .filter_map(member)
+        .collect()
 }
 
 /// Kills them all, and returns once they are gone. duct's own kill reaches only the child, and a

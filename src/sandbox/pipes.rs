@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 
+use super::platform;
 use crate::base::lock;
 
 /// They are pipes and not files, so that a full disk can still be reported. No read may block, since
@@ -72,7 +72,7 @@ impl<'a> Pipes<'a> {
 
 /// For a child's input.
 pub fn file_with(text: &str) -> io::Result<File> {
-    let mut file = File::from(memfd_create("stdin", MemfdFlags::CLOEXEC)?);
+    let mut file = platform::nameless_file()?;
     file.write_all(text.as_bytes())?;
     file.rewind()?;
     Ok(file)

@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, getpid, set_child_subreaper};
+use rustix::process::Pid;
 
-use super::clock::{Clock, thread_times};
+use super::clock::Clock;
 use super::command::Command;
 use super::ending::{Ending, ExceededLimit};
 use super::guardian::GuardedSession;
 use super::pipes::{Pipes, file_with};
+use super::platform::{adopt_orphans, thread_times};
 use super::{launcher, machine, members, usage_limits};
 use crate::base::{interrupt, lock};
 
@@ -78,8 +79,7 @@ pub fn start(command: Command) -> io::Result<Arc<ProcessState>> {
 
 impl<'a> Supervisor<'a> {
     fn new(command: &'a Command, state: &'a ProcessState) -> io::Result<Self> {
-        // Orphans then become our children, so that we can wait until they are really gone.
-        set_child_subreaper(Some(getpid()))?;
+        adopt_orphans()?;
         let child = match &command.jail {
             Some(jail) => launcher::expression(command, jail)?,
             None => unconfined(command),

@@ -78,7 +78,8 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         scenario.servers = Servers::start(scenario.context, &scenario.services, &home)?;
     }
     let journal = scenario.context.journal;
-    let watch = journal.map(|journal| ReadWatch::new(site.scratch.folder(), journal));
+    let scratch = Arc::clone(&site.scratch);
+    let watch = journal.map(|journal| ReadWatch::new(scratch.folder(), journal));
     let _watch = watch.transpose()?;
 
     let mut tried = None;

@@ -1,41 +1,26 @@
-//! Finds out from the kernel which files of a copy a command reads.
-
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::mem::MaybeUninit;
-use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
-
-use rustix::fs::inotify;
-use rustix::fs::inotify::{CreateFlags, ReadFlags, WatchFlags};
+//! Notes in a journal which files of a copy a command reads.
 
 use crate::base::{OrGraderFault, Result};
 use crate::files::{FileKind, FileUse, Folder, Journal, RelPath, Tree};
+use crate::sandbox::platform::ReadEvents;
 use crate::terraform::names;
 
-/// Dropping it notes in the journal what has been read.
+/// It does so when it is dropped.
 pub struct ReadWatch<'a> {
-    events: OwnedFd,
-    folders: BTreeMap<i32, RelPath>,
+    events: ReadEvents,
+    copy: &'a Folder,
     journal: &'a Journal,
 }
 
 impl<'a> ReadWatch<'a> {
-    pub fn new(copy: &Folder, journal: &'a Journal) -> Result<Self> {
-        let attempt = "watch which files a command reads";
-        let flags = CreateFlags::CLOEXEC | CreateFlags::NONBLOCK;
-        let events = inotify::init(flags).could_not(attempt)?;
+    pub fn new(copy: &'a Folder, journal: &'a Journal) -> Result<Self> {
         let mut below = copy.work()?;
         below.retain(|entry| entry.kind == FileKind::Dir);
-        let below = below.into_iter().map(|entry| entry.path);
-        let mut folders = BTreeMap::new();
-        for folder in below.chain([RelPath::default()]) {
-            let watch = inotify::add_watch(&events, copy.root().join(&folder), WatchFlags::ACCESS);
-            folders.insert(watch.could_not(attempt)?, folder);
-        }
+        let below = below.iter().map(|entry| copy.root().join(&entry.path));
+        let events = ReadEvents::in_folders(below.chain([copy.root().to_owned()]));
         Ok(Self {
-            events,
-            folders,
+            events: events.could_not("watch which files a command reads")?,
+            copy,
             journal,
         })
     }
@@ -43,12 +28,8 @@ impl<'a> ReadWatch<'a> {
 
 impl Drop for ReadWatch<'_> {
     fn drop(&mut self) {
-        let mut buffer = [MaybeUninit::uninit(); 4096];
-        let mut events = inotify::Reader::new(&self.events, &mut buffer);
-        while let Ok(event) = events.next() {
-            if let Some((folder, name)) = self.folders.get(&event.wd()).zip(event.file_name())
-                && !event.events().contains(ReadFlags::ISDIR)
-                && let Ok(path) = folder.join(OsStr::from_bytes(name.to_bytes()))
+        for file in self.events.files_read() {
+            if let Ok(Ok(path)) = file.strip_prefix(self.copy.root()).map(RelPath::new)
                 // `init` made these in the copy, so they are not the learner's.
                 && !names::is_machine_bound(path.name())
             {

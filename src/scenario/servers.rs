@@ -14,6 +14,7 @@ use super::copy::copy_elsewhere;
 use crate::base::{Fault, Finding, Limits, OrGraderFault, Result, interrupt};
 use crate::files::Folder;
 use crate::lab::{Service, ToolCall};
+use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{Command, Ending, Isolation, Port, Process};
 use crate::settings::SandboxMode;
 
@@ -65,6 +66,7 @@ pub fn require_bubblewrap(context: &Context<'_>) -> Result<PathBuf> {
     let sandbox = &context.toolchain.sandbox;
     let reason = match (sandbox.isolation()?, context.settings().sandbox) {
         (Isolation::Bubblewrap(bwrap), _) => return Ok(bwrap),
+        _ if !HAS_SANDBOX => tr!("That needs Linux. Do this lab in a virtual machine."),
         (_, SandboxMode::Auto) => match sandbox.bubblewrap(true) {
             // Until now, there was no reason to install it.
             Ok(_) => tr!("It has just been installed, so try again."),

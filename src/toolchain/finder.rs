@@ -266,7 +266,7 @@ fn distance(release: &Release, writer: Option<&Release>) -> u8 {
 
 fn not_installed(name: &str) -> Fault {
     Fault::grader(tr!(
-        "This check needs {engine}, which made the work, and it is not installed. Run `iac-grader setup --engine {name}`.",
+        "This check needs {engine}, which is not installed. Run `iac-grader setup --engine {name}`.",
         name,
         engine = name.replace('@', " ")
     ))

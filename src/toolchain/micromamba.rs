@@ -87,10 +87,15 @@ fn without_password(url: &str) -> String {
 
 /// ureq takes a proxy from the usual variables by itself.
 fn download(url: &str, listener: &dyn Listener) -> Result<Vec<u8>, ureq::Error> {
+    #[expect(
+        deprecated,
+        reason = "it lacks post-quantum ciphers, but this file is public and pinned, and the other builds far slower"
+    )]
+    let ciphers = rustls::crypto::ring::default_provider();
     // A company's proxy signs with a certificate that only the system's store has.
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        .unversioned_rustls_crypto_provider(ciphers.into());
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .timeout_connect(Some(TO_ANSWER))

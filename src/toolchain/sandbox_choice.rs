@@ -7,6 +7,7 @@ use super::host::Host;
 use super::installer::Installer;
 use crate::base::text::shorten;
 use crate::base::{Fault, Result, interrupt};
+use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{Command, Ending, Isolation, Process};
 use crate::settings::{SandboxMode, Settings};
 
@@ -45,8 +46,11 @@ impl<'a> SandboxChoice<'a> {
         let settings = self.host.settings;
         let mode = settings.sandbox;
         let asked_for = match mode {
-            SandboxMode::Auto => return self.best_that_works(),
             SandboxMode::Off => Ok(Isolation::Off),
+            SandboxMode::Auto if !HAS_SANDBOX => {
+                return self.do_without(only_on_linux().to_string());
+            }
+            SandboxMode::Auto => return self.best_that_works(),
             SandboxMode::Landlock => proven(Isolation::Landlock, settings),
             SandboxMode::Bubblewrap => self.bubblewrap(true),
         };
@@ -79,7 +83,12 @@ impl<'a> SandboxChoice<'a> {
             no_bubblewrap,
             no_landlock
         );
-        if settings.must_confine {
+        self.do_without(reasons)
+    }
+
+    /// Only for the user's own work.
+    fn do_without(&self, reasons: String) -> Result<Isolation> {
+        if self.host.settings.must_confine {
             return Err(Fault::grader(tr!(
                 "{reasons}\nTo run a submission's code without one, give `--sandbox off`.",
                 reasons
@@ -96,6 +105,9 @@ impl<'a> SandboxChoice<'a> {
     /// The system's own, or else the cache's. The former may be too old, or setuid, which the
     /// filters rule out.
     pub fn bubblewrap(&self, may_install: bool) -> Result<Isolation> {
+        if !HAS_SANDBOX {
+            return Err(only_on_linux());
+        }
         let settings = self.host.settings;
         let missing = || {
             Fault::grader(tr!(
@@ -116,6 +128,10 @@ impl<'a> SandboxChoice<'a> {
         }
         proven(Isolation::Bubblewrap(cached), settings)
     }
+}
+
+fn only_on_linux() -> Fault {
+    Fault::grader(tr!("The grader has a sandbox only on Linux."))
 }
 
 /// Only trying tells: containers and security modules refuse in many different ways.

@@ -4,11 +4,11 @@ use std::io;
 use std::io::Write;
 use std::process::ExitCode;
 
-use rustix::process::{Signal, set_parent_process_death_signal};
 use serde::Serialize;
 
 use super::protocol::{Assignment, FLAG, Message, Request};
 use crate::base::{Listener, OrGraderFault, Result, TempDir, i18n, interrupt};
+use crate::sandbox::platform;
 
 /// `None` unless this process was started as a worker for such a request.
 pub fn serve<R: Request>() -> Option<ExitCode> {
@@ -28,9 +28,9 @@ pub fn serve<R: Request>() -> Option<ExitCode> {
 }
 
 fn work<R: Request>() -> Result<()> {
-    interrupt::watch()?;
+    interrupt::watch(platform::is_hangup_ignored())?;
     // Where this is refused, a worker whose grader is killed still ends when its work is done.
-    let _ = set_parent_process_death_signal(Some(Signal::TERM));
+    platform::end_with_parent();
     let assignment = serde_json::from_reader(io::stdin().lock());
     let assignment: Assignment<R> = assignment.could_not("read the assignment")?;
     // The grader may have died before that signal was asked for.

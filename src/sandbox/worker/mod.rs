@@ -19,9 +19,9 @@ use protocol::{Assignment, FLAG, Message};
 use rustix::process::{Pid, Signal, kill_process};
 use usage::{WorkerUsage, out_of_memory};
 
-use super::machine;
 use super::machine::complaint;
 use super::pipes::{Pipes, file_with};
+use super::{machine, platform};
 use crate::base::text::shorten;
 use crate::base::{
     CommandError, Fault, Limits, Listener, OrGraderFault, TempDir, i18n, interrupt, lock,
@@ -118,8 +118,7 @@ fn start<'a, R: Request>(
 ) -> io::Result<(Child, Pipes<'a>)> {
     // The worker's own memory bounds what it can print.
     let (pipes, to_stdout, to_stderr) = Pipes::new(stdout, stderr, usize::MAX)?;
-    // This path stays good even if an upgrade has replaced the binary meanwhile.
-    let mut worker = Command::new("/proc/self/exe");
+    let mut worker = Command::new(platform::own_binary()?);
     worker.arg0(env!("CARGO_PKG_NAME")).args([FLAG, R::NAME]);
     worker.stdin(file_with(&serde_json::to_string(assignment)?)?);
     Ok((worker.stdout(to_stdout).stderr(to_stderr).spawn()?, pipes))

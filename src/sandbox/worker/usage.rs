@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use crate::base::{Fault, Limits};
-use crate::sandbox::clock::{Clock, thread_times};
-use crate::sandbox::members::resident_bytes;
+use crate::sandbox::clock::Clock;
+use crate::sandbox::facts::ProcessUsage;
+use crate::sandbox::platform::{thread_times, usage_of};
 
 /// How often it is asked whether the worker still moves.
 const PULSE_INTERVAL: Duration = Duration::from_millis(500);
@@ -44,8 +45,8 @@ impl<'a> WorkerUsage<'a> {
             ..
         } = *self.limits;
         let limit = worker_time.as_secs();
-        let cpu_time = cpu_time(self.worker).unwrap_or_default();
-        let said = if resident_bytes(self.worker) > Some(worker_memory.bytes()) {
+        let ProcessUsage { resident, cpu_time } = usage_of(self.worker).unwrap_or_default();
+        let said = if resident > worker_memory.bytes() {
             out_of_memory(self.limits)
         } else if cpu_time > worker_time {
             tr!(
@@ -85,15 +86,4 @@ pub fn out_of_memory(limits: &Limits) -> String {
         "Reading the submission took more than {limit} of memory (limits.worker_memory).",
         limit = limits.worker_memory
     )
-}
-
-/// Without that of its children.
-fn cpu_time(process: Pid) -> Option<Duration> {
-    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
-    // The user and system times are the 12th and 13th fields after the name.
-    let fields = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
-    let ticks: u64 = fields.flat_map(str::parse::<u64>).sum();
-    Some(Duration::from_millis(
-        ticks * 1000 / rustix::param::clock_ticks_per_second(),
-    ))
 }

@@ -1,13 +1,14 @@
 //! A jail that needs no namespaces: every path stays in view, and only the granted ones open.
 
 use landlock::{
-    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
-    path_beneath_rules,
+    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetStatus, Scope, path_beneath_rules,
 };
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
-use super::command::Jail;
-use super::launch::LaunchResult;
+use crate::sandbox::command::Jail;
+use crate::sandbox::facts::LandlockAbilities;
+use crate::sandbox::launch::LaunchResult;
 
 /// The first to control connections to sockets by path. Older kernels enforce the part that they know.
 const NEWEST: ABI = ABI::V9;
@@ -41,4 +42,12 @@ pub fn confine(jail: &Jail) -> LaunchResult {
         inheritable: CapabilitySet::empty(),
     };
     Ok(set_capabilities(None, none)?)
+}
+
+pub fn landlock_abilities() -> LandlockAbilities {
+    let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    LandlockAbilities {
+        sockets_by_path: strict().handle_access(AccessFs::ResolveUnix).is_ok(),
+        signals: strict().scope(Scope::Signal).is_ok(),
+    }
 }

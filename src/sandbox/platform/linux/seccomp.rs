@@ -8,7 +8,7 @@ use seccompiler::{
     SeccompRule, apply_filter, sock_filter,
 };
 
-use super::launch::LaunchResult;
+use crate::sandbox::launch::LaunchResult;
 
 /// An "error" of zero: the call does nothing and reports success.
 const PRETEND: i32 = 0;

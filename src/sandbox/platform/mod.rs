@@ -1,0 +1,19 @@
+//! All that differs between Linux and other systems. Both implementations have the same items.
+//!
+//! `build.rs` picks the portable one on macOS, and on Linux with the feature `portable`. It holds
+//! commands to their limits, and confines nothing.
+
+#[cfg(not(portable))]
+mod linux;
+#[cfg(portable)]
+mod portable;
+
+#[cfg(not(portable))]
+use linux as system;
+#[cfg(portable)]
+use portable as system;
+pub use system::{
+    HAS_SANDBOX, ReadEvents, adopt_orphans, confine, end_with_parent, flush_disk,
+    is_hangup_ignored, landlock_abilities, nameless_file, own_binary, processes, thread_times,
+    usage_of,
+};

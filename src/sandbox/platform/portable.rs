@@ -1,0 +1,124 @@
+//! Any Unix, such as macOS. There is no jail, and a process that starts a session of its own gets away.
+
+use std::collections::BTreeMap;
+use std::fs::{File, FileTimes};
+use std::io;
+use std::os::unix::process::parent_id;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, UNIX_EPOCH};
+
+use rustix::process::Pid;
+use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+use crate::sandbox::command::Isolation;
+use crate::sandbox::facts::{LandlockAbilities, ProcessUsage, ThreadTimes};
+use crate::sandbox::launch::{Launch, LaunchResult};
+
+pub const HAS_SANDBOX: bool = false;
+
+const PARENT_POLL: Duration = Duration::from_millis(100);
+
+/// macOS does not enforce a limit on memory, so only the grader's own measuring does.
+pub fn confine(launch: &Launch) -> LaunchResult<Command> {
+    match launch.jail.isolation {
+        Isolation::Off => Ok(launch.bare_command()),
+        _ => Err("this system has no sandbox".into()),
+    }
+}
+
+pub fn landlock_abilities() -> LandlockAbilities {
+    LandlockAbilities::default()
+}
+
+pub fn own_binary() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// The system adopts them here. They stay in their session, where they can still be found.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
+}
+
+pub fn end_with_parent() {
+    let parent = parent_id();
+    let _ = thread::Builder::new().spawn(move || {
+        while parent_id() == parent {
+            thread::sleep(PARENT_POLL);
+        }
+        signal_hook::low_level::raise(libc::SIGTERM)
+    });
+}
+
+/// A child inherits the ignoring of a signal, and then survives it.
+pub fn is_hangup_ignored() -> bool {
+    let hangs_itself_up = Command::new("/bin/sh")
+        .args(["-c", "kill -HUP $$"])
+        .output();
+    hangs_itself_up.is_ok_and(|child| child.status.success())
+}
+
+pub fn nameless_file() -> io::Result<File> {
+    tempfile::tempfile()
+}
+
+pub fn flush_disk(_path: &Path) -> io::Result<()> {
+    rustix::fs::sync();
+    Ok(())
+}
+
+pub fn processes() -> Vec<Pid> {
+    let mut system = System::new();
+    let only_ids = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, false, only_ids);
+    let ids = system.processes().keys();
+    ids.filter_map(|id| Pid::from_raw(id.as_u32().cast_signed()))
+        .collect()
+}
+
+/// `None` for a dead process too, since only the system can take that away.
+pub fn usage_of(process: Pid) -> Option<ProcessUsage> {
+    let id = sysinfo::Pid::from_u32(process.as_raw_pid().cast_unsigned());
+    let mut system = System::new();
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_memory()
+        .with_cpu();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+    let found = system.process(id)?;
+    (found.status() != ProcessStatus::Zombie).then(|| ProcessUsage {
+        resident: found.memory(),
+        cpu_time: Duration::from_millis(found.accumulated_cpu_time()),
+    })
+}
+
+/// Nothing tells how long a thread has waited, so the time that a busy machine takes counts too.
+pub fn thread_times(_processes: impl Iterator<Item = Pid>) -> BTreeMap<i32, ThreadTimes> {
+    BTreeMap::new()
+}
+
+/// Nothing tells which files were read, but for their times of access. So these are set far back first.
+pub struct ReadEvents(Vec<PathBuf>);
+
+impl ReadEvents {
+    pub fn in_folders(folders: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
+        let long_ago = FileTimes::new().set_accessed(UNIX_EPOCH);
+        let mut files = Vec::new();
+        for folder in folders {
+            for entry in folder.read_dir()?.flatten() {
+                if entry.file_type()?.is_file() {
+                    File::open(entry.path())?.set_times(long_ago)?;
+                    files.push(entry.path());
+                }
+            }
+        }
+        Ok(Self(files))
+    }
+
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        let accessed = |file: &Path| file.metadata().and_then(|it| it.accessed());
+        let was_read = |file: &&PathBuf| accessed(file).is_ok_and(|time| time > UNIX_EPOCH);
+        self.0.iter().filter(was_read).cloned().collect()
+    }
+}
