@@ -54,7 +54,7 @@ use crate::base::{
 use crate::grade::prose::unfilled;
 use crate::handin::WorkPattern;
 use crate::lab::Catalog;
-use crate::sandbox::worker;
+use crate::sandbox::{gaps, platform, worker};
 use crate::scenario::Grader;
 use crate::settings::{Overrides, Trust};
 
@@ -100,6 +100,9 @@ pub fn grade_class(
     let isolation = runs_commands
         .then(|| grader.toolchain.sandbox.isolation())
         .transpose()?;
+    for gap in isolation.iter().flat_map(|it| gaps(it.mode())) {
+        listener.warn(&gap);
+    }
 
     let pattern = WorkPattern::of(&lab);
     let inbox = Inbox::of(paths, &pattern, &register.roster, settings.limits, listener)?;
@@ -113,7 +116,8 @@ pub fn grade_class(
         overrides: overrides.clone(),
         untrusted: Vec::from_iter(paths.iter().filter(|it| it.is_dir()).map(OsString::from)),
         lab_digest: source.digest(),
-        build_digest: digest_file("/proc/self/exe".as_ref())
+        build_digest: platform::own_binary()
+            .and_then(|binary| digest_file(&binary))
             .could_not("read the grader's own binary")?,
         isolation,
         budget: grader.budget.folder()?.into(),

@@ -10,6 +10,7 @@ use crate::base::{CommandError, Result, Silent, interrupt};
 use crate::grade::Status;
 use crate::learner::{current_lab, examine, export_engine, export_providers};
 use crate::render::page::{mark, pad, widest};
+use crate::sandbox::platform::HAS_SANDBOX;
 use crate::scenario::Grader;
 
 #[derive(Args)]
@@ -22,7 +23,8 @@ impl DoctorArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides();
         overrides.offline = Some(true);
-        overrides.must_confine = true;
+        // Where there could be a sandbox, the lack of one is something to mend.
+        overrides.must_confine = HAS_SANDBOX;
         let (settings, lab) = current_lab(&overrides)?;
         let grader = Grader::new(&lab, &settings, &Silent);
         let context = grader.begin_empty(None)?;

@@ -24,6 +24,8 @@ pub struct Report {
     pub engine: Option<Release>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
     pub sandbox: Option<SandboxMode>,
+    /// What that sandbox leaves open. Empty for the user's own work.
+    pub sandbox_gaps: Vec<String>,
     /// Whose variant the work was graded as.
     pub learner: Option<LearnerId>,
     /// Set if the work says that it is somebody else's.

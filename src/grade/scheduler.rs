@@ -18,6 +18,7 @@ use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
 use crate::git::BRANCH;
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
+use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
 use crate::terraform::locked_states;
 
@@ -62,6 +63,8 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
     let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
     let uses_engine = actions.any(Action::needs_engine);
     let engine = uses_engine.then(|| context.installed_engine());
+    let sandbox = context.toolchain.sandbox.mode_in_force();
+    let is_somebody_else_s = context.settings().must_confine;
     Report {
         lab: lab.id.clone(),
         title: prose(&lab.title, context),
@@ -69,7 +72,10 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
         grader_version: Some(VERSION.to_owned()),
         graded_at: Some(Timestamp::now()),
         engine: engine.and_then(Result::ok).map(|engine| engine.release),
-        sandbox: context.toolchain.sandbox.mode_in_force(),
+        sandbox,
+        sandbox_gaps: sandbox
+            .filter(|_| is_somebody_else_s)
+            .map_or(Vec::new(), gaps),
         warnings,
         adaptations: context.adaptations(),
         learner: context.learner.clone(),
@@ -280,6 +286,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         graded_at: Some(Timestamp::now()),
         engine: None,
         sandbox: None,
+        sandbox_gaps: Vec::new(),
         warnings: Vec::new(),
         adaptations: Vec::new(),
         notes: Vec::new(),

@@ -6,8 +6,8 @@ use crate::base::text::join;
 use crate::base::{Fault, Result, TempDir};
 use crate::expr::{Expression, Scope};
 use crate::lab::{Action, CommandAction, CommandMode, Edit, ExpectedExit};
-use crate::sandbox::machine;
 use crate::sandbox::machine::{LEAST_ROOM, complaint};
+use crate::sandbox::{gaps, machine};
 use crate::scenario::{Context, Scenario, Servers};
 use crate::settings::SandboxMode;
 use crate::toolchain::engine::Engine;
@@ -16,10 +16,9 @@ use crate::value::Value;
 /// For each thing its name, and what was found or what is wrong.
 pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
     let Context { lab, toolchain, .. } = *context;
-    let sandbox = toolchain.sandbox.isolation().map(|it| match it.mode() {
-        SandboxMode::Off => tr!("off, so a submission's code runs with your rights"),
-        mode => mode.to_string(),
-    });
+    let with_gaps =
+        |mode: SandboxMode| join([mode.to_string()].into_iter().chain(gaps(mode)), "\n");
+    let sandbox = toolchain.sandbox.isolation().map(|it| with_gaps(it.mode()));
     let mut findings = vec![
         (tr!("machine"), machine_is_fit(context)),
         (tr!("sandbox"), sandbox.clone()),

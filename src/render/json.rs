@@ -23,6 +23,8 @@ pub struct JsonReport {
     max_score: u64,
     engine: Option<Release>,
     sandbox: Option<SandboxMode>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sandbox_gaps: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     learner: Option<LearnerId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,6 +135,7 @@ impl JsonReport {
             warnings: report.warnings.clone(),
             adaptations: report.adaptations.clone(),
             refusal: report.refusal.clone(),
+            sandbox_gaps: report.sandbox_gaps.clone(),
             notes: report.notes.clone(),
             withheld: report.is_withheld,
             seed: report.seed,
@@ -171,6 +174,7 @@ impl JsonReport {
             warnings: self.warnings.clone(),
             adaptations: self.adaptations.clone(),
             refusal: self.refusal.clone(),
+            sandbox_gaps: self.sandbox_gaps.clone(),
             notes: self.notes.clone(),
             is_withheld: self.withheld,
             seed: self.seed,

@@ -29,7 +29,7 @@ pub fn graded_with(report: &Report) -> String {
     line
 }
 
-/// What was graded and by which grader, and then each adaptation.
+/// What was graded and by which grader, and then what the sandbox left open and each adaptation.
 pub fn particulars(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     if let (Some(source), Some(version)) = (&report.source, &report.grader_version) {
@@ -45,6 +45,7 @@ pub fn particulars(report: &Report) -> Vec<String> {
         }
         lines.push(tr!("iac-grader {version} on {work}", version, work));
     }
+    lines.extend(report.sandbox_gaps.iter().cloned());
     lines.extend(
         report
             .adaptations

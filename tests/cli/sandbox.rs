@@ -14,7 +14,8 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use tempfile::NamedTempFile;
 
 use crate::support::{
-    Graded, TOFU_1_9, World, binary_of, cache, printed, script, snapshot, wait_until, write,
+    Graded, TOFU_1_9, World, assert_holds, binary_of, cache, printed, script, snapshot, wait_until,
+    write,
 };
 
 const CONFINED: [&str; 2] = ["bubblewrap", "landlock"];
@@ -476,4 +477,36 @@ fn grading_during_the_learner_s_apply_says_so_and_leaves_it_alone() {
         world.try_checks(reads_it).passes().0["warnings"],
         serde_json::json!([])
     );
+}
+
+#[test]
+fn doctor_and_the_reports_on_other_people_s_work_name_the_gaps() {
+    let world = World::solved();
+    world.says_to(0, "pack ../work --output class/ada.zip");
+    let sockets_are_open = !landlock_can(|rules| rules.handle_access(AccessFs::ResolveUnix));
+    for (mode, gap) in [
+        ("landlock", "whether a path exists"),
+        ("off", "Without a sandbox"),
+    ] {
+        let mut in_ci = world.checker(&["--sandbox", mode, "--step", "import"]);
+        let gaps = world.graded(in_ci.env("CI", "true")).0["sandbox_gaps"].to_string();
+        assert_holds(&gaps, &[gap]);
+        assert_eq!(
+            gaps.contains("Docker"),
+            mode == "landlock" && sockets_are_open
+        );
+        for command in [
+            "doctor",
+            "batch class --output graded",
+            "check class/ada.zip --format github",
+        ] {
+            assert_holds(
+                &world.says_to(0, &format!("{command} --sandbox {mode}")),
+                &[gap],
+            );
+        }
+        assert_holds(&world.get("graded/index.html"), &[gap]);
+    }
+    let mut in_ci = world.checker(&["--sandbox", "bubblewrap", "--step", "import"]);
+    assert!(world.graded(in_ci.env("CI", "true")).0["sandbox_gaps"].is_null());
 }
