@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod exit;
 mod handout;
+mod help;
 mod keyboard;
 mod labs;
 mod lesson;
@@ -28,7 +29,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::{EXIT_CODES, Exit};
 use output::{to_stderr, to_stdout};
 use rustix::fs::Mode;
@@ -37,7 +38,7 @@ use rustix::process::umask;
 use crate::base::text::printable;
 use crate::base::{CommandError, UsageError, interrupt};
 use crate::learner;
-use crate::sandbox::launcher;
+use crate::sandbox::{launcher, platform};
 
 /// Grades OpenTofu and Terraform labs with declarative checks and a real engine.
 #[derive(Parser)]
@@ -164,7 +165,9 @@ pub fn run() -> ExitCode {
     }
     // An engine must be able to use the files that it makes, whatever mask the operator has.
     umask(umask(Mode::empty()) - Mode::RWXU);
-    let outcome = Cli::parse().command.run();
+    let arguments = help::grouped(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    let outcome = cli.command.run();
     interrupt::die_if_signalled();
     let exit = match outcome {
         Ok(exit) => exit,
@@ -184,7 +187,7 @@ impl CliCommand {
     fn run(self) -> Result<Exit, CommandError> {
         // The others have no process or temporary file to clean up, so a signal may just end them.
         if !matches!(self, Self::Labs(_) | Self::Lint(_) | Self::Schema(_)) {
-            interrupt::watch()?;
+            interrupt::watch(platform::is_hangup_ignored())?;
         }
         match self {
             Self::Labs(args) => args.run(),
