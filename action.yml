@@ -21,7 +21,7 @@ inputs:
     description: en, ja or fr.
     default: ""
   grader:
-    description: The path of an iac-grader binary. Without one, the action builds its own.
+    description: The path of an iac-grader binary. Without one, the action downloads the release that it is used at, such as v1.2.3. At any other ref, it builds its own.
     default: ""
 
 outputs:
@@ -41,6 +41,18 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: prepare
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/integrations/github/prepare.sh"'
+      env:
+        IAC_GRADER_LAB: ${{ inputs.lab }}
+        IAC_GRADER_ENGINE: ${{ inputs.engine }}
+        COURSE: ${{ inputs.course }}
+    - id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/iac-grader-cache
+        key: ${{ steps.prepare.outputs.cache-key }}
     - id: grade
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/grade.sh"'
@@ -52,3 +64,11 @@ runs:
         WORK: ${{ inputs.path }}
         COURSE: ${{ inputs.course }}
         GRADER: ${{ inputs.grader }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+    # Also after a failed step of the lab, which is how most runs end.
+    - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["passed", "failed"]'), steps.grade.outputs.status) }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/iac-grader-cache
+        key: ${{ steps.prepare.outputs.cache-key }}

@@ -1,15 +1,17 @@
-# Images that grade offline. Build them in a folder that has the iac-grader and micromamba binaries, and the
-# course as course/. Run `setup` for each lab and engine that the course uses.
+# Images that grade offline. Build them in a folder that has the iac-grader binary, and the course as
+# course/. Run `setup` for each lab and engine that the course uses. It installs bubblewrap too, which works in a
+# container that allows user namespaces.
 #
 # The usual image has only the learners' edition, since whoever can run a job in it can read it.
 # `--target staff` has the whole course, for `batch` on machines that learners cannot reach.
 FROM debian:stable-slim AS tools
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3 && rm -rf /var/lib/apt/lists/*
-COPY iac-grader micromamba /usr/local/bin/
+COPY iac-grader /usr/local/bin/
 ENV IAC_GRADER_CACHE_DIR=/var/cache/iac-grader
 
 FROM tools AS staff
 COPY course /course
+# A build may allow no sandbox, and runs nothing of a learner's.
 RUN iac-grader setup --config /course/grader.toml --sandbox off
 
 FROM staff AS edition

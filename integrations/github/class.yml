@@ -14,6 +14,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
+      # Lets bubblewrap work on GitHub's runners.
+      - run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       # A shard is finished if it wrote batch.json, whatever the learners scored.
       - run: bin/iac-grader batch submissions.zip --lab iac-state --output part --shard "$SHARD" || test -f part/batch.json
         env:

@@ -6,13 +6,25 @@ submission=$(realpath -m -- "$WORK")
 grader=${GRADER:+$(realpath -- "$GRADER")}
 [[ -z $COURSE ]] || IAC_GRADER_CONFIG=$(realpath -m -- "$COURSE/grader.toml")
 export IAC_GRADER_CONFIG CI=true
+cache=$RUNNER_TEMP/iac-grader-cache
+export IAC_GRADER_CACHE_DIR=${IAC_GRADER_CACHE_DIR:-$cache}
+
+download_release() {
+  local name
+  name=iac-grader-$(uname -m)-unknown-linux-gnu
+  local url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$ACTION_REF/$name
+  [[ $ACTION_REF == v[0-9]* ]] &&
+    curl --fail --silent --show-error --location --retry 3 --remote-name-all "$url" "$url.sha256" &&
+    sha256sum --check --quiet "$name.sha256" &&
+    install -D "$name" "$cache/bin/iac-grader"
+}
 
 # Out of the checkout, where a learner's .cargo/config.toml or rust-toolchain.toml would steer the build.
 own=$(mktemp -d "$RUNNER_TEMP/iac-grader.XXXXXX")
 cd "$own"
 if [[ -z $grader ]]; then
-  cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$own"
-  grader=$own/bin/iac-grader
+  grader=$cache/bin/iac-grader
+  [[ -x $grader ]] || download_release || cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$cache"
 fi
 
 status=0

@@ -12,5 +12,5 @@ jobs:
         with: { path: work, fetch-depth: 0, persist-credentials: false }
       - uses: actions/checkout@v4
         with: { repository: YOUR-ORG/course-for-learners, path: course, persist-credentials: false }
-      - uses: YOUR-ORG/iac-grader@main
+      - uses: YOUR-ORG/iac-grader@v0.1.0
         with: { lab: state-hygiene, path: work, course: course }

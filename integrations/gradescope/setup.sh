@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gradescope runs this once, to build the image. It installs the engine and providers beside itself.
+# Gradescope runs this once, to build the image. It installs the engine, the providers and bubblewrap beside itself.
 set -euo pipefail
 cd "$(dirname "$0")"
 

@@ -2,9 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
+use sha2::{Digest, Sha256};
+
+use crate::micromamba::FileServer;
 use crate::parsers;
-use crate::support::{NO_DOWNLOAD, TOFU_1_9, World, assert_holds, cache, printed};
+use crate::support::{
+    NO_DOWNLOAD, TOFU_1_9, World, assert_holds, cache, printed, script, search_path,
+};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -77,10 +83,18 @@ pub fn run_action_on(
     folder: &str,
     course: &str,
 ) -> (Option<i32>, String, String) {
-    world.put("runner/.keep", "");
+    let mut action = action(lab, world, folder, course);
+    let output = action
+        .env("GRADER", env!("CARGO_BIN_EXE_iac-grader"))
+        .output()
+        .unwrap();
+    (output.status.code(), printed(&output), world.get("outputs"))
+}
 
+fn action(lab: &str, world: &World, folder: &str, course: &str) -> Command {
+    world.put("runner/.keep", "");
     let mut action = world.put("outputs", "").shell(&format!(
-        "cd {folder}; '{ROOT}/integrations/github/grade.sh'"
+        "cd {folder}; '{ROOT}/integrations/github/prepare.sh'; '{ROOT}/integrations/github/grade.sh'"
     ));
     for (name, path) in [
         ("RUNNER_TEMP", "runner"),
@@ -96,12 +110,51 @@ pub fn run_action_on(
         ("IAC_GRADER_LEARNER", ""),
         ("IAC_GRADER_LANG", ""),
     ];
-    let output = action
-        .envs(inputs)
-        .env("GRADER", env!("CARGO_BIN_EXE_iac-grader"))
-        .output()
-        .unwrap();
-    (output.status.code(), printed(&output), world.get("outputs"))
+    action.envs(inputs).env("GITHUB_ACTION_PATH", ROOT);
+    action
+}
+
+#[test]
+fn the_github_action_takes_a_whole_release_and_keeps_it_or_else_builds() {
+    let binary = format!(
+        "#!/bin/sh\nexec '{}' \"$@\"\n",
+        env!("CARGO_BIN_EXE_iac-grader")
+    );
+    let hash = format!("{:x}", Sha256::digest(&binary));
+    let server = FileServer::new(move |path| {
+        let (version, name) = path
+            .strip_prefix("/org/grader/releases/download/")?
+            .split_once('/')?;
+        match (version, name.strip_suffix(".sha256")) {
+            ("v1.0.0" | "v2.0.0", Some(name)) => Some(format!("{hash}  {name}\n").into()),
+            ("v1.0.0", None) => Some(binary.clone().into()),
+            ("v2.0.0", None) => Some("cut off".into()),
+            _ => None,
+        }
+    });
+    let run = |world: &World, version: &str| {
+        script(&world.beside("bin/cargo"), "echo it builds; exit 9");
+        let mut action = action("iac-state", world, "../work", "");
+        let path = format!("{}:{}", world.beside("bin").display(), search_path());
+        action.envs([("PATH", &path), ("GITHUB_SERVER_URL", &server.url)]);
+        action.envs([
+            ("GRADER", ""),
+            ("ACTION_REPOSITORY", "org/grader"),
+            ("ACTION_REF", version),
+        ]);
+        printed(&action.output().unwrap())
+    };
+    let world = World::solved();
+    for _ in 0..2 {
+        assert_holds(&run(&world, "v1.0.0"), &["7 of 7 points."]);
+        assert_eq!(server.requests().len(), 2);
+    }
+    assert!(
+        regex::regex!("^cache-key=iac-grader-.*-[0-9a-f]{40}\n").is_match(&world.get("outputs"))
+    );
+    for version in ["v2.0.0", "v3.0.0", "main"] {
+        assert_holds(&run(&World::empty(), version), &["it builds"]);
+    }
 }
 
 #[test]
@@ -122,6 +175,9 @@ fn the_github_action_annotates_sets_its_outputs_and_trusts_nothing_in_the_checko
     assert_eq!(fs::read_dir(reports).unwrap().count(), 3);
 
     let (exit, log, outputs) = run(".");
-    assert_eq!((exit, outputs.as_str()), (Some(2), "status=error\n"));
+    assert!(
+        exit == Some(2) && outputs.ends_with("\nstatus=error\n"),
+        "{outputs}"
+    );
     assert_holds(&log, &["not trusted"]);
 }

@@ -177,3 +177,25 @@ fn a_provider_from_another_namespace_is_installed_and_meets_any_pin() {
     let mut doctor = fresh(&world, world.grader(), TOFU);
     doctor.args(["doctor", "--lab", &lab]).assert().success();
 }
+
+#[test]
+fn an_image_that_is_built_without_a_sandbox_gets_bubblewrap() {
+    let world = World::empty();
+    mirror(&world, "registry.opentofu.org");
+    let package = cache().join("bubblewrap-0.11.1").display().to_string();
+    let client = format!(
+        "case $* in *bubblewrap*) ;; *) exit 1 ;; esac
+        while [ \"$1\" != --prefix ]; do shift; done; /bin/cp -R '{package}' \"$2\""
+    );
+    script(&world.beside("bin/micromamba"), &client);
+    let mut setup = fresh(&world, world.grader(), TOFU);
+    setup
+        .args(["setup", "--sandbox", "off"])
+        .env("PATH", world.beside("bin"));
+    setup.assert().success();
+    let mut doctor = fresh(&world, world.grader(), TOFU);
+    doctor
+        .args(["doctor", "--sandbox", "bubblewrap"])
+        .assert()
+        .success();
+}

@@ -31,7 +31,9 @@ pub fn cache() -> &'static Path {
         }
         let setup = |args: &[&str]| {
             let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
-            setup.env("IAC_GRADER_CACHE_DIR", &cache).env("PATH", clients.path());
+            setup
+                .env("IAC_GRADER_CACHE_DIR", &cache)
+                .env("PATH", clients.path());
             setup.arg("setup").args(args).assert().success();
         };
         for engine in ENGINES {
@@ -55,7 +57,7 @@ pub fn search_path() -> &'static str {
         for prefix in fs::read_dir(cache().join("tools")).into_iter().flatten() {
             let bin = prefix.unwrap().path().join("bin");
             let name = bin.parent().unwrap().file_name().unwrap().to_string_lossy();
-            if regex::regex!(r"^(git|jq|python)-[0-9.]+$").is_match(&name) {
+            if regex::regex!(r"^(curl|git|jq|python)-[0-9.]+$").is_match(&name) {
                 path += &format!(":{}", bin.display());
             }
         }
@@ -428,7 +430,11 @@ impl World {
     /// Lets the commands in a sandbox find `python3`, wherever it is.
     pub fn offer_python(&self) -> &Self {
         let tools = cache().join("tools");
-        self.settings(&format!("path = '{}'\nreadable = '{}'", search_path(), tools.display()))
+        self.settings(&format!(
+            "path = '{}'\nreadable = '{}'",
+            search_path(),
+            tools.display()
+        ))
     }
 
     pub fn settings(&self, text: &str) -> &Self {
