@@ -159,7 +159,10 @@ pub fn git_program() -> &'static Path {
     static GIT: std::sync::LazyLock<std::path::PathBuf> = std::sync::LazyLock::new(|| {
         let this_test = std::env::current_exe().unwrap();
         let mut settings = default_settings();
-        settings.cache_dir = this_test.ancestors().nth(3).map(|target| target.join("tmp/cache"));
+        settings.cache_dir = this_test
+            .ancestors()
+            .nth(3)
+            .map(|target| target.join("tmp/cache"));
         let toolchain = Toolchain::new(&settings, &crate::base::Silent, &[]);
         toolchain.tool("git", ToolRelease::Any).unwrap().path
     });

@@ -42,7 +42,10 @@ fn a_missing_engine_is_an_error_that_says_what_to_do() {
         .env("IAC_GRADER_CACHE_DIR", world.beside("cache"))
         .env_remove("IAC_GRADER_ENGINE")
         .env_remove("IAC_GRADER_OFFLINE");
-    assert_only_engine_steps_errored(&world.graded(&mut online), "micromamba could not be downloaded");
+    assert_only_engine_steps_errored(
+        &world.graded(&mut online),
+        "micromamba could not be downloaded",
+    );
 }
 
 #[test]

@@ -102,6 +102,7 @@ fn they_solve_state_hygiene() {
 }
 
 #[test]
+#[cfg(not(portable))]
 fn they_solve_remote_state_in_its_shell() {
     hints_solve("remote-state", 5, TERRAFORM);
 }

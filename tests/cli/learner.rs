@@ -173,11 +173,7 @@ fn doctor_runs_a_real_plan_or_says_what_to_install() {
     assert_eq!(output.status.code(), Some(3));
     assert_holds(
         &printed(&output),
-        &[
-            "✗ engine",
-            "Providers are missing",
-            "iac-grader setup",
-        ],
+        &["✗ engine", "Providers are missing", "iac-grader setup"],
     );
 }
 

@@ -34,14 +34,19 @@ mod micromamba;
 mod parsers;
 mod points;
 mod portability;
+#[cfg(portable)]
+mod portable;
 mod publish;
 mod released;
 mod reports;
 mod reset;
+#[cfg(not(portable))]
 mod sandbox;
 mod secrets;
+#[cfg(not(portable))]
 mod services;
 mod setup;
+#[cfg(not(portable))]
 mod shell;
 mod source;
 mod support;

@@ -36,7 +36,10 @@ impl FileServer {
                     let body = answer(request.split(' ').nth(1).unwrap_or_default());
                     let status = body.as_ref().map_or("404 Not Found", |_| "200 OK");
                     let body = body.unwrap_or_default();
-                    let head = format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len());
+                    let head = format!(
+                        "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n",
+                        body.len()
+                    );
                     let _ = (&stream).write_all(&[head.as_bytes(), &body].concat());
                 }
             }
@@ -58,7 +61,11 @@ fn bare() -> World {
     let world = World::empty();
     let hash = format!("{:X}", Sha256::digest(CLIENT));
     let platforms = ["linux-64", "linux-aarch64", "osx-64", "osx-arm64"];
-    world.settings(&platforms.map(|it| format!("micromamba.sha256.{it} = '{hash}'\n")).concat());
+    world.settings(
+        &platforms
+            .map(|it| format!("micromamba.sha256.{it} = '{hash}'\n"))
+            .concat(),
+    );
     world
 }
 
@@ -90,7 +97,10 @@ fn it_is_downloaded_once_and_again_if_it_is_damaged() {
     };
     assert!(regex::regex!(r"^GET /2\.5\.0-1/micromamba-(linux|osx)-\w+ ").is_match(request));
 
-    script(&world.beside("cache/micromamba-2.5.0-1/micromamba"), "exit 0");
+    script(
+        &world.beside("cache/micromamba-2.5.0-1/micromamba"),
+        "exit 0",
+    );
     assert_holds(&fails(grader(&world, &url).arg("setup")), &[&ran]);
     assert_eq!(server.requests().len(), 2);
 }
@@ -98,14 +108,20 @@ fn it_is_downloaded_once_and_again_if_it_is_damaged() {
 #[test]
 fn a_wrong_or_missing_file_installs_nothing() {
     for (server, words) in [
-        (FileServer::of("#!/bin/sh\necho the client ran"), "is not micromamba 2.5.0-1"),
+        (
+            FileServer::of("#!/bin/sh\necho the client ran"),
+            "is not micromamba 2.5.0-1",
+        ),
         (FileServer::new(|_| None), "404"),
     ] {
         let world = bare();
         let url = server.url.replace("//", "//user:CANARY@");
         let said = fails(grader(&world, &url).arg("setup"));
         assert_holds(&said, &[words, &server.url]);
-        assert!(!said.contains("client ran") && !said.contains("CANARY"), "{said}");
+        assert!(
+            !said.contains("client ran") && !said.contains("CANARY"),
+            "{said}"
+        );
         let left = world.beside("cache").read_dir().unwrap().flatten();
         assert_eq!(Vec::from_iter(left.map(|it| it.file_name())), ["lock"]);
     }
@@ -120,7 +136,11 @@ fn nothing_is_downloaded_offline_or_beside_a_client_of_the_user_s() {
     }
     fails(grader(&world, &server.url).arg("doctor"));
     script(&world.beside("bin/conda"), "echo their own; exit 1");
-    let said = fails(grader(&world, &server.url).arg("setup").env("PATH", world.beside("bin")));
+    let said = fails(
+        grader(&world, &server.url)
+            .arg("setup")
+            .env("PATH", world.beside("bin")),
+    );
     assert_holds(&said, &["their own"]);
     assert_eq!(server.requests(), Vec::<String>::new());
 }
@@ -137,6 +157,13 @@ fn the_download_goes_through_a_proxy() {
 #[test]
 fn an_engine_that_is_only_a_shim_is_named_as_one() {
     let world = World::solved();
-    let shim = script(&world.beside("shims/tofu"), "exec \"$HOME/manager\" tofu \"$@\"");
-    world.check(&["--engine", &shim, "--step", "lock"]).has("lock.race", "error", "version manager's shim");
+    let shim = script(
+        &world.beside("shims/tofu"),
+        "exec \"$HOME/manager\" tofu \"$@\"",
+    );
+    world.check(&["--engine", &shim, "--step", "lock"]).has(
+        "lock.race",
+        "error",
+        "version manager's shim",
+    );
 }

@@ -11,7 +11,12 @@ def tree(e): return dict(e.attrib, tag=e.tag, text=e.text, children=[tree(child)
 file = open(sys.argv[1], encoding='utf-8', newline='')
 print(json.dumps({expression}))"
     );
-    serde_json::from_str(&duct::cmd!(crate::support::tool("python3"), "-c", program, file).read().unwrap()).unwrap()
+    serde_json::from_str(
+        &duct::cmd!(crate::support::tool("python3"), "-c", program, file)
+            .read()
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 pub fn json(file: &Path) -> Json {

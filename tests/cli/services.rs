@@ -203,8 +203,8 @@ fn a_lab_gets_the_memory_and_time_that_it_asks_for_up_to_the_ceiling() {
     world.settings(
         "limits = { memory = '32 MiB', seconds = 1, lab_memory = '1 GiB', lab_seconds = 60 }",
     );
-    let checks =
-        script("memory", "", "head -c 100M /dev/zero | tail >/dev/null") + &script("time", "", "sleep 1.5");
+    let checks = script("memory", "", "head -c 100M /dev/zero | tail >/dev/null")
+        + &script("time", "", "sleep 1.5");
     let graded = world.check(&["--lab", &lab(&world, "", &checks)]);
     graded
         .fails("s.memory", "32 MiB")

@@ -286,6 +286,7 @@ fn watch_ends_on_ctrl_c_and_when_its_terminal_closes() {
 }
 
 #[test]
+#[cfg(not(portable))]
 fn in_a_lab_s_shell_ctrl_c_ends_only_the_command_and_grading_works() {
     let world = World::empty().graded_by(crate::support::TOFU);
     world.says_to(0, "demo --lab remote-state --mistake none --keep ../work");
