@@ -1,14 +1,15 @@
 //! Turns the HCL parser's tree into checked nodes. Every name, function, arity and literal pattern
 //! is settled here, so evaluation never meets an unknown one.
 
+mod template;
+mod traversal;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hcl_edit::expr::{
-    BinaryOperator, Expression as Hcl, ForExpr, FuncCall, ObjectKey, ObjectValue,
-    TraversalOperator, UnaryOperator,
+    BinaryOperator, Expression as Hcl, ForExpr, FuncCall, ObjectKey, ObjectValue, UnaryOperator,
 };
-use hcl_edit::template::{Directive, Element, Strip};
 use hcl_edit::{Decorated, Ident, Span, parser};
 
 use super::expression::Expression;
@@ -20,9 +21,6 @@ use super::shape::Shape;
 use crate::base::{lookalike_help, suggest};
 use crate::files::LAB_PREFIX;
 use crate::value::Value;
-
-/// The `for` variable that a splat stands for. No author can write this name.
-const SPLAT_ITEM: &str = "*";
 
 #[derive(Debug)]
 pub struct SyntaxError {
@@ -69,18 +67,18 @@ impl<'a> Lowering<'a> {
         match parser::parse_expr(&format!("({}\n)", self.source)) {
             Ok(Hcl::Parenthesis(whole)) => self.node(whole.inner()),
             Ok(_) => self.reject(None, "the brackets do not pair up".to_owned()),
-            Err(error) => self.syntax(&error),
+            Err(error) => self.reject_syntax(&error),
         }
     }
 
     pub fn whole_template(&mut self) -> Node {
         match parser::parse_template(self.source) {
             Ok(parsed) => self.template(parsed.iter()),
-            Err(error) => self.syntax(&error),
+            Err(error) => self.reject_syntax(&error),
         }
     }
 
-    fn syntax(&mut self, error: &parser::Error) -> Node {
+    fn reject_syntax(&mut self, error: &parser::Error) -> Node {
         let at = error.location().offset();
         let start = self
             .source
@@ -190,79 +188,6 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn variable(
-        &mut self,
-        ident: &Decorated<Ident>,
-        steps: &[Decorated<TraversalOperator>],
-    ) -> Node {
-        let name = ident.as_str().to_owned();
-        let start = if self.local(&name).is_some() {
-            Node::Local(name)
-        } else if self.names.facts.contains_key(&name) {
-            self.facts.insert(name.clone());
-            Node::Fact(name)
-        } else if self.names.bound.contains_key(&name) {
-            Node::Name { name, field: None }
-        } else {
-            let Names { facts, bound } = self.names;
-            let locals = self.locals.iter().map(|(local, _)| local);
-            let known = locals.chain(facts.keys()).chain(bound.keys());
-            let message = format!("unknown name `{name}`{}", suggest(&name, known));
-            self.reject(ident.span(), message)
-        };
-        self.traverse(start, steps)
-    }
-
-    /// One step into a value. A field that the value cannot have is a mistake.
-    fn index(&mut self, whole: Node, key: Node, span: Option<Range<usize>>) -> Node {
-        if let Some(Err(complaint)) = key.text().map(|field| self.shape(&whole).field(field)) {
-            let subject = match &whole {
-                Node::Fact(name) | Node::Name { name, field: None } => format!("`{name}`"),
-                Node::Local(name) if name != SPLAT_ITEM => format!("`{name}`"),
-                Node::Call(call) => format!("the result of `{}`", call.function.name),
-                _ => "this value".to_owned(),
-            };
-            return self.reject(span, format!("{subject} {complaint}"));
-        }
-        match (whole, key.text()) {
-            (Node::Name { name, field: None }, Some(field)) => Node::Name {
-                name,
-                field: Some(field.to_owned()),
-            },
-            (whole, _) => Node::Index(Box::new(whole), Box::new(key)),
-        }
-    }
-
-    fn traverse(&mut self, node: Node, steps: &[Decorated<TraversalOperator>]) -> Node {
-        use TraversalOperator::{AttrSplat, FullSplat, GetAttr, Index, LegacyIndex};
-        let Some((step, rest)) = steps.split_first() else {
-            return node;
-        };
-        let (key, span) = match step.value() {
-            GetAttr(name) => (string(name), name.span()),
-            Index(key) => (self.node(key), key.span()),
-            LegacyIndex(at) => (Node::Literal((*at.value() as usize).into()), None),
-            // `[*]` applies every later step to each item, and `.*` only those written with a dot.
-            FullSplat(_) => return self.splat(node, rest),
-            AttrSplat(_) => {
-                let steps = rest.iter().map(Decorated::value);
-                let dotted = steps.take_while(|step| matches!(step, GetAttr(_) | LegacyIndex(_)));
-                let (inner, outer) = rest.split_at(dotted.count());
-                let list = self.splat(node, inner);
-                return self.traverse(list, outer);
-            }
-        };
-        let part = self.index(node, key, span.or(step.span()));
-        self.traverse(part, rest)
-    }
-
-    fn splat(&mut self, list: Node, steps: &[Decorated<TraversalOperator>]) -> Node {
-        let list = Node::AsList(Box::new(list));
-        self.looping(None, SPLAT_ITEM, list, |this, each| {
-            each.value = this.traverse(Node::Local(SPLAT_ITEM.to_owned()), steps);
-        })
-    }
-
     fn call(&mut self, call: &FuncCall, span: Option<Range<usize>>) -> Node {
         let args: Vec<Node> = call.args.iter().map(|arg| self.node(arg)).collect();
         let name = call.name.name.as_str();
@@ -337,82 +262,6 @@ impl<'a> Lowering<'a> {
             each.value = this.node(&hcl.value_expr);
             each.grouped = hcl.grouping;
         })
-    }
-
-    /// A whole template. A lone `${x}` keeps its type.
-    fn template<'e>(&mut self, elements: impl Iterator<Item = &'e Element>) -> Node {
-        match elements.collect::<Vec<_>>()[..] {
-            [] => string(""),
-            [Element::Literal(text)] => string(text),
-            [Element::Interpolation(lone)] => self.node(&lone.expr),
-            ref elements => self.parts(Strip::None, elements.iter().copied(), Strip::None),
-        }
-    }
-
-    /// The elements between two markers, whose `~` trims the text next to them.
-    fn parts<'e>(
-        &mut self,
-        before: Strip,
-        elements: impl Iterator<Item = &'e Element>,
-        after: Strip,
-    ) -> Node {
-        let mut elements = elements.peekable();
-        let mut trim_start = before.strip_end();
-        let mut parts = Vec::new();
-        while let Some(element) = elements.next() {
-            parts.push(match element {
-                Element::Literal(text) => {
-                    let next_marker = elements.peek().map_or(after, |next| markers(next).0);
-                    let trim_end = next_marker.strip_start();
-                    let text = if trim_start { text.trim_start() } else { text };
-                    string(if trim_end { text.trim_end() } else { text })
-                }
-                Element::Interpolation(inner) => self.node(&inner.expr),
-                Element::Directive(directive) => self.directive(directive),
-            });
-            trim_start = markers(element).1.strip_end();
-        }
-        Node::Template(parts)
-    }
-
-    fn directive(&mut self, directive: &Directive) -> Node {
-        match directive {
-            Directive::If(choice) => {
-                let start = &choice.if_expr;
-                let end = choice.endif_expr.strip;
-                let (middle, otherwise) = match &choice.else_expr {
-                    Some(it) => (it.strip, self.parts(it.strip, it.template.iter(), end)),
-                    None => (end, string("")),
-                };
-                Node::If(Box::new(If {
-                    condition: self.node(&start.cond_expr),
-                    then: self.parts(start.strip, start.template.iter(), middle),
-                    otherwise,
-                }))
-            }
-            Directive::For(repeat) => {
-                let start = &repeat.for_expr;
-                let key = start.key_var.as_ref();
-                let collection = self.node(&start.collection_expr);
-                let texts = self.looping(key, &start.value_var, collection, |this, each| {
-                    let end = repeat.endfor_expr.strip;
-                    each.value = this.parts(start.strip, start.template.iter(), end);
-                });
-                Node::Join(Box::new(texts))
-            }
-        }
-    }
-}
-
-/// The strip marks of an element's first and last marker.
-fn markers(element: &Element) -> (Strip, Strip) {
-    match element {
-        Element::Literal(_) => (Strip::None, Strip::None),
-        Element::Interpolation(inner) => (inner.strip, inner.strip),
-        Element::Directive(directive) => match &**directive {
-            Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
-            Directive::For(repeat) => (repeat.for_expr.strip, repeat.endfor_expr.strip),
-        },
     }
 }
 
