@@ -36,73 +36,48 @@ impl Provenance {
     /// Skips whatever it cannot read: the checks that need those files say what is wrong with them.
     pub fn of(submission: &Folder) -> Self {
         let files = submission.work_files().unwrap_or_default();
-        let text_of = |path: &RelPath| {
-            String::from_utf8_lossy(&submission.read(path).unwrap_or_default()).into_owned()
-        };
-        let mut states = BTreeSet::from_iter(files.iter().filter(|it| names::is_state(it.name())));
+        let code = CodeClues::of(submission, &files);
 
-        let mut provenance = Self {
-            original_roots: submission.original_roots().to_vec(),
-            usual_root: submission.done_at().map(Path::to_owned),
-            ..Self::default()
-        };
-        let mut guessed_roots = BTreeSet::new();
-        let mut dirs_with_backend = BTreeSet::new();
-        let mut can_know_its_folder = false;
-        let mut landmarks = BTreeSet::from_iter(files.iter().map(ToString::to_string));
-        for path in files
-            .iter()
-            .filter(|it| ConfigName::of(it.name()).is_some())
-        {
-            let code = text_of(path);
-            provenance.note_home_paths(&code);
-            if asks_for_its_folder(&code) {
-                landmarks.insert(path.parent().to_string());
-                can_know_its_folder = true;
-            }
-            if code.contains("backend") && dirs_with_backend.insert(path.parent()) {
-                let backend = Backend::of(submission, &path.parent());
-                guessed_roots.extend(backend.root(submission));
-                // A backend can give its state any name.
-                let state =
-                    backend.state_path(submission, &path.parent(), names::DEFAULT_WORKSPACE);
-                let index = state.ok().and_then(|it| files.binary_search(&it).ok());
-                states.extend(index.map(|index| &files[index]));
-            }
-        }
-
+        let named_as_states = files.iter().filter(|it| names::is_state(it.name()));
+        let states = BTreeSet::from_iter(named_as_states.chain(&code.backend_states));
         let mut states = Vec::from_iter(states);
         // The state in use has the usual name, and is the nearest to the top.
         states.sort_by_key(|path| (path.name() != names::STATE, path.depth()));
+
+        let mut landmarks = BTreeSet::from_iter(files.iter().map(ToString::to_string));
+        landmarks.extend(code.path_aware_dirs.iter().map(ToString::to_string));
+        let can_know_its_folder = !code.path_aware_dirs.is_empty();
+        let mut guessed_roots = code.backend_roots;
         let mut writers = Vec::new();
         for path in &states {
-            let state = text_of(path);
+            let state = text_of(submission, path);
             writers.extend(writer_of(&state));
             let absolute_paths = absolute_paths(&state, can_know_its_folder);
             guessed_roots.extend(absolute_paths.filter_map(|it| root_of(&it, &landmarks)));
         }
-        // Sorted, a folder comes before those inside it, which are then no roots of their own.
-        for guess in guessed_roots.into_iter().take(MOST_GUESSED_ROOTS) {
-            let roots = &mut provenance.original_roots;
-            if !roots.iter().any(|root| guess.starts_with(root)) {
-                roots.push(guess);
-            }
-        }
-        for path in states {
-            provenance.note_named_root(path, &text_of(path));
-        }
 
-        provenance.has_one_writer = writers.iter().all(|writer| *writer == writers[0]);
-        let in_use = writers.first().map(|writer| writer.flavour);
-        writers.retain(|writer| Some(writer.flavour) == in_use);
-        provenance.written_by = writers.into_iter().max_by_key(Release::numbers);
+        let mut provenance = Self {
+            has_one_writer: writers.iter().all(|writer| *writer == writers[0]),
+            written_by: latest_of_first_flavour(writers),
+            original_roots: submission.original_roots().to_vec(),
+            named_roots: Vec::new(),
+            usual_root: submission.done_at().map(Path::to_owned),
+            home_paths: code.home_paths,
+        };
+        provenance.add_roots(guessed_roots);
+        for path in states {
+            provenance.note_named_root(path, &text_of(submission, path));
+        }
         provenance
     }
 
-    fn note_home_paths(&mut self, code: &str) {
-        if code.contains("pathexpand") {
-            let paths = regex!(r#""~/?([^"$]*)"#).captures_iter(code);
-            self.home_paths.extend(paths.map(|path| path[1].into()));
+    fn add_roots(&mut self, guesses: BTreeSet<PathBuf>) {
+        let roots = &mut self.original_roots;
+        // Sorted, a folder comes before those inside it, which are then no roots of their own.
+        for guess in guesses.into_iter().take(MOST_GUESSED_ROOTS) {
+            if !roots.iter().any(|root| guess.starts_with(root)) {
+                roots.push(guess);
+            }
         }
     }
 
@@ -135,6 +110,64 @@ impl Provenance {
         let home = root.ancestors().skip(1).find(leads_to_root);
         home.or(root.parent().filter(|_| !self.home_paths.is_empty()))
     }
+}
+
+/// What the configuration files tell, before any state is read.
+#[derive(Default)]
+struct CodeClues {
+    /// As in `Provenance`.
+    home_paths: Vec<PathBuf>,
+    /// The folders whose code can learn its own absolute path.
+    path_aware_dirs: BTreeSet<RelPath>,
+    /// Where the top folder was, by the absolute `path` of a backend.
+    backend_roots: BTreeSet<PathBuf>,
+    /// A backend can give its state any name.
+    backend_states: Vec<RelPath>,
+}
+
+impl CodeClues {
+    /// `files` are all of the submission's, sorted.
+    fn of(submission: &Folder, files: &[RelPath]) -> Self {
+        let mut clues = Self::default();
+        let mut dirs_with_backend = BTreeSet::new();
+        for path in files
+            .iter()
+            .filter(|it| ConfigName::of(it.name()).is_some())
+        {
+            let code = text_of(submission, path);
+            if code.contains("pathexpand") {
+                let paths = regex!(r#""~/?([^"$]*)"#).captures_iter(&code);
+                clues.home_paths.extend(paths.map(|path| path[1].into()));
+            }
+            if asks_for_its_folder(&code) {
+                clues.path_aware_dirs.insert(path.parent());
+            }
+            if code.contains("backend") {
+                dirs_with_backend.insert(path.parent());
+            }
+        }
+        for dir in dirs_with_backend {
+            let backend = Backend::of(submission, &dir);
+            clues.backend_roots.extend(backend.root(submission));
+            if let Ok(state) = backend.state_path(submission, &dir, names::DEFAULT_WORKSPACE)
+                && files.binary_search(&state).is_ok()
+            {
+                clues.backend_states.push(state);
+            }
+        }
+        clues
+    }
+}
+
+/// Empty if the file cannot be read.
+fn text_of(submission: &Folder, path: &RelPath) -> String {
+    String::from_utf8_lossy(&submission.read(path).unwrap_or_default()).into_owned()
+}
+
+fn latest_of_first_flavour(mut writers: Vec<Release>) -> Option<Release> {
+    let flavour = writers.first()?.flavour;
+    writers.retain(|writer| writer.flavour == flavour);
+    writers.into_iter().max_by_key(Release::numbers)
 }
 
 /// Whether code can learn the absolute path of its folder.
