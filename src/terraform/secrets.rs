@@ -64,15 +64,23 @@ fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
     if !(has_the_name || has_lineage) || path.name().ends_with(".lock.info") {
         return Some(Vec::new());
     }
-    let bytes = folder.read(path).ok()?;
-    state::secrets(&bytes).or_else(|| {
-        let text = decode(&bytes);
-        // A state may lie among conflict markers, or what an engine printed around it.
-        let is_meant_as_state =
-            text.trim_start().starts_with('{') && (has_the_name || head.contains(r#""serial""#));
-        let is_harmless = !is_meant_as_state && !text.contains(r#""sensitive"#);
-        state::secrets(text.as_bytes()).or(is_harmless.then(Vec::new))
-    })
+    let looks_like_state = has_the_name || head.contains(r#""serial""#);
+    in_state(&folder.read(path).ok()?, looks_like_state)
+}
+
+/// `None` if it cannot be read as a state, and may have secrets all the same.
+fn in_state(bytes: &[u8], looks_like_state: bool) -> Option<Vec<String>> {
+    if let Some(texts) = state::secrets(bytes) {
+        return Some(texts);
+    }
+    let text = decode(bytes);
+    if let Some(texts) = state::secrets(text.as_bytes()) {
+        return Some(texts);
+    }
+    let is_broken_state = looks_like_state && text.trim_start().starts_with('{');
+    // A state may lie among conflict markers, or what an engine printed around it.
+    let mentions_secrets = text.contains(r#""sensitive"#);
+    (!is_broken_state && !mentions_secrets).then(Vec::new)
 }
 
 fn in_plan(path: &RelPath, bytes: &[u8], limits: &Limits) -> Option<Vec<String>> {

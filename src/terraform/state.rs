@@ -42,20 +42,8 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
             let address = address(&resource, &instance, is_data)?;
             // The file has a resource's name once, and each instance's address repeats it.
             address_bytes += address.len() as u64;
-            if address_bytes > limits.file_size.bytes() {
-                let limit = limits.file_size;
-                let cause = tr!(
-                    "has addresses that come to more than {limit} (limits.file_size).",
-                    limit
-                );
-                return Err(Fault::over_limit(Finding::about(path, cause)));
-            }
-            // An instance that was last written by Terraform 0.11 has only these, all of them text.
-            let flat = instance.find("attributes_flat");
-            let attributes = instance
-                .get("attributes")
-                .or_else(|missing| flat.ok_or(missing))?;
-            let attributes = attributes.at(origin.join(&address));
+            check_address_bytes(path, address_bytes, limits)?;
+            let attributes = attributes(&instance)?.at(origin.join(&address));
             if is_data {
                 data.insert(address, attributes);
                 continue;
@@ -72,6 +60,42 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
         }
     }
 
+    let outputs = outputs(&raw, &origin)?;
+    let state = Value::map([
+        ("lineage", raw.get("lineage")?),
+        ("serial", raw.get("serial")?),
+        ("resources", Value::map(managed).at(origin.clone())),
+        ("data", Value::map(data).at(origin.clone())),
+        ("instances", instances.into_iter().collect()),
+        ("outputs", outputs),
+        ("engine", writer(&raw, bytes, "")),
+        ("raw", raw),
+    ]);
+    Ok(state.at(origin))
+}
+
+fn check_address_bytes(path: &RelPath, bytes: u64, limits: &Limits) -> Result<()> {
+    let limit = limits.file_size;
+    if bytes > limit.bytes() {
+        let cause = tr!(
+            "has addresses that come to more than {limit} (limits.file_size).",
+            limit
+        );
+        return Err(Fault::over_limit(Finding::about(path, cause)));
+    }
+    Ok(())
+}
+
+fn attributes(instance: &Value) -> Result<Value> {
+    // An instance that was last written by Terraform 0.11 has only these, all of them text.
+    let flat = instance.find("attributes_flat");
+    instance
+        .get("attributes")
+        .or_else(|missing| flat.ok_or(missing))
+}
+
+/// A map from each output's name to its value.
+fn outputs(raw: &Value, origin: &Origin) -> Result<Value> {
     let mut outputs = Vec::new();
     if let Some(stored) = raw.find("outputs").filter(|map| !map.is_null()) {
         for (name, output) in stored.entries()? {
@@ -79,18 +103,7 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
             outputs.push((name, output.get("value")?.at(origin)));
         }
     }
-
-    let state = Value::map([
-        ("lineage", raw.get("lineage")?),
-        ("serial", raw.get("serial")?),
-        ("resources", Value::map(managed).at(origin.clone())),
-        ("data", Value::map(data).at(origin.clone())),
-        ("instances", instances.into_iter().collect()),
-        ("outputs", Value::map(outputs)),
-        ("engine", writer(&raw, bytes, "")),
-        ("raw", raw),
-    ]);
-    Ok(state.at(origin))
+    Ok(Value::map(outputs))
 }
 
 /// The `name` and `version` of the engine that wrote a state, given as `raw` and as `bytes`. The name
