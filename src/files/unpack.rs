@@ -34,8 +34,7 @@ impl Unpacker {
         // Windows counts a name's characters and not its bytes. No check can ask for such a file.
         let own_name = name.rsplit('/').next().unwrap_or_default();
         if own_name.len() > LONGEST_NAME {
-            self.count += 1;
-            into.limits().check_file_count(self.count)?;
+            self.count_member(into)?;
             return self.pass_over(into, content.size());
         }
         let path = path_of(&name)?;
@@ -45,8 +44,7 @@ impl Unpacker {
             made.map_err(|_| damaged())?;
             return self.pass_over(into, content.size());
         }
-        self.count += 1;
-        into.limits().check_file_count(self.count)?;
+        self.count_member(into)?;
         into.limits().check_depth(&name, path.depth())?;
         if name.split('/').any(is_litter) || is_provider(&path) || path.is_root() {
             return self.pass_over(into, content.size());
@@ -71,6 +69,11 @@ impl Unpacker {
             MemberContent::Link(target) => add_link(into, &path, &target),
             MemberContent::Other => Ok(()),
         }
+    }
+
+    fn count_member(&mut self, into: &Folder) -> Result<()> {
+        self.count += 1;
+        into.limits().check_file_count(self.count)
     }
 
     fn pass_over(&mut self, into: &Folder, size: u64) -> Result<()> {

@@ -58,11 +58,21 @@ impl History {
         let path = scope.base.join(".git")?;
         scope.note(&path, FileUse::Data);
         let (repository, copy) = safe_copy::open(scope.folder, &path)?;
+        Self::of_copy(repository, copy, scope.folder, path)
+    }
+
+    /// `repository` lies in `copy`, which was made from `path` in `folder`.
+    fn of_copy(
+        repository: Repository,
+        copy: TempDir,
+        folder: &Folder,
+        path: RelPath,
+    ) -> Result<Self> {
         Ok(Self {
             repository,
-            borrows_objects: safe_copy::borrows_objects(scope.folder, &path)?,
+            borrows_objects: safe_copy::borrows_objects(folder, &path)?,
             path,
-            limits: *scope.folder.limits(),
+            limits: *folder.limits(),
             _copy: copy,
         })
     }

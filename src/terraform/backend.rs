@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::config::blocks_of_kind;
 use super::{config, names, state};
 use crate::base::{Fault, Result};
-use crate::files::{Folder, Located, RelPath, Tree};
+use crate::files::{Folder, RelPath, Tree};
 use crate::value::Value;
 
 /// The backends that need a server. Any other name is left for the engine to refuse.
@@ -43,7 +43,7 @@ pub struct LocalBackend {
 impl Backend {
     /// A configuration that cannot be read has the implied one. The engine will say what is wrong.
     pub fn of(folder: &Folder, dir: &RelPath) -> Self {
-        let blocks = config::read(&Located::new(folder, dir.clone()), folder.limits());
+        let blocks = config::in_folder(folder, dir);
         for settings in blocks_of_kind(&blocks.unwrap_or(Value::NULL), "terraform") {
             if !blocks_of_kind(&settings.blocks, "cloud").is_empty() {
                 return Self::Remote("cloud".to_owned());
@@ -153,8 +153,8 @@ pub fn files_behind_plan(folder: &Folder, dir: &RelPath) -> Vec<RelPath> {
 
 /// Where an engine would look for the values of the variables in `dir`, if there are any.
 pub fn variables_file(folder: &Folder, dir: &RelPath) -> Option<RelPath> {
-    let blocks = config::read(&Located::new(folder, dir.clone()), folder.limits()).ok()?;
-    let has_variables = !config::blocks_of_kind(&blocks, "variable").is_empty();
+    let blocks = config::in_folder(folder, dir).ok()?;
+    let has_variables = !blocks_of_kind(&blocks, "variable").is_empty();
     dir.join("terraform.tfvars").ok().filter(|_| has_variables)
 }
 

@@ -10,7 +10,7 @@ use super::hcl;
 use super::names::ConfigName;
 use crate::base::text::join;
 use crate::base::{Fault, Limits, Result};
-use crate::files::{Entry, FileKind, Located, RelPath, Tree, clutter};
+use crate::files::{Entry, FileKind, Folder, Located, RelPath, Tree, clutter};
 use crate::value::{Data, Origin, Value};
 
 const LONGEST_LABEL: usize = 1024;
@@ -81,6 +81,11 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
         folder = at.path.as_folder()
     );
     Ok(Block::list(blocks).at(Origin::described(source)))
+}
+
+/// The same for the grader's own questions, which no journal records.
+pub fn in_folder(folder: &Folder, dir: &RelPath) -> Result<Value> {
+    read(&Located::new(folder, dir.clone()), folder.limits())
 }
 
 /// The configuration files directly in `dir`, as OpenTofu picks them.

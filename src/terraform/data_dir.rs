@@ -13,7 +13,7 @@ use super::requirements::requirements;
 use super::{config, names};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result};
-use crate::files::{Folder, Located, RelPath, Tree};
+use crate::files::{Folder, RelPath, Tree};
 use crate::settings::NAMESPACES;
 
 /// Each call of a module is read for itself, and a module may even call itself.
@@ -62,7 +62,7 @@ impl Dependencies {
             if found.modules.len() > MOST_MODULE_CALLS || folder.resolve(&path).ok()? != path {
                 return None;
             }
-            let blocks = config::read(&Located::new(folder, path), folder.limits()).ok()?;
+            let blocks = config::in_folder(folder, &path).ok()?;
             for wanted in requirements(&blocks) {
                 if wanted.namespace != NAMESPACES[0] {
                     return None;

@@ -31,13 +31,7 @@ impl History {
             return Ok(None);
         }
         let (repository, copy) = safe_copy::open_parts(top, &path, &["refs", "objects"])?;
-        Ok(Some(Self {
-            repository,
-            borrows_objects: safe_copy::borrows_objects(top, &path)?,
-            path,
-            limits: *top.limits(),
-            _copy: copy,
-        }))
+        Self::of_copy(repository, copy, top, path).map(Some)
     }
 
     /// Writes what the latest hand-in has below `way` into an empty folder.
@@ -55,15 +49,11 @@ impl History {
             to.make_folder(&RelPath::new(&placeholder.path)?.parent())?;
         }
         self.write_files(&files, to)?;
-        let mut links = files.iter().filter(|file| file.is_link());
-        links.try_for_each(|link| {
+        for link in files.iter().filter(|file| file.is_link()) {
             let target = self.read(link, &mut TreeWalk::default())?;
-            add_link(
-                to,
-                &RelPath::new(&link.path)?,
-                &String::from_utf8_lossy(&target),
-            )
-        })?;
+            let target = String::from_utf8_lossy(&target);
+            add_link(to, &RelPath::new(&link.path)?, &target)?;
+        }
         Ok(Some(HandIn {
             commit: commit.id().to_string(),
             is_out_of_date: self.has_later_work(&commit, way).unwrap_or(false),
