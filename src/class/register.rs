@@ -263,6 +263,13 @@ impl Results {
         }
     }
 
+    /// Those from finding and grading the submissions, and then those about the class.
+    pub fn all_warnings(&self) -> Vec<String> {
+        let mut all = Vec::from_iter(self.manifest.warnings.iter().cloned());
+        all.extend(self.warnings.lines());
+        all
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &ClassRow> {
         self.standings.iter().flat_map(|standing| &standing.row)
     }

@@ -121,6 +121,15 @@ impl From<StoredReport> for ClassRow {
 }
 
 impl ClassRow {
+    /// Each step that did not pass, with its id. `ids` are those of all the lab's steps.
+    pub fn missed_steps<'a>(&self, ids: &'a [String]) -> Vec<(&'a str, Status)> {
+        let steps = ids.iter().zip(&self.cells);
+        let missed = steps.filter(|(_, cell)| cell.status != Status::Passed);
+        missed
+            .map(|(id, cell)| (id.as_str(), cell.status))
+            .collect()
+    }
+
     /// The path of the page that tells the instructor all.
     pub fn full_page(&self) -> String {
         let folder = if self.has_hidden_checks {

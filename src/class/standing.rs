@@ -79,6 +79,10 @@ impl Standing {
         texts
     }
 
+    pub fn is_adjusted(&self) -> bool {
+        !self.rulings.is_empty()
+    }
+
     pub fn ruling(&self, target: RulingTarget) -> Option<&Ruling> {
         self.rulings.iter().find(|ruling| ruling.target == target)
     }

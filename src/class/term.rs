@@ -78,19 +78,8 @@ impl<'a> Term<'a> {
         let mut entries: Vec<Vec<Vec<_>>> = Vec::new();
         let mut warnings = Warnings::default();
         for (index, lab) in labs.iter().enumerate() {
-            let Results {
-                manifest,
-                standings,
-                ..
-            } = &lab.results;
-            warnings.add_under(
-                lab.id(),
-                manifest
-                    .warnings
-                    .iter()
-                    .cloned()
-                    .chain(lab.results.warnings.lines()),
-            );
+            warnings.add_under(lab.id(), lab.results.all_warnings());
+            let standings = &lab.results.standings;
             let own = standings
                 .iter()
                 .flat_map(|it| it.people.iter().map(move |person| (it, person)));

@@ -28,17 +28,10 @@ const EXTRA_COLUMNS: [ExtraColumn; 8] = [
         |it| it.penalty() > 0.0,
         |it| score_cell(it.final_score()),
     ),
-    ("graded_score", is_adjusted, |it| {
+    ("graded_score", Standing::is_adjusted, |it| {
         score_cell(it.graded(RulingTarget::Total))
     }),
-    ("adjustments", is_adjusted, |it| {
-        join(
-            it.rulings
-                .iter()
-                .map(|it| format!("{}: {}", it.step, it.reason)),
-            "; ",
-        )
-    }),
+    ("adjustments", Standing::is_adjusted, adjustments),
     (
         "made_for",
         |it| it.made_for().is_some(),
@@ -50,8 +43,12 @@ fn is_listed(standing: &Standing) -> bool {
     standing.is_on_roster
 }
 
-fn is_adjusted(standing: &Standing) -> bool {
-    !standing.rulings.is_empty()
+fn adjustments(standing: &Standing) -> String {
+    let rulings = standing.rulings.iter();
+    join(
+        rulings.map(|it| format!("{}: {}", it.step, it.reason)),
+        "; ",
+    )
 }
 
 pub fn table(

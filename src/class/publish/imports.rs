@@ -12,7 +12,6 @@ use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
 use crate::class::standing::Standing;
 use crate::class::warnings::Warnings;
-use crate::grade::Status;
 
 pub const IMPORT_FILES: [(Platform, &str); 2] = [
     (Platform::Canvas, "canvas.csv"),
@@ -165,15 +164,15 @@ fn source_of(held: &str, grade: &str, written: &mut Written) -> HeldGrade {
 
 /// Moodle shows it as HTML, so it has none of the learner's text.
 fn comment(standing: &Standing, manifest: &Manifest) -> String {
-    let cells = standing.row.iter().flat_map(|row| &row.cells);
-    let missed = manifest
-        .steps
-        .iter()
-        .zip(cells)
-        .filter(|(_, cell)| cell.status != Status::Passed);
-    let mut parts =
-        Vec::from_iter(missed.map(|(step, cell)| format!("{step}: {}", cell.status.word())));
+    let mut parts = Vec::new();
+    if let Some(row) = &standing.row {
+        for (step, status) in row.missed_steps(&manifest.steps) {
+            parts.push(format!("{step}: {}", status.word()));
+        }
+    }
     let remarks = remarks::sentences(standing, manifest).join(" ");
-    parts.extend(Some(remarks).filter(|it| !it.is_empty()));
+    if !remarks.is_empty() {
+        parts.push(remarks);
+    }
     parts.join("; ")
 }

@@ -190,7 +190,7 @@ fn notes(results: &Results, register: &Register) -> Vec<String> {
         listing("Late", |it| it.lateness.is_some()),
         listing("Made for somebody else", |it| it.made_for().is_some()),
         register.policy().sentence(),
-        listing(adjusted, |it| !it.rulings.is_empty()),
+        listing(adjusted, Standing::is_adjusted),
         has_hidden_checks(results).then(|| hidden.to_owned()),
     ];
     notes.into_iter().flatten().collect()

@@ -40,13 +40,7 @@ pub fn page(results: &Results, summary: Vec<String>) -> GridPage {
             sentences: pair.sentences(),
         });
     let mut warnings = cautions(results);
-    warnings.extend(
-        manifest
-            .warnings
-            .iter()
-            .cloned()
-            .chain(results.warnings.lines()),
-    );
+    warnings.extend(results.all_warnings());
     GridPage {
         title: manifest.title.clone(),
         summary,
@@ -200,7 +194,7 @@ fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> Grid
         sections: standing.sections().into_iter().map(str::to_owned).collect(),
         status: standing.status(),
         score: score_cell(standing.score()),
-        is_adjusted: !standing.rulings.is_empty(),
+        is_adjusted: standing.is_adjusted(),
         late: standing.late_words(),
         notes: notes(standing, manifest),
         cells: (0..manifest.steps.len())

@@ -45,7 +45,7 @@ pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
     );
     if let Some(score) = standing
         .final_score()
-        .filter(|_| has_penalty || !standing.rulings.is_empty())
+        .filter(|_| has_penalty || standing.is_adjusted())
     {
         sentences.push(tr!(
             "The score that counts is {score} of {total}.",

@@ -14,6 +14,7 @@ use crate::class::row::ClassRow;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
 
+use crate::class::standing::Standing;
 use crate::class::term::{Term, TermLab, TermLearner};
 use crate::class::warnings::Warnings;
 use crate::grade::Status;
@@ -247,16 +248,10 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
             "error",
             vec!["Several submissions have this name.".to_owned()],
         ),
-        Some(row) => {
-            let steps = manifest.steps.iter().zip(&row.cells);
-            let missed = steps.filter(|(_, cell)| cell.status != Status::Passed);
-            let reason = match (&row.trouble, join(missed.map(|(step, _)| step), ", ")) {
-                (Some(trouble), _) => trouble.clone(),
-                (None, missed) if missed.is_empty() => "Passed every step.".to_owned(),
-                (None, missed) => format!("Did not pass {missed}."),
-            };
-            (row.status.name(), vec![reason])
-        }
+        Some(row) => (
+            row.status.name(),
+            vec![verdict_in_words(row, &manifest.steps)],
+        ),
     };
     reasons.extend(standing.iter().flat_map(|it| overview::notes(it, manifest)));
     let report = |row: &ClassRow| link_to(&format!("{}/{}", lab.way, row.full_page()));
@@ -268,9 +263,21 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
             _ => score.clone(),
         },
         score,
-        is_adjusted: standing.is_some_and(|it| !it.rulings.is_empty()),
+        is_adjusted: standing.is_some_and(Standing::is_adjusted),
         reason: reasons.join("\n"),
         link: standing.and_then(|it| it.row.as_ref()).map(report),
         mistake: None,
+    }
+}
+
+fn verdict_in_words(row: &ClassRow, steps: &[String]) -> String {
+    if let Some(trouble) = &row.trouble {
+        return trouble.clone();
+    }
+    let missed = join(row.missed_steps(steps).iter().map(|(id, _)| id), ", ");
+    if missed.is_empty() {
+        "Passed every step.".to_owned()
+    } else {
+        format!("Did not pass {missed}.")
     }
 }
