@@ -11,6 +11,7 @@ mod reports;
 mod similar;
 mod table;
 mod term;
+mod term_import;
 
 pub use lab::{Published, publish_lab};
 pub use term::publish_term;

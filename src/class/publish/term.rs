@@ -1,22 +1,18 @@
 //! Writes the table, the import file and the page of several labs together.
 
 use super::grid::{GridCell, GridPage, GridRow, link_to};
-use super::imports::{IMPORT_FILES, ImportLines, Importer};
+use super::imports::IMPORT_FILES;
 use super::lab::Published;
 use super::table::{CsvRows, cells, inert, score_cell};
-use super::{import_tables, overview};
+use super::{overview, term_import};
 use crate::base::Result;
 use crate::base::text::{count, join};
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
 use crate::class::record::Record;
 use crate::class::row::ClassRow;
-use crate::class::sheets::GradeColumn;
-use crate::class::spelling::{decimal, readings};
-
 use crate::class::standing::Standing;
 use crate::class::term::{Term, TermLab, TermLearner};
-use crate::class::warnings::Warnings;
 use crate::grade::Status;
 
 /// `record` has what the import files of every lab have held.
@@ -27,7 +23,7 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
     } = Term::of(labs);
     let mut files = vec!["grades.csv"];
     for (platform, file) in IMPORT_FILES {
-        match import_table(platform, labs, &learners, &mut record, &mut warnings) {
+        match term_import::table(platform, labs, &learners, &mut record, &mut warnings) {
             Some(table) => {
                 output.remember(&record)?;
                 output.write_csv(file, table)?;
@@ -114,103 +110,6 @@ fn labs_where(labs: &[TermLab], holds: impl Fn(usize) -> bool) -> String {
             .map(|lab| labs[lab].id()),
         "; ",
     ))
-}
-
-/// A worksheet is for one assignment. So Moodle's is for the import of its gradebook, which knows
-/// people by their address.
-fn import_table(
-    platform: Platform,
-    labs: &[TermLab],
-    learners: &[TermLearner<'_>],
-    record: &mut Record,
-    warnings: &mut Warnings,
-) -> Option<CsvRows> {
-    let columns = Vec::from_iter(labs.iter().map(|lab| lab.column(platform)));
-    let lines_of = |(lab, column)| lines_of(platform, lab, column, record, warnings);
-    let lines = Vec::from_iter(labs.iter().zip(&columns).map(lines_of));
-    if lines.iter().all(Option::is_none) {
-        return None;
-    }
-    if labs
-        .iter()
-        .any(|lab| lab.register.export_of(platform).is_none())
-    {
-        warnings.add(format!(
-            "The import file knows {platform:?}'s grades only from each lab's last export. It replaces those that were set since, also where its cell is empty."
-        ));
-    }
-    let mut table = match platform {
-        Platform::Canvas => import_tables::canvas_heading(&columns),
-        _ => vec![
-            [
-                cells(["Email address"]),
-                cells(labs.iter().map(|lab| inert(&lab.results.manifest.title))),
-            ]
-            .concat(),
-        ],
-    };
-    for learner in learners {
-        let new_grade = |lab: usize| {
-            let (_, person) = learner.only_entry(lab)?;
-            Some(
-                lines[lab]
-                    .as_ref()?
-                    .get(person.id_on(platform)?)?
-                    .grade
-                    .clone(),
-            )
-        };
-        if (0..labs.len()).all(|lab| new_grade(lab).is_none()) {
-            continue;
-        }
-        let person = &learner.person;
-        let mut line = match person.id_on(platform) {
-            Some(id) => cells([&inert(&person.name), id, &inert(&person.section)]),
-            None if !person.email.is_empty() => vec![inert(&person.email)],
-            None => {
-                warnings.add_about(person.label(), "No email address is known, which Moodle's gradebook needs. Give `--roster` one.");
-                continue;
-            }
-        };
-        line.extend(
-            (0..labs.len()).map(|lab| new_grade(lab).unwrap_or_else(|| held_grade(learner, lab))),
-        );
-        table.push(line);
-    }
-    Some(table)
-}
-
-fn lines_of<'l>(
-    platform: Platform,
-    lab: &'l TermLab,
-    column: &GradeColumn,
-    record: &mut Record,
-    warnings: &mut Warnings,
-) -> Option<ImportLines<'l>> {
-    let mut own = Warnings::default();
-    let importer = Importer {
-        platform,
-        manifest: &lab.results.manifest,
-        column,
-        overwrite: lab.register.instructions.overwrite,
-        ledger: &mut record.written,
-        warnings: &mut own,
-    };
-    let lines = importer.lines(&lab.results.standings);
-    warnings.add_under(lab.id(), own.lines());
-    lines
-}
-
-/// An empty cell would wipe what the gradebook has, so that is written back.
-fn held_grade(learner: &TermLearner<'_>, lab: usize) -> String {
-    let held = learner.entries[lab]
-        .first()
-        .map_or("", |(_, person)| &person.held_grade);
-    match readings(held)[..] {
-        [number] if held.parse() != Ok(number) => decimal(number),
-        _ if held.parse::<f64>().is_ok() => held.to_owned(),
-        _ => inert(held),
-    }
 }
 
 fn grid_row(learner: &TermLearner<'_>, labs: &[TermLab]) -> GridRow {
