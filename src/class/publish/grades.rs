@@ -51,13 +51,8 @@ fn adjustments(standing: &Standing) -> String {
     )
 }
 
-pub fn table(
-    Results {
-        manifest,
-        standings,
-        ..
-    }: &Results,
-) -> CsvRows {
+pub fn table(results: &Results) -> CsvRows {
+    let (manifest, standings) = (&results.manifest, &results.standings);
     let is_needed = |(_, needs, _): &&ExtraColumn| standings.iter().any(needs);
     let extras = Vec::from_iter(EXTRA_COLUMNS.iter().filter(is_needed));
     let mut header = cells(["submission", "status", "score", "max_score"]);
@@ -85,49 +80,98 @@ pub fn read_earlier(path: &Path) -> Option<Sheet> {
     read_file(path, parse).ok()?
 }
 
+/// Where the earlier `grades.csv` has what.
+struct EarlierColumns {
+    name: Option<usize>,
+    score: Option<usize>,
+    /// After any penalty.
+    final_score: Option<usize>,
+    /// For each of the lab's steps as they are now.
+    steps: Vec<Option<usize>>,
+}
+
+impl EarlierColumns {
+    fn of(earlier: &Sheet, steps: &[String]) -> Self {
+        // The last, since a step may have the id `score`.
+        let last_named = |name: &str| earlier.header.iter().rposition(|heading| heading == name);
+        let score = earlier.column(&["score"]);
+        Self {
+            name: earlier.column(&["submission"]),
+            score,
+            final_score: last_named("after_penalty").or(score),
+            steps: steps.iter().map(|step| last_named(step)).collect(),
+        }
+    }
+}
+
+fn number_in(row: &SheetRow, column: Option<usize>) -> Option<f64> {
+    readings(row.get(column)).first().copied()
+}
+
+/// Each step that has moved since `row`, and `late` if the penalty has, with its cells before and after.
+fn moves<'s>(
+    row: &SheetRow,
+    columns: &EarlierColumns,
+    standing: &Standing,
+    steps: &'s [String],
+) -> Vec<(&'s str, [String; 2])> {
+    let mut moves = Vec::new();
+    for (place, step) in steps.iter().enumerate() {
+        let scores = [
+            number_in(row, columns.steps[place]),
+            standing.step_score(place),
+        ];
+        moves.push((step.as_str(), scores.map(score_cell)));
+    }
+    let penalty = |score: Option<f64>, final_score: Option<f64>| match (score, final_score) {
+        (Some(score), Some(final_score)) => decimal(score - final_score),
+        _ => decimal(0.0),
+    };
+    let before = penalty(
+        number_in(row, columns.score),
+        number_in(row, columns.final_score),
+    );
+    let after = penalty(standing.score(), standing.final_score());
+    moves.push(("late", [before, after]));
+    moves.retain(|(_, [before, after])| before != after);
+    moves
+}
+
 /// A row for each step that has moved, and for a late penalty that has. The step is empty if the total
 /// has moved alone, or if the submission is new or gone. Totals are after penalties.
 pub fn changes(earlier: &Sheet, results: &Results) -> CsvRows {
     let steps = &results.manifest.steps;
-    let [name_at, score_at] = [["submission"], ["score"]].map(|heading| earlier.column(&heading));
-    let column_of = |name: &str| earlier.header.iter().rposition(|heading| heading == name);
-    let final_at = column_of("after_penalty").or(score_at);
-    let steps_at = Vec::from_iter(steps.iter().map(|step| column_of(step)));
-    let number = |row: &SheetRow, column| readings(row.get(column)).first().copied();
-    let mut left = BTreeMap::from_iter(earlier.rows.iter().map(|row| (row.get(name_at), row)));
+    let columns = EarlierColumns::of(earlier, steps);
+    let mut unmatched =
+        BTreeMap::from_iter(earlier.rows.iter().map(|row| (row.get(columns.name), row)));
 
     let header = "submission,step,before,after,score_before,score_after";
     let mut table = vec![cells(header.split(','))];
     for standing in &results.standings {
         let name = inert(standing.name());
-        let row = left.remove(name.as_str());
-        let before = |column| number(row?, column);
-        let totals = [before(final_at), standing.final_score()].map(score_cell);
-        let mut moves = Vec::new();
-        if row.is_some() {
-            for (place, step) in steps.iter().enumerate() {
-                let scores = [before(steps_at[place]), standing.step_score(place)];
-                moves.push((step.as_str(), scores.map(score_cell)));
-            }
-            let penalties = [
-                before(score_at).zip(before(final_at)),
-                standing.score().zip(standing.final_score()),
-            ];
-            let taken = penalties.map(|it| it.map_or(0.0, |(score, rest)| score - rest));
-            moves.push(("late", taken.map(decimal)));
+        let row = unmatched.remove(name.as_str());
+        let total_before = score_cell(row.and_then(|row| number_in(row, columns.final_score)));
+        let total_after = score_cell(standing.final_score());
+        let mut moved = match row {
+            Some(row) => moves(row, &columns, standing, steps),
+            None => Vec::new(),
+        };
+        if moved.is_empty() && total_before != total_after {
+            moved.push(("", [total_before.clone(), total_after.clone()]));
         }
-        moves.retain(|(_, [before, after])| before != after);
-        if moves.is_empty() && totals[0] != totals[1] {
-            moves.push(("", totals.clone()));
-        }
-        for (step, [before, after]) in moves {
+        for (step, [before, after]) in moved {
             table.push(cells([
-                &*name, step, &before, &after, &totals[0], &totals[1],
+                &*name,
+                step,
+                &before,
+                &after,
+                &total_before,
+                &total_after,
             ]));
         }
     }
-    for (name, row) in left {
-        if let Some(before) = number(row, final_at).map(decimal) {
+    for (name, row) in unmatched {
+        if let Some(before) = number_in(row, columns.final_score).map(decimal) {
             table.push(cells([&*inert(name), "", &before, "", &before, ""]));
         }
     }

@@ -51,17 +51,12 @@ pub fn publish_lab(
             count(pairs, "pair")
         ));
     }
-    if let Some(earlier) = grades::read_earlier(&output.path("grades.csv")) {
-        let changes = grades::changes(&earlier, &results);
-        let moved = BTreeSet::from_iter(changes[1..].iter().map(|line| &line[0])).len();
+    if let Some(moved) = write_changes(&results, &output)? {
         notes.push(format!(
             "{} changed since the last run.",
             count(moved, "score")
         ));
-        output.write_csv("changes.csv", changes)?;
         files.push("changes.csv");
-    } else {
-        output.remove("changes.csv");
     }
     output.write_csv("grades.csv", grades::table(&results))?;
     output.finish(&results.manifest)?;
@@ -147,6 +142,19 @@ fn without_export(
     };
     let points = decimal(column.points);
     format!("Without `--gradebook`, {file} {risk}. Full marks are {points} in it.")
+}
+
+/// Compares with `grades.csv`, so it comes before that is replaced. Returns how many submissions have
+/// moved, or `None` if there is nothing to compare with.
+fn write_changes(results: &Results, output: &OutputDir) -> Result<Option<usize>> {
+    let Some(earlier) = grades::read_earlier(&output.path("grades.csv")) else {
+        output.remove("changes.csv");
+        return Ok(None);
+    };
+    let changes = grades::changes(&earlier, results);
+    let moved = BTreeSet::from_iter(changes[1..].iter().map(|line| &line[0])).len();
+    output.write_csv("changes.csv", changes)?;
+    Ok(Some(moved))
 }
 
 /// Returns the number of pairs.
