@@ -110,18 +110,10 @@ impl ClassIds {
 /// For work that was graded earlier. Fails if today's roster would have had it graded as another variant.
 pub fn require_same_variants(standings: &[Standing]) -> Result<(), UsageError> {
     let class = ClassIds::of(standings);
-    let is_outdated = |standing: &&Standing| {
-        let graded_as = standing.row.as_ref().and_then(|row| row.learner.clone());
-        let claimed = standing.made_for().cloned().or(graded_as.clone());
-        let due = OwnIds::of(standing).settle(claimed, &class.all).ok();
-        // Work that is somebody else's fails under any of its sender's ids.
-        let is_own = |id: &LearnerId| OwnIds::of(standing).include(id);
-        graded_as.is_some_and(|id| !is_own(&id) && Some(id) != due)
-    };
-    let names = join(
-        standings.iter().filter(is_outdated).map(Standing::name),
-        ", ",
-    );
+    let outdated = standings
+        .iter()
+        .filter(|it| was_graded_as_wrong_variant(it, &class.all));
+    let names = join(outdated.map(Standing::name), ", ");
     if names.is_empty() {
         return Ok(());
     }
@@ -129,6 +121,20 @@ pub fn require_same_variants(standings: &[Standing]) -> Result<(), UsageError> {
         "by this roster or export, some work was graded as the wrong variant: {}; give the same file to `batch`, and run that again",
         shorten(&names, 300)
     )))
+}
+
+fn was_graded_as_wrong_variant(standing: &Standing, class: &BTreeSet<LearnerId>) -> bool {
+    let Some(graded_as) = standing.row.as_ref().and_then(|row| row.learner.as_ref()) else {
+        return false;
+    };
+    let own = OwnIds::of(standing);
+    // Work that is somebody else's fails under any of its sender's ids.
+    if own.include(graded_as) {
+        return false;
+    }
+    let claimed = standing.made_for().unwrap_or(graded_as);
+    let due = own.settle(Some(claimed.clone()), class).ok();
+    due.as_ref() != Some(graded_as)
 }
 
 /// Flags the graded work whose id nothing confirms.

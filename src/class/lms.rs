@@ -101,21 +101,11 @@ impl Identity {
     }
 }
 
+/// `None` if no platform gives such a name. `receipts` are there if the download is Gradescope's.
 pub fn recognise(name: &str, is_dir: bool, receipts: Option<&Receipts>) -> Option<DownloadPart> {
     if is_dir && let Some((receipts, id)) = receipts.zip(name.strip_prefix("submission_")) {
         let receipt = receipts.get(name).cloned().unwrap_or_default();
-        let names = receipt.submitters.iter().flat_map(|it| &it.name);
-        let from = Identity {
-            platform: Platform::Gradescope,
-            id: printable(id),
-            name: printable(&join(names, " + ")),
-        };
-        return Some(DownloadPart {
-            from,
-            order: 0,
-            original: String::new(),
-            receipt,
-        });
+        return Some(from_gradescope(id, receipt));
     }
     // The groups of each are the learner's name, their id, the order, and the original name.
     let moodle = regex!(r"(?s)^(.*?)_([0-9]+)_assignsubmission_([a-z]+)_?(.*)$");
@@ -147,6 +137,20 @@ pub fn recognise(name: &str, is_dir: bool, receipts: Option<&Receipts>) -> Optio
         original: group(4).to_owned(),
         receipt,
     })
+}
+
+fn from_gradescope(id: &str, receipt: Receipt) -> DownloadPart {
+    let names = receipt.submitters.iter().flat_map(|it| &it.name);
+    DownloadPart {
+        from: Identity {
+            platform: Platform::Gradescope,
+            id: printable(id),
+            name: printable(&join(names, " + ")),
+        },
+        order: 0,
+        original: String::new(),
+        receipt,
+    }
 }
 
 #[derive(Deserialize)]

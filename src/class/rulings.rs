@@ -19,31 +19,35 @@ pub fn assign(
     let directory = Directory::of(standings);
     let mut errors = Vec::new();
     for adjustment in adjustments {
-        let assigned = directory
-            .find(&adjustment.submission, standings)
-            .and_then(|place| {
-                let ruling = ruling(adjustment, manifest)?;
-                let standing = &mut standings[place];
-                match standing.ruling(ruling.target) {
-                    None => standing.rulings.push(ruling),
-                    Some(earlier) if earlier.points == ruling.points => {}
-                    Some(_) => {
-                        let (step, name) = (&ruling.step, standing.name());
-                        return Err(format!(
-                            "an earlier line gives `{step}` of {name} other points"
-                        ));
-                    }
-                }
-                Ok(())
-            });
+        let place = directory.find(&adjustment.submission, standings);
+        let assigned =
+            place.and_then(|place| add_ruling(&mut standings[place], adjustment, manifest));
         if let Err(cause) = assigned {
-            errors.push(UsageError::new(printable(&format!(
-                "{}: {cause}",
-                adjustment.place
-            ))));
+            let message = format!("{}: {cause}", adjustment.place);
+            errors.push(UsageError::new(printable(&message)));
         }
     }
     UsageError::all(errors)
+}
+
+/// A line that only repeats an earlier one is passed over.
+fn add_ruling(
+    standing: &mut Standing,
+    adjustment: &Adjustment,
+    manifest: &Manifest,
+) -> Result<(), String> {
+    let ruling = ruling(adjustment, manifest)?;
+    match standing.ruling(ruling.target) {
+        None => standing.rulings.push(ruling),
+        Some(earlier) if earlier.points == ruling.points => {}
+        Some(_) => {
+            let (step, name) = (&ruling.step, standing.name());
+            return Err(format!(
+                "an earlier line gives `{step}` of {name} other points"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// The places of standings, by what an instructor may call them.

@@ -68,50 +68,24 @@ impl Export {
         identity_at.dedup();
         let grade_at = grade_column(&sheet, platform, assignment, &identity_at)?;
 
-        let is_heading = |row: &&SheetRow| row.get(id_at).is_empty();
+        let has_no_id = |row: &&SheetRow| row.get(id_at).is_empty();
         let is_named = |row: &&SheetRow| !columns.person(row).name.is_empty();
         let points_row = sheet.rows.iter().find(|row| is_points_row(row));
-        let points_row = points_row.or(sheet.rows.iter().take_while(is_heading).find(is_named));
+        let points_row = points_row.or(sheet.rows.iter().take_while(has_no_id).find(is_named));
         let maximum = match platform {
             Platform::Canvas => points_row.map_or("", |row| row.get(grade_at)),
             _ => moodle_maximum(&sheet, grade_at)?,
         };
-        let whole = |row: &SheetRow| {
-            Vec::from_iter((0..sheet.header.len()).map(|column| row.get(column).to_owned()))
-        };
-        let mut rows = Vec::new();
-        let mut first_rows: BTreeMap<String, &SheetRow> = BTreeMap::new();
-        for row in sheet.rows.iter().filter(|row| !is_heading(row)) {
-            let mut person = columns.person(row);
-            let Some(id) = person.id_on(platform) else {
-                // A note below the table.
-                if row.cells.len() == 1 {
-                    continue;
-                }
-                let (line, cell) = (row.line, row.get(id_at));
-                return Err(format!(
-                    "has `{cell}` for an id in line {line}. Export it again."
-                ));
-            };
-            match first_rows.insert(id.to_owned(), row) {
-                Some(first) if first.cells == row.cells => continue,
-                Some(first) => {
-                    let (first, second) = (first.line, row.line);
-                    return Err(format!(
-                        "has the id {id} in both lines {first} and {second}. Export it again."
-                    ));
-                }
-                None => row.get(grade_at).clone_into(&mut person.held_grade),
-            }
-            rows.push((person, whole(row)));
-        }
+        let rows = people_with_rows(&sheet, &columns, platform, id_at, grade_at)?;
         Ok(Self {
             platform,
             column: GradeColumn {
                 title: sheet.header[grade_at].clone(),
                 points: full_marks(maximum, points)?,
             },
-            points_row: points_row.map(whole).unwrap_or_default(),
+            points_row: points_row
+                .map(|row| padded(row, &sheet))
+                .unwrap_or_default(),
             rows,
             identity_at,
             grade_at,
@@ -120,6 +94,49 @@ impl Export {
             header: sheet.header,
         })
     }
+}
+
+/// Each person once, with the grade that they hold. A row without an id is about nobody.
+fn people_with_rows(
+    sheet: &Sheet,
+    columns: &PersonColumns,
+    platform: Platform,
+    id_at: usize,
+    grade_at: usize,
+) -> Result<Vec<(Person, Vec<String>)>, String> {
+    let mut rows = Vec::new();
+    let mut first_rows: BTreeMap<String, &SheetRow> = BTreeMap::new();
+    for row in sheet.rows.iter().filter(|row| !row.get(id_at).is_empty()) {
+        let mut person = columns.person(row);
+        let Some(id) = person.id_on(platform) else {
+            // A note below the table.
+            if row.cells.len() == 1 {
+                continue;
+            }
+            let (line, cell) = (row.line, row.get(id_at));
+            return Err(format!(
+                "has `{cell}` for an id in line {line}. Export it again."
+            ));
+        };
+        match first_rows.insert(id.to_owned(), row) {
+            Some(first) if first.cells == row.cells => continue,
+            Some(first) => {
+                let (first, second) = (first.line, row.line);
+                return Err(format!(
+                    "has the id {id} in both lines {first} and {second}. Export it again."
+                ));
+            }
+            None => row.get(grade_at).clone_into(&mut person.held_grade),
+        }
+        rows.push((person, padded(row, sheet)));
+    }
+    Ok(rows)
+}
+
+/// The row's cells, as many as the header has.
+fn padded(row: &SheetRow, sheet: &Sheet) -> Vec<String> {
+    let columns = 0..sheet.header.len();
+    columns.map(|column| row.get(column).to_owned()).collect()
 }
 
 fn platform_and_sheet(text: &str) -> Result<(Platform, Sheet), String> {
