@@ -176,14 +176,19 @@ impl<'a> Catalog<'a> {
     /// `order` of the labs beside this one.
     pub fn lab_after(&self, lab: &Lab) -> Option<String> {
         if self.settings.syllabus.labs().any(|id| *id == lab.id) {
-            let mut later = self.taught().into_iter().skip_while(|id| *id != lab.id);
-            let next = self.lab(&later.nth(1)?).ok()?;
-            return Some(
-                next.dir
-                    .path
-                    .map_or(next.id, |path| path.display().to_string()),
-            );
+            self.next_in_sections(lab)
+        } else {
+            self.next_by_order(lab)
         }
+    }
+
+    fn next_in_sections(&self, lab: &Lab) -> Option<String> {
+        let mut later = self.taught().into_iter().skip_while(|id| *id != lab.id);
+        let next = self.lab(&later.nth(1)?).ok()?;
+        Some(next.dir.address(&next.id))
+    }
+
+    fn next_by_order(&self, lab: &Lab) -> Option<String> {
         let place = (lab.intro.order?, lab.id.clone());
         let beside = match &lab.dir.path {
             Some(path) => {

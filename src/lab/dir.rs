@@ -37,6 +37,14 @@ impl DefinitionDir {
         })
     }
 
+    /// Its path, or `id` if it is built in.
+    pub fn address(&self, id: &str) -> String {
+        match &self.path {
+            Some(path) => path.display().to_string(),
+            None => id.to_owned(),
+        }
+    }
+
     pub fn has(&self, kind: FileKind, name: &str) -> bool {
         let found = RelPath::new(name).and_then(|path| self.files.is(kind, &path));
         found.unwrap_or(false)

@@ -198,10 +198,7 @@ impl Lab {
 
     /// What finds it again from anywhere: its id if it is built in, or else its folder.
     pub fn address(&self) -> String {
-        match &self.dir.path {
-            Some(path) => path.display().to_string(),
-            None => self.id.clone(),
-        }
+        self.dir.address(&self.id)
     }
 
     /// The names that a free-standing expression about this lab may use.

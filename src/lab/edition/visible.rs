@@ -32,27 +32,13 @@ impl VisibleLab {
         // Only `batch` reads these.
         table.retain(|key, _| key != "unique");
 
-        let mut spare = Vec::from_iter(full.facts.keys().map(|fact| ("facts", fact)));
-        spare.extend(
-            full.variant
-                .iter()
-                .flat_map(|it| &it.0)
-                .map(|(name, _)| (VARIANT, name)),
-        );
-        // The loader knows exactly which of them are used: without any other, the lab still loads.
-        let load = |table: &Table| load(table, source, settings);
-        let without_one = |table: &Table| {
-            spare.iter().find_map(|(kind, name)| {
-                let smaller = without(table, kind, name)?;
-                let (labs, _) = load(&smaller).ok()?;
-                let is_unchanged = *kind != VARIANT || !labs.iter().any(uses_whole_variant);
-                is_unchanged.then_some(smaller)
-            })
-        };
-        while let Some(smaller) = without_one(&table) {
+        let facts = full.facts.keys().map(|name| ("facts", name));
+        let variant = full.variant.iter().flat_map(|it| &it.0);
+        let entries = Vec::from_iter(facts.chain(variant.map(|(name, _)| (VARIANT, name))));
+        while let Some(smaller) = without_an_unused(&entries, &table, source, settings) {
             table = smaller;
         }
-        let (loaded, texts) = load(&table)?;
+        let (loaded, texts) = load(&table, source, settings)?;
         Ok(Self {
             full,
             table,
@@ -103,6 +89,22 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
             file.insert(key.into(), true.into());
         }
     }
+}
+
+/// `table` without the first of these entries that nothing uses. The loader tells which that is: the
+/// lab still loads without it. Each entry is the name of its table, and its own.
+fn without_an_unused(
+    entries: &[(&str, &String)],
+    table: &Table,
+    source: &LabSource,
+    settings: &Settings,
+) -> Option<Table> {
+    entries.iter().find_map(|(kind, name)| {
+        let smaller = without(table, kind, name)?;
+        let (labs, _) = load(&smaller, source, settings).ok()?;
+        let is_unused = *kind != VARIANT || !labs.iter().any(uses_whole_variant);
+        is_unused.then_some(smaller)
+    })
 }
 
 /// `None` if the table `kind` has no such entry.
