@@ -121,10 +121,24 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
         return Ok(cases);
     }
 
-    let files = sabotage::learner_made(done, &journals)?;
+    cases.extend(automatic_cases(verifier, &runs, &journals, &written)?);
+    Ok(cases)
+}
+
+/// Spoils the solution and changes its form. `journals` has what each check read of it, and `written`
+/// how its actions wrote each file.
+fn automatic_cases(
+    verifier: &Verifier<'_>,
+    runs: &[Walkthrough<'_>],
+    journals: &[Journal],
+    written: &Journal,
+) -> Result<Vec<Case>> {
+    let lab = verifier.grader.lab;
+    let done = &runs[0];
+    let files = sabotage::learner_made(done, journals)?;
     let unproven = verifier.never_failed();
     let mut pending = sabotage::cases(done, &runs[1], &files, &unproven);
-    pending.extend(harmless::cases(done, &files, &written));
+    pending.extend(harmless::cases(done, &files, written));
     let mut automatic = run(verifier, pending);
     let doubt =
         "no case fails this check, so it may be unable to fail. Record a mistake that fails it";
@@ -133,8 +147,7 @@ fn lab_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
         verdict: Verdict::Broken(doubt.to_owned()),
     }));
     apply_acceptances(verifier, &mut automatic);
-    cases.extend(automatic);
-    Ok(cases)
+    Ok(automatic)
 }
 
 fn run(verifier: &Verifier<'_>, pending: Vec<PendingCase<'_>>) -> Vec<Case> {
