@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::user_dirs::user_state_dir;
 use crate::base::{Fault, Listener, OrGraderFault, Result, atomic, digest};
+use crate::grade::{Status, StepReport};
 use crate::lab::Lab;
 use crate::render::to_json;
 use crate::settings::{Settings, StartedWith};
@@ -96,6 +97,28 @@ impl Progress {
 
     pub fn is_for(&self, lab: &Lab) -> bool {
         self.started_with.lab == lab.address()
+    }
+
+    /// Returns the last of these steps that passes, and did not at the checkpoint.
+    pub fn note_verdicts<'s>(&mut self, steps: &'s [StepReport]) -> Option<&'s StepReport> {
+        let mut newest = None;
+        // A step that only hidden checks grade is not known to pass.
+        for step in steps.iter().filter(|step| !step.checks.is_empty()) {
+            match step.status() {
+                Status::Passed => {
+                    self.passed.insert(step.id.clone());
+                    let checkpoint = self.checkpoint.as_ref();
+                    if checkpoint.is_none_or(|it| !it.passed.contains(&step.id)) {
+                        newest = Some(step);
+                    }
+                }
+                Status::Failed | Status::Blocked => {
+                    self.passed.remove(&step.id);
+                }
+                Status::Error => {}
+            }
+        }
+        newest
     }
 
     /// Reads the stored progress again, changes it, and stores it. `watch` and `hint` may both be at

@@ -82,16 +82,7 @@ impl Watcher {
             return Ok(());
         };
         let now = Some(fingerprint(folder));
-        self.restless_looks = if now == self.seen {
-            0
-        } else {
-            self.restless_looks + 1
-        };
-        // Whoever changes a file wants to see what comes of it.
-        if now != self.seen && self.view != WatchView::Takeaways {
-            self.view = WatchView::Step;
-        }
-        self.seen = now;
+        self.note_look(now);
         self.obstacle = locked_states(folder).first().map(|state| {
             printable(&tr!(
                 "An engine is working on {state}. Grading goes on when it has finished.",
@@ -101,17 +92,28 @@ impl Watcher {
         // Either the work has come to rest, or it has kept changing for long enough.
         let is_due = self.restless_looks.is_multiple_of(MOST_RESTLESS_LOOKS);
         if self.obstacle.is_none() && self.graded != now && is_due {
+            let outcome = self.grade(listener);
             // The folder may go while it is graded, and the next look then says so.
-            self.grade(listener).or_else(|error| {
-                if self.place.path.is_dir() {
-                    Err(error)
-                } else {
-                    Ok(())
-                }
-            })?;
+            if self.place.path.is_dir() {
+                outcome?;
+            }
             self.graded = now;
         }
         Ok(())
+    }
+
+    /// `now` is the fingerprint that this look has found.
+    fn note_look(&mut self, now: Option<u64>) {
+        if now == self.seen {
+            self.restless_looks = 0;
+            return;
+        }
+        self.seen = now;
+        self.restless_looks += 1;
+        // Whoever changes a file wants to see what comes of it.
+        if self.view != WatchView::Takeaways {
+            self.view = WatchView::Step;
+        }
     }
 
     /// The current step alone while it fails. When it passes, all of them, since work on it may have
@@ -137,7 +139,9 @@ impl Watcher {
         if self.view == WatchView::Takeaways && step.is_some_and(|it| it.started) {
             self.view = WatchView::Step;
         }
-        self.has_wandered &= had_passed || !has_passed;
+        if has_passed && !had_passed {
+            self.has_wandered = false;
+        }
         let wandered_to = self.current_index().filter(|_| self.has_wandered);
         self.go_to(wandered_to.or(self.first_to_work_on()), listener)
     }

@@ -179,18 +179,7 @@ impl Work {
             return;
         };
         progress.update(listener, |progress| {
-            // A step that only hidden checks grade is not known to pass.
-            for step in steps.iter().filter(|step| !step.checks.is_empty()) {
-                match step.status() {
-                    Status::Passed => progress.passed.insert(step.id.clone()),
-                    Status::Failed | Status::Blocked => progress.passed.remove(&step.id),
-                    Status::Error => continue,
-                };
-            }
-            let is_kept = |id: &String| progress.checkpoint.iter().any(|it| it.passed.contains(id));
-            let newest = steps.iter().rfind(|it| {
-                it.status() == Status::Passed && !it.checks.is_empty() && !is_kept(&it.id)
-            });
+            let newest = progress.note_verdicts(steps);
             if let (Some(step), Some(graded), Ok(folder)) = (newest, graded, self.folder()) {
                 // The next grading tries again, and `reset` says which step it goes back to.
                 let _ = checkpoint::save(progress, &step.id, folder, graded, &self.lab);
