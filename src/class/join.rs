@@ -93,7 +93,7 @@ fn open_lab(
     }
     let results = register.results_of_rows(manifest, rows)?;
     Ok(TermLab {
-        way: way_between(destination, folder),
+        relative_path: path_between(destination, folder),
         register,
         results,
     })
@@ -117,7 +117,7 @@ fn require_new_column(lab: &TermLab, earlier: &[TermLab]) -> Result<(), UsageErr
 }
 
 /// A relative path, so that links still hold when the folders are moved together.
-fn way_between(from: &Path, to: &Path) -> String {
+fn path_between(from: &Path, to: &Path) -> String {
     let (from, to) = (without_links(from), without_links(to));
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let up = from.iter().skip(shared).map(|_| "..".as_ref());

@@ -135,7 +135,7 @@ impl Register {
             let owners = matcher.owners(sender);
             present.extend(owners.listed.iter().copied());
             let is_on_roster = !owners.listed.is_empty();
-            let people = self.people(sender, owners, &mut warnings);
+            let people = self.people_behind(sender, owners, &mut warnings);
             standings.push(Standing {
                 is_on_roster,
                 ..self.standing(sender, people, &manifest, &mut warnings)
@@ -181,7 +181,13 @@ impl Register {
         Ok(results)
     }
 
-    fn people(&self, sender: &Sender, owners: Owners, warnings: &mut Warnings) -> Vec<Person> {
+    /// Who gets the grade for a submission. Warns of those whom no list has.
+    fn people_behind(
+        &self,
+        sender: &Sender,
+        owners: Owners,
+        warnings: &mut Warnings,
+    ) -> Vec<Person> {
         let name = &sender.name;
         let listed = owners
             .listed

@@ -13,8 +13,8 @@ use super::warnings::Warnings;
 use crate::base::text::folded;
 
 pub struct TermLab {
-    /// The way from the joined output to the lab's folder.
-    pub way: String,
+    /// From the joined output to the lab's folder.
+    pub relative_path: String,
     pub register: Register,
     pub results: Results,
 }

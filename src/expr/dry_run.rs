@@ -24,7 +24,7 @@ pub struct DryRun<'a> {
     /// Counted from the top of the submission.
     pub paths: BTreeSet<RelPath>,
     /// The lab's own files that must be there.
-    pub lab_paths: BTreeSet<String>,
+    pub required_lab_paths: BTreeSet<String>,
     /// Every path into the lab that has been made, whatever became of it.
     pub lab_mentions: BTreeSet<String>,
     /// The names that are used as a whole, and not by a field.
@@ -42,7 +42,7 @@ impl<'a> DryRun<'a> {
             names: BTreeMap::new(),
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
-            lab_paths: BTreeSet::new(),
+            required_lab_paths: BTreeSet::new(),
             whole_names: BTreeSet::new(),
             called: BTreeSet::new(),
             lab_mentions: BTreeSet::new(),
@@ -79,7 +79,7 @@ impl<'a> DryRun<'a> {
     /// Notes a path that has to exist, if it is one of the lab's own.
     pub fn require(&mut self, path: &Value) {
         if path.is_lab_path() && !has_unknown(path) {
-            self.lab_paths.extend(path.text());
+            self.required_lab_paths.extend(path.text());
         }
     }
 

@@ -84,7 +84,7 @@ impl Reads {
                 Ok(Some(_))
             )
         };
-        let missing = run.lab_paths.iter().filter(|path| !is_there(path));
+        let missing = run.required_lab_paths.iter().filter(|path| !is_there(path));
         let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
         Self {
             slips: missing.chain(run.bad_patterns).collect(),

@@ -68,7 +68,7 @@ pub fn current_work(overrides: &Overrides) -> Option<PathBuf> {
 
 /// The folder of work that `here` is in. One that has lost its marker is still told by its
 /// configuration or state, or by a part of the lab that has been begun.
-pub fn other_work(lab: &Lab, here: &Path) -> Option<PathBuf> {
+pub fn any_work_around(lab: &Lab, here: &Path) -> Option<PathBuf> {
     let pattern = WorkPattern::of(lab);
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
     let name_of = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
@@ -93,7 +93,7 @@ pub fn other_work(lab: &Lab, here: &Path) -> Option<PathBuf> {
 }
 
 /// The folder, from `here` up, that is plainly work on this lab: it has most of what the lab reads.
-pub fn work_of(lab: &Lab, here: &Path, limits: Limits) -> Option<PathBuf> {
+pub fn work_on_lab_around(lab: &Lab, here: &Path, limits: Limits) -> Option<PathBuf> {
     let pattern = WorkPattern::of(lab);
     let is_work = |top: &&Path| Folder::open(top, limits).is_ok_and(|it| pattern.is_mostly_in(&it));
     here.ancestors().find(is_work).map(Path::to_owned)

@@ -49,10 +49,10 @@ impl Work {
         let source = Catalog::new(&settings).chosen_lab(marked)?;
         let lab = source.load_translated(&settings)?;
 
-        let standing_in = elsewhere.and_then(|here| locate::other_work(&lab, &here));
+        let standing_in = elsewhere.and_then(|here| locate::any_work_around(&lab, &here));
         let unmarked = standing_in
             .as_deref()
-            .and_then(|here| locate::work_of(&lab, here, settings.limits));
+            .and_then(|here| locate::work_on_lab_around(&lab, here, settings.limits));
         if let Some(top) = unmarked {
             return Self::find(overrides, Some(&top));
         }

@@ -63,7 +63,7 @@ fn with_longer_name(part: &DownloadPart) -> Option<DownloadPart> {
 
 /// Other names have numbers where Canvas has its ids. An id is false if several people or several
 /// archives would share it. All are false if they all read as a year and a month.
-pub fn false_ones<'p>(parts: impl Iterator<Item = &'p DownloadPart>) -> BTreeSet<String> {
+pub fn false_ids<'p>(parts: impl Iterator<Item = &'p DownloadPart>) -> BTreeSet<String> {
     let parts = Vec::from_iter(parts.filter(|part| part.from.platform == Platform::Canvas));
     let is_date =
         |it: &&DownloadPart| matches!((it.from.id.parse(), it.order), (Ok(2020..=2099), 1..=12));

@@ -1,6 +1,5 @@
 //! Finds the submissions under the paths that the instructor gave.
 
-use crate::class::roster::Roster;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +14,7 @@ use crate::base::{
     Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, in_parallel, interrupt,
 };
 use crate::class::lms::GRADESCOPE_METADATA;
+use crate::class::roster::Roster;
 use crate::class::{lms, output};
 
 use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};

@@ -63,7 +63,7 @@ pub fn entries(
     has_several_paths: bool,
     listener: &dyn Listener,
 ) -> Vec<InboxEntry> {
-    let false_ids = canvas_ids::false_ones(all.iter().flat_map(|found| &found.part));
+    let false_ids = canvas_ids::false_ids(all.iter().flat_map(|found| &found.part));
     let mut learners: BTreeMap<Identity, Vec<(Upload, Receipt)>> = BTreeMap::new();
     let mut plain = Vec::new();
     for mut found in all {

@@ -104,7 +104,7 @@ impl Importer<'_> {
         let written = self
             .ledger
             .entry(&manifest.lab, &format!("{platform:?} {id}"));
-        match source_of(held, &grade, written) {
+        match judge_held(held, &grade, written) {
             HeldGrade::Replaceable => {}
             HeldGrade::Outdated => self.warnings.add(format!(
                 "{name}: the gradebook has {held}, which an earlier run wrote and a later one replaced. It becomes {grade}. If somebody set it back on purpose, add an adjustment."
@@ -145,7 +145,8 @@ enum HeldGrade {
     Foreign,
 }
 
-fn source_of(held: &str, grade: &str, written: &mut Written) -> HeldGrade {
+/// Also forgets the grades that were written before the one that is held.
+fn judge_held(held: &str, grade: &str, written: &mut Written) -> HeldGrade {
     let is_held = |grade: &str| {
         readings(held)
             .into_iter()

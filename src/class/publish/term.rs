@@ -153,7 +153,7 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
         ),
     };
     reasons.extend(standing.iter().flat_map(|it| overview::notes(it, manifest)));
-    let report = |row: &ClassRow| link_to(&format!("{}/{}", lab.way, row.full_page()));
+    let report = |row: &ClassRow| link_to(&format!("{}/{}", lab.relative_path, row.full_page()));
     GridCell {
         state,
         text: match (score.as_str(), state) {

@@ -14,6 +14,8 @@ mod strings;
 mod tests;
 mod typed;
 
+use builtin::Builtin;
+
 const GROUPS: [(&str, &[Builtin]); 7] = [
     ("Readers", readers::ROWS),
     ("Git", repository::ROWS),
@@ -31,5 +33,3 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
 pub fn find(name: &str) -> Option<&'static Builtin> {
     all().find(|function| function.name == name)
 }
-
-use builtin::Builtin;
