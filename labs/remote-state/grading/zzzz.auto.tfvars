@@ -1,0 +1,2 @@
+# Whatever the learner has set for their own slow apply.
+seconds = 0
