@@ -7,10 +7,14 @@ use std::fs;
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use super::progress::Progress;
-use crate::base::{CommandError, Listener, OrGraderFault, Result, interrupt};
+use crate::base::{CommandError, Listener, OrGraderFault, Result, atomic, interrupt};
+use crate::files::Folder;
+use crate::handin::{MARKER, Marker};
 use crate::scenario::{Context, Servers};
 
 /// Held by each open shell, all at once.
@@ -23,31 +27,62 @@ const POLL: Duration = Duration::from_millis(100);
 
 /// One shell's use of the services.
 pub struct ServiceUse<'a> {
-    /// Set if this is the shell that runs them. They end before its lock goes.
-    owned: Option<(Servers<'a>, File)>,
+    context: &'a Context<'a>,
+    home: PathBuf,
+    /// Set if this is the shell that runs them. Declared first, so that they end before the locks go.
+    servers: Option<Servers<'a>>,
+    owner: File,
     presence: File,
 }
 
 impl<'a> ServiceUse<'a> {
-    pub fn begin(context: &Context<'a>, home: &Path) -> Result<Self> {
+    /// Returns once the servers are ready.
+    pub fn begin(context: &'a Context<'a>, home: &Path) -> Result<Self> {
         let attempt = format_args!("write to {}", home.display());
         let made = DirBuilder::new().recursive(true).mode(0o700).create(home);
         made.could_not(attempt)?;
-        let open = |name: &str| File::create(home.join(name)).could_not(attempt);
-        let (entering, presence, owner) = (open(ENTERING)?, open(SHELLS)?, open(OWNER)?);
-        entering.lock().could_not(attempt)?;
-        presence.lock_shared().could_not(attempt)?;
-        let mut owned = None;
-        if owner.try_lock().is_ok() {
-            let services = Vec::from_iter(&context.lab.services);
-            owned = Some((Servers::start(context, &services, home)?, owner));
-        }
-        Ok(Self { owned, presence })
+        let mut used = Self {
+            context,
+            home: home.to_owned(),
+            servers: None,
+            owner: lock_file(home, OWNER)?,
+            presence: lock_file(home, SHELLS)?,
+        };
+        used.presence.lock_shared().could_not(attempt)?;
+        used.run_unless_another_does()?;
+        Ok(used)
     }
 
-    /// The servers outlast this shell for as long as another one is open.
-    pub fn end(self, listener: &dyn Listener) -> Result<()> {
-        let Some((servers, _owner)) = self.owned else {
+    /// Does `work`, and takes the servers over if the shell that runs them is killed meanwhile.
+    pub fn during<T: Send>(&mut self, work: impl FnOnce() -> T + Send) -> Result<T> {
+        let (sender, done) = mpsc::channel();
+        thread::scope(|scope| {
+            scope.spawn(move || sender.send(work()));
+            loop {
+                match done.recv_timeout(POLL) {
+                    Err(RecvTimeoutError::Timeout) => self.run_unless_another_does()?,
+                    outcome => return outcome.could_not("wait for the shell"),
+                }
+            }
+        })
+    }
+
+    fn run_unless_another_does(&mut self) -> Result<()> {
+        if self.servers.is_some() {
+            return Ok(());
+        }
+        let entering = lock_file(&self.home, ENTERING)?;
+        entering.lock().could_not("wait for another shell")?;
+        if self.owner.try_lock().is_ok() {
+            let services = Vec::from_iter(&self.context.lab.services);
+            self.servers = Some(Servers::start(self.context, &services, &self.home)?);
+        }
+        Ok(())
+    }
+
+    /// The servers outlast this shell for as long as another one is open, so that no command there is cut off.
+    pub fn end(mut self, listener: &dyn Listener) -> Result<()> {
+        let Some(servers) = self.servers.take() else {
             return Ok(());
         };
         self.presence.unlock().could_not("leave the shell")?;
@@ -57,11 +92,37 @@ impl<'a> ServiceUse<'a> {
             ));
             while self.presence.try_lock().is_err() {
                 interrupt::check()?;
-                std::thread::sleep(POLL);
+                thread::sleep(POLL);
             }
         }
         servers.stop()
     }
+}
+
+fn lock_file(home: &Path, name: &str) -> Result<File> {
+    File::create(home.join(name)).could_not(format_args!("write to {}", home.display()))
+}
+
+/// Where the services of this work keep their files. If the folder has been moved, those follow it.
+pub fn home_of(work: &Folder, progress: &Progress) -> Result<PathBuf> {
+    let home = progress.services()?;
+    let Some(marker) = Marker::of(work) else {
+        return Ok(home);
+    };
+    for old_place in marker.origins.into_iter().filter(|place| !place.exists()) {
+        let mut earlier = progress.clone();
+        earlier.folder = old_place;
+        let old_home = earlier.services()?;
+        if old_home.is_dir() && !home.exists() {
+            fs::rename(old_home, &home).could_not(format_args!("write to {}", home.display()))?;
+            // The marker is how a further move is told.
+            atomic::write(
+                &work.root().join(MARKER),
+                Marker::renewed(work, &marker.lab, None),
+            )?;
+        }
+    }
+    Ok(home)
 }
 
 pub fn require_no_shell(progress: &Progress) -> Result<(), CommandError> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 
 use super::exports::provider_options;
-use super::service_store::ServiceUse;
+use super::service_store::{ServiceUse, home_of};
 use super::work::Work;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
 use crate::sandbox::AttachedCommand;
@@ -39,11 +39,11 @@ pub fn open_shell(
     }
 
     let bwrap = require_bubblewrap(&context)?;
-    let home = progress.services()?;
-    let used = ServiceUse::begin(&context, &home)?;
+    let home = home_of(folder, progress)?;
+    let mut used = ServiceUse::begin(&context, &home)?;
     greet(&context, command, listener);
-    let ports = work.lab.services.iter().map(|it| port_of(it, &home));
-    let exit = shell.run_reaching(&bwrap, ports.collect())?;
+    let ports = Vec::from_iter(work.lab.services.iter().map(|it| port_of(it, &home)));
+    let exit = used.during(|| shell.run_reaching(&bwrap, ports))??;
     used.end(listener)?;
     Ok(exit)
 }
@@ -59,7 +59,7 @@ fn greet(context: &Context<'_>, command: Option<&str>, listener: &dyn Listener) 
     ));
     if !context.lab.services.is_empty() {
         listener.note(&tr!(
-            "It reaches the lab's services and no other address, so no command can touch a real account. What you store in them is kept."
+            "Its network has the lab's services and no other address, so the engine cannot reach a real account."
         ));
     }
 }

@@ -133,3 +133,30 @@ fn a_lab_without_services_gets_its_engine_and_providers_in_any_sandbox() {
     let said = world.says(0, &["shell", "../work", "--sandbox", "off", "-c", command]);
     assert_holds(&said, &["OpenTofu v1.9.1", "hashicorp/local"]);
 }
+
+#[test]
+fn a_second_shell_takes_the_services_over_from_one_that_is_killed() {
+    let world = started();
+    let (mut first, mut second) = (open(&world, "first"), open(&world, "second"));
+    types(
+        &world,
+        &first,
+        "echo x | aws s3 cp --quiet - s3://lab-state/shared",
+        "stored",
+    );
+    first.kill().and_then(|()| first.wait()).unwrap();
+    let retried = format!("until {LIST} | grep -q shared; do :; done");
+    types(&world, &second, &retried, "seen");
+    assert!(second.wait().unwrap().success());
+}
+
+#[test]
+fn what_was_stored_follows_a_folder_that_is_moved() {
+    let world = started();
+    in_shell(&world, 0, "echo x | aws s3 cp - s3://lab-state/kept");
+    let moves = format!(
+        "cp -R ../work copy; iac-grader shell copy -c 'test -z \"$({LIST})\"'
+        mv ../work a; iac-grader shell a -c true; mv a b; iac-grader shell b -c '{LIST}'"
+    );
+    assert_holds(&printed(&world.shell(&moves).output().unwrap()), &["kept"]);
+}
