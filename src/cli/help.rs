@@ -11,7 +11,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
         ],
     ),
     (
-        "For instructors and CI, beside check",
+        "For instructors, who also use check",
         &["batch", "merge", "gradebook"],
     ),
     (
@@ -31,8 +31,10 @@ pub fn grouped(command: Command) -> Command {
         command.get_styles().get_literal(),
     );
     let mut page = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    // Scripts read the commands from this heading to the next empty line.
+    page += &format!("\n{heading}Commands:{heading:#}\n");
     for (title, names) in GROUPS {
-        page += &format!("\n{heading}{title}:{heading:#}\n");
+        page += &format!(" {heading}{title}{heading:#}\n");
         for name in names {
             let about = command.find_subcommand(name).and_then(Command::get_about);
             let about = about.map(ToString::to_string).unwrap_or_default();

@@ -73,6 +73,7 @@ impl Linter<'_> {
                 self.slips
                     .extend(Reads::of(&lab).slips.into_iter().map(place));
                 self.warnings.extend(telling_titles(&lab, &file));
+                self.warnings.extend(unused_services(&lab));
             }
         }
         let names = variant::names_of(&file);
@@ -165,6 +166,21 @@ fn telling_titles(lab: &Lab, file: &Item) -> Vec<String> {
         .filter(is_telling)
         .map(warning)
         .collect()
+}
+
+/// A learner's edition may lack the hidden checks that use one.
+fn unused_services(lab: &Lab) -> Vec<String> {
+    let is_used = |index: &usize| {
+        lab.checks
+            .iter()
+            .any(|check| check.services.contains(index))
+    };
+    let unused = (0..lab.services.len()).filter(|index| !is_used(index) && !lab.is_partial());
+    let warning = |index: usize| {
+        let (place, name) = (&lab.dir.location, &lab.services[index].name);
+        format!("In {place}, no check gets the service {name}. Name it in a check's `services`.")
+    };
+    unused.map(warning).collect()
 }
 
 fn with_original(languages: &[String]) -> impl Iterator<Item = &str> {

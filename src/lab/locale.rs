@@ -30,8 +30,8 @@ const PROSE: [&str; 11] = [
     "say",
 ];
 /// The keys under which authors choose the names, so that a `title` there is not prose.
-const DATA: [&str; 8] = [
-    "facts", "variant", "unique", "with", "params", "env", "let", "example",
+const DATA: [&str; 9] = [
+    "service", "facts", "variant", "unique", "with", "params", "env", "let", "example",
 ];
 
 /// Texts by their dotted key, in the order written. The items of a list count from 1.

@@ -199,7 +199,9 @@ impl Command {
         if let Some(jail) = &mut self.jail {
             jail.bridge.reached.push(port.clone());
         }
-        self.reading_own_binary().reading(&port.folder)
+        // Without this file, `localhost` has no address.
+        let command = self.reading("/etc/hosts");
+        command.reading_own_binary().reading(&port.folder)
     }
 
     pub fn serving(mut self, port: &Port) -> Self {

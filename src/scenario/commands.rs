@@ -76,6 +76,7 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     if scenario.servers.is_empty() {
         let home = site.scratch.services();
         scenario.servers = Servers::start(scenario.context, &scenario.services, &home)?;
+        site.log.iter().for_each(|log| scenario.servers.add_to(log));
     }
     let journal = scenario.context.journal;
     let scratch = Arc::clone(&site.scratch);

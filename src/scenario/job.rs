@@ -196,7 +196,11 @@ impl Job {
         let headline = error
             .strip_prefix("Error: ")
             .and_then(|it| it.lines().next());
-        let statement = match (wanted, headline.map(|line| shorten(line, 120)), &file) {
+        let statement = match (
+            wanted,
+            headline.map(|line| shorten(line.trim_end_matches(['.', ':']), 120)),
+            &file,
+        ) {
             (0, Some(headline), Some(file)) => tr!(
                 "{command} failed on {file}: {headline}.",
                 command,

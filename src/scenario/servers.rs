@@ -7,12 +7,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::command_log::CommandLog;
 use super::context::Context;
 use super::copy::copy_elsewhere;
-use crate::base::{Fault, Finding, Limits, OrGraderFault, Result, interrupt};
-use crate::files::Folder;
+use crate::base::{Fault, Finding, OrGraderFault, Result, interrupt};
+use crate::files::{Folder, RelPath};
 use crate::lab::{Service, ToolCall};
 use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{Command, Ending, Isolation, Port, Process};
@@ -30,16 +32,18 @@ pub struct Servers<'a>(Vec<Server<'a>>);
 struct Server<'a> {
     service: &'a Service,
     port: Port,
-    process: Process,
-    limits: Limits,
+    command: Command,
+    process: Arc<Process>,
+    /// The commands that have seeded it.
+    seeds: Vec<(Command, Arc<Process>)>,
 }
 
 impl<'a> Servers<'a> {
     /// Returns once they are ready and seeded. They find in `home` what they have kept there before.
     pub fn start(context: &Context<'_>, services: &[&'a Service], home: &Path) -> Result<Self> {
         let start = |service: &&'a Service| Server::start(context, service, home);
-        let servers = services.iter().map(start).collect::<Result<Vec<_>>>()?;
-        for server in &servers {
+        let mut servers = services.iter().map(start).collect::<Result<Vec<_>>>()?;
+        for server in &mut servers {
             server.wait_until_ready(context)?;
             server.seed(context)?;
         }
@@ -50,6 +54,16 @@ impl<'a> Servers<'a> {
         self.0.is_empty()
     }
 
+    pub(super) fn add_to(&self, log: &CommandLog) {
+        let top = RelPath::default();
+        for server in &self.0 {
+            log.add(&server.command, &top, &server.process);
+            for (command, process) in &server.seeds {
+                log.add(command, &top, process);
+            }
+        }
+    }
+
     /// Lets a command talk to them.
     pub(super) fn serve(&self, command: Command) -> Command {
         self.0.iter().fold(command, |command, it| it.serve(command))
@@ -57,7 +71,15 @@ impl<'a> Servers<'a> {
 
     /// Fails if one has ended by itself, since nothing that was seen of it can then be trusted.
     pub fn stop(self) -> Result<()> {
-        self.0.iter().try_for_each(Server::require_alive)
+        let ended = |name: &str| tr!("The service {name} ended while it was needed.", name);
+        self.0.iter().try_for_each(|it| it.require_alive(ended))
+    }
+}
+
+impl Drop for Server<'_> {
+    /// A trace may hold on to the process.
+    fn drop(&mut self) {
+        self.process.kill();
     }
 }
 
@@ -121,8 +143,9 @@ impl<'a> Server<'a> {
         // It lives as long as it is needed.
         command.limits.time = Duration::MAX;
         Ok(Self {
-            process: Process::start(&command)?,
-            limits: command.limits,
+            process: Arc::new(Process::start(&command)?),
+            command,
+            seeds: Vec::new(),
             service,
             port,
         })
@@ -138,12 +161,12 @@ impl<'a> Server<'a> {
     fn wait_until_ready(&self, context: &Context<'_>) -> Result<()> {
         let mut last_said = String::new();
         while self.process.elapsed() < context.lab.limits.time + self.process.lost() {
-            self.require_alive()?;
+            self.require_alive(|name| tr!("The service {name} did not start.", name))?;
             if self.port.socket().exists() {
                 let Some(ready) = &self.service.ready else {
                     return Ok(());
                 };
-                let probe = self.call(context, ready)?;
+                let probe = Process::start(&self.client(context, ready)?)?;
                 if probe.wait() == Ending::Exited(0) {
                     return Ok(());
                 }
@@ -159,9 +182,10 @@ impl<'a> Server<'a> {
         Err(with_output(said, &(last_said + &self.process.output())))
     }
 
-    fn seed(&self, context: &Context<'_>) -> Result<()> {
+    fn seed(&mut self, context: &Context<'_>) -> Result<()> {
         for call in &self.service.seed {
-            let process = self.call(context, call)?;
+            let command = self.client(context, call)?;
+            let process = Process::start(&command)?;
             if process.wait() != Ending::Exited(0) {
                 let said = tr!(
                     "The service {name} could not be seeded with {program}.",
@@ -170,25 +194,27 @@ impl<'a> Server<'a> {
                 );
                 return Err(with_output(said, &process.output()));
             }
+            self.seeds.push((command, Arc::new(process)));
         }
         Ok(())
     }
 
-    fn call(&self, context: &Context<'_>, call: &ToolCall) -> Result<Process> {
+    fn client(&self, context: &Context<'_>, call: &ToolCall) -> Result<Command> {
         let command = tool_command(context, &call.program, Path::new("/tmp"))?;
-        Process::start(&self.serve(command.args(&call.args)))
+        Ok(self.serve(command.args(&call.args)))
     }
 
-    fn require_alive(&self) -> Result<()> {
+    /// `ended` gives the words for one that has ended by itself.
+    fn require_alive(&self, ended: fn(&str) -> String) -> Result<()> {
         interrupt::check()?;
         let name = &self.service.name;
         let said = match self.process.ending() {
             None => return Ok(()),
             Some(Ending::Exceeded(limit)) => {
                 let server = tr!("The service {name}", name);
-                limit.fault(&server, &self.limits).to_string()
+                limit.fault(&server, &self.command.limits).to_string()
             }
-            Some(_) => tr!("The service {name} ended while it was needed.", name),
+            Some(_) => ended(name),
         };
         Err(with_output(said, &self.process.output()))
     }

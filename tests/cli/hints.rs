@@ -65,6 +65,10 @@ fn hints_solve(lab: &str, steps: usize, engine: &'static str) {
     let learner = Learner::starts(lab, engine);
     assert!(learner.uses_shell || learner.exports.contains("-plugin-dir="));
     for step in 1..=steps {
+        if learner.uses_shell {
+            let before = learner.world.check(&["--step", &step.to_string()]);
+            assert_eq!(before.0["steps"][0]["started"], false);
+        }
         let screen = learner.pastes_hints(step);
         let (exit, report) = learner
             .world

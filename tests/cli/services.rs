@@ -92,11 +92,7 @@ fn a_server_that_does_not_come_up_is_an_error() {
     let world = World::empty();
     world.settings("limits.seconds = 3");
     for (old, new, words) in [
-        (
-            "'server', ",
-            "'no-such-command', ",
-            "ended while it was needed",
-        ),
+        ("'server', ", "'no-such-command', ", "store did not start"),
         ("port = 9000", "port = 9001", "not ready on port 9001"),
         ("health/cluster", "absent", "not ready on port 9000"),
         (
@@ -271,4 +267,29 @@ fn the_aws_example_has_no_mistake() {
     let settings = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/aws/grader.toml");
     let said = World::empty().says(0, &["lint", "--config", settings]);
     assert_holds(&said, &["No mistakes in 1 lab"]);
+}
+
+#[test]
+fn an_author_is_told_of_a_service_without_a_check_and_can_trace_one() {
+    let world = World::empty();
+    let unused = lab(&world, &store(9000), &script("c", "", "true"));
+    assert_holds(
+        &world.says(0, &["lint", &unused]),
+        &["no check gets the service store"],
+    );
+
+    let used = lab(
+        &world,
+        &store(9000),
+        &script("c", "services = 'store'", "true"),
+    );
+    world.check(&["--lab", &used, "--trace", "trace"]).passes();
+    assert_holds(
+        &world.get("trace/s.c/01-server.txt"),
+        &["MINIO_ROOT_USER=testtest"],
+    );
+    assert_holds(
+        &world.get("trace/s.c/02-exec.txt"),
+        &["-XPUT", "exit code 0"],
+    );
 }
