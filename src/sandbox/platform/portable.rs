@@ -69,7 +69,9 @@ pub fn flush_disk(_path: &Path) -> io::Result<()> {
 }
 
 pub fn processes() -> Vec<Pid> {
-    let mut system = System::new();
+    let Ok(mut system) = System::new() else {
+        return Vec::new();
+    };
     let only_ids = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, false, only_ids);
     let ids = system.processes().keys();
@@ -80,7 +82,7 @@ pub fn processes() -> Vec<Pid> {
 /// `None` for a dead process too, since only the system can take that away.
 pub fn usage_of(process: Pid) -> Option<ProcessUsage> {
     let id = sysinfo::Pid::from_u32(process.as_raw_pid().cast_unsigned());
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     let wanted = ProcessRefreshKind::nothing()
         .without_tasks()
         .with_memory()
