@@ -11,6 +11,7 @@ use crate::base::CommandError;
 use crate::base::text::shell_word;
 use crate::git::BRANCH;
 use crate::learner::{Work, pack, pack_into_git};
+use crate::sandbox::platform::HAS_SANDBOX;
 
 #[derive(Args)]
 pub struct PackArgs {
@@ -45,7 +46,9 @@ impl PackArgs {
             true => tr!("Its score also depends on hidden checks. To run the others on it:"),
             false => tr!("To see the score that it gets:"),
         });
-        page.command(&format!("iac-grader check {}", shell_word(&path)));
+        // An archive counts as somebody else's work.
+        let flag = if HAS_SANDBOX { "" } else { " --sandbox off" };
+        page.command(&format!("iac-grader check {}{flag}", shell_word(&path)));
         print(page)?;
         Ok(Exit::Passed)
     }

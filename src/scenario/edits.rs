@@ -29,7 +29,7 @@ pub fn apply(scenario: &mut Scenario<'_>, edit: &Edit, dir: &RelPath) -> Result<
         let mut initialised = scenario.initialised.iter();
         ConfigName::of(path.name()).is_some()
             || names::is_test(path.name())
-            || matches!(path.name(), ".terraform" | names::LOCK_FILE)
+            || matches!(path.name(), names::DATA_DIR | names::LOCK_FILE)
             || initialised.any(|dir| dir.below(path).is_some())
     };
     if changed.iter().any(concerns_init) {

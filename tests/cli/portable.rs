@@ -25,7 +25,8 @@ fn a_learner_s_own_folder_is_graded_with_a_warning() {
 #[test]
 fn other_people_s_work_is_refused_unless_the_sandbox_is_turned_off() {
     let world = World::solved();
-    world.says_to(0, "pack ../work --output class/ada.zip");
+    let packed = world.says_to(0, "pack ../work --output class/ada.zip");
+    assert_holds(&packed, &["ada.zip --sandbox off"]);
     for command in ["check class/ada.zip", "batch class --output graded"] {
         assert_holds(&world.says_to(3, command), &["give `--sandbox off`"]);
         let said = world.says_to(0, &format!("{command} --sandbox off"));
