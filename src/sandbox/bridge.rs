@@ -45,10 +45,6 @@ impl Port {
 }
 
 impl Bridge {
-    pub fn is_needed(&self) -> bool {
-        self.served.is_some() || !self.reached.is_empty()
-    }
-
     /// What goes in front of a program and its arguments, to run it with this bridge.
     pub(super) fn prefix(&self) -> io::Result<[OsString; 3]> {
         let plan = serde_json::to_string(self)?;

@@ -55,8 +55,9 @@ pub fn command(bwrap: &Path, launch: &Launch) -> LaunchResult<Command> {
         command.args(["--setenv", name, value]);
     }
     command.arg("--chdir").arg(&launch.dir).arg("--");
-    if launch.jail.bridge.is_needed() {
-        command.args(launch.jail.bridge.prefix()?);
+    let bridge = &launch.jail.bridge;
+    if bridge.served.is_some() || !bridge.reached.is_empty() {
+        command.args(bridge.prefix()?);
     }
     command.arg(&launch.program).args(&launch.args);
     Ok(command)
