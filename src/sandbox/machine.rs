@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use rustix::fs::{StatVfsMountFlags, statvfs};
+use rustix::fs::statvfs;
 use rustix::process::{Resource, getrlimit, getuid};
 
+pub use super::platform::is_noexec;
 use crate::base::Limits;
 
 /// The two limits on processes and threads.
@@ -25,10 +26,6 @@ pub fn room_in(folder: &Path) -> u64 {
         Ok(disk) if disk.f_blocks > 0 => disk.f_bavail.saturating_mul(disk.f_frsize),
         _ => u64::MAX,
     }
-}
-
-pub fn is_noexec(folder: &Path) -> bool {
-    statvfs(folder).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC))
 }
 
 /// How many processes and threads the user or their container may have in all.

@@ -14,6 +14,6 @@ use linux as system;
 use portable as system;
 pub use system::{
     HAS_SANDBOX, ReadEvents, adopt_orphans, confine, end_with_parent, flush_disk,
-    is_hangup_ignored, landlock_abilities, nameless_file, own_binary, processes, thread_times,
-    usage_of,
+    is_hangup_ignored, is_noexec, landlock_abilities, nameless_file, own_binary, processes,
+    thread_times, usage_of,
 };

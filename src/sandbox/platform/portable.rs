@@ -1,14 +1,16 @@
 //! Any Unix, such as macOS. There is no jail, and a process that starts a session of its own gets away.
 
 use std::collections::BTreeMap;
-use std::fs::{File, FileTimes};
+use std::fs::{File, FileTimes, Permissions};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 use std::time::{Duration, UNIX_EPOCH};
 
+use rustix::fs::{Access, access};
 use rustix::process::Pid;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
@@ -66,6 +68,15 @@ pub fn nameless_file() -> io::Result<File> {
 pub fn flush_disk(_path: &Path) -> io::Result<()> {
     rustix::fs::sync();
     Ok(())
+}
+
+/// POSIX has no flag for that, but it refuses to let any file on such a mount be run.
+pub fn is_noexec(folder: &Path) -> bool {
+    let mut builder = tempfile::Builder::new();
+    let program = builder
+        .permissions(Permissions::from_mode(0o700))
+        .tempfile_in(folder);
+    program.is_ok_and(|program| access(program.path(), Access::EXEC_OK).is_err())
 }
 
 pub fn processes() -> Vec<Pid> {

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 pub use landlock::landlock_abilities;
 pub use read_events::ReadEvents;
-use rustix::fs::{MemfdFlags, memfd_create, syncfs};
+use rustix::fs::{MemfdFlags, StatVfsMountFlags, memfd_create, statvfs, syncfs};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{
     Pid, Resource, Signal, getpid, set_child_subreaper, set_parent_process_death_signal,
@@ -85,6 +85,10 @@ pub fn nameless_file() -> io::Result<File> {
 /// Writes out all that is pending for the disk that holds `path`.
 pub fn flush_disk(path: &Path) -> io::Result<()> {
     Ok(syncfs(File::open(path)?)?)
+}
+
+pub fn is_noexec(folder: &Path) -> bool {
+    statvfs(folder).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC))
 }
 
 pub fn processes() -> Vec<Pid> {
