@@ -1,7 +1,6 @@
 //! Fills the cache. Providers come from the first source that has them: the mirror in the settings,
 //! conda-forge, or the user's own engine and CLI configuration.
 
-use std::cell::OnceCell;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,8 +21,6 @@ use crate::terraform::{Flavour, Release};
 pub struct Installer<'a> {
     host: Host<'a>,
     staging: Staging,
-    /// Kept, so that a download which fails is tried once.
-    conda: OnceCell<Result<Conda>>,
     /// Why each source that was tried gave nothing.
     troubles: Vec<String>,
 }
@@ -34,7 +31,6 @@ impl<'a> Installer<'a> {
         Ok(Self {
             host,
             staging: Staging::begin(host.cache()?, host.listener)?,
-            conda: OnceCell::new(),
             troubles: Vec::new(),
         })
     }
@@ -123,12 +119,7 @@ impl<'a> Installer<'a> {
     }
 
     fn conda_into(&self, dir: &Path, what: impl Display, packages: &[String]) -> Result<PathBuf> {
-        let find = || Conda::find(self.host, &self.staging);
-        let conda = self
-            .conda
-            .get_or_init(find)
-            .as_ref()
-            .map_err(Fault::clone)?;
+        let conda = Conda::find(self.host, &self.staging)?;
         self.announce(tr!("{what} with {client}", what, client = conda.name));
         conda.install(packages, dir, self.host.settings)
     }

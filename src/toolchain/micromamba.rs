@@ -3,6 +3,7 @@
 use std::env::consts::{ARCH, OS};
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -21,6 +22,14 @@ const TO_ARRIVE: Duration = Duration::from_mins(20);
 
 /// The path of the pinned release in the cache. It is downloaded if it is not there.
 pub fn provide(host: Host<'_>, staging: &Staging) -> Result<PathBuf> {
+    // One run installs several things, and each would wait again for a server that does not answer.
+    static PROVIDED: OnceLock<Result<PathBuf>> = OnceLock::new();
+    PROVIDED
+        .get_or_init(|| cached_or_downloaded(host, staging))
+        .clone()
+}
+
+fn cached_or_downloaded(host: Host<'_>, staging: &Staging) -> Result<PathBuf> {
     let source = &host.settings.micromamba;
     let path = staging.cache.micromamba(&source.version);
     let platform = conda_platform();

@@ -118,6 +118,7 @@ fn a_wrong_or_missing_file_installs_nothing() {
         let url = server.url.replace("//", "//user:CANARY@");
         let said = fails(grader(&world, &url).arg("setup"));
         assert_holds(&said, &[words, &server.url]);
+        assert_eq!(server.requests().len(), 1);
         assert!(
             !said.contains("client ran") && !said.contains("CANARY"),
             "{said}"
