@@ -92,6 +92,7 @@ impl<'a> Batch<'a> {
         let listener = self.grader.listener;
         let entries = Vec::from_iter(self.own_share());
         listener.expect_tasks(entries.len());
+        output.make_reports_folder()?;
         let rows = in_parallel(&entries, self.jobs, |(entry, uploads)| {
             interrupt::check()?;
             track(listener, &entry.sender.name, || {

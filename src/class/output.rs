@@ -111,6 +111,12 @@ impl OutputDir {
         self.folder.join(file)
     }
 
+    /// It is there from the start of grading, for whoever watches the reports arrive.
+    pub fn make_reports_folder(&self) -> Result<()> {
+        let folder = self.path("reports");
+        fs::create_dir_all(&folder).could_not(format_args!("make {}", folder.display()))
+    }
+
     pub fn report(&self, name: &str) -> Option<StoredReport> {
         report_in(&self.folder, name)
     }

@@ -222,6 +222,20 @@ fn an_interrupted_run_resumes_and_only_what_changed_is_graded_again() {
 }
 
 #[test]
+fn the_folder_of_reports_is_there_before_the_first_report() {
+    let world = course();
+    put_work(&world, "class/ada/", "right");
+    let mut grader = world.put("class/ada/run.sh", "tail -f /dev/null").grader();
+    grader.args(["batch", "class", "--output", "out"]);
+    let mut grader = grader.stdout(Stdio::null()).spawn().unwrap();
+    world.wait_for_process("tail -f /dev/null");
+    let reports = fs::read_dir(world.beside("home/out/reports")).map(Iterator::count);
+    kill_process(Pid::from_child(&grader), Signal::INT).unwrap();
+    grader.wait().unwrap();
+    assert_eq!(reports.unwrap(), 0);
+}
+
+#[test]
 fn merge_names_a_shard_that_is_missing_repeated_or_of_another_class() {
     let world = course();
     put_work(&world, "class/ada/", "right");
