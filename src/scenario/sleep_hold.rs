@@ -11,7 +11,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{fs, io};
 
-use rustix::fs::{CWD, Mode, mkfifoat};
+use nix::sys::stat::Mode;
+use nix::unistd::mkfifo;
 
 use crate::base::{OrGraderFault, Result};
 use crate::sandbox::Command;
@@ -44,7 +45,8 @@ impl SleepHold {
         new.read(true).write(true).create_new(true).mode(0o700);
         new.open(dir.join("sleep"))?
             .write_all(STAND_IN.as_bytes())?;
-        mkfifoat(CWD, dir.join("gate"), Mode::RUSR | Mode::WUSR)?;
+        // rustix has only `mkfifoat`, which macOS lacks before release 13.
+        mkfifo(&dir.join("gate"), Mode::S_IRUSR | Mode::S_IWUSR)?;
         // Open for reading too, or this would block until the first `sleep`.
         let mut gate = OpenOptions::new();
         gate.read(true).write(true).custom_flags(libc::O_NONBLOCK);
