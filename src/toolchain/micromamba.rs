@@ -17,7 +17,7 @@ use crate::base::{Fault, Listener, Result, interrupt};
 /// Several times its size.
 const MOST_BYTES: u64 = 128 << 20;
 const CHUNK: u64 = 256 << 10;
-const TO_ANSWER: Duration = Duration::from_secs(20);
+const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 const TO_ARRIVE: Duration = Duration::from_mins(20);
 
 /// The path of the pinned release in the cache. It is downloaded if it is not there.
@@ -52,7 +52,7 @@ fn cached_or_downloaded(host: Host<'_>, staging: &Staging) -> Result<PathBuf> {
     let version = &source.version;
     host.listener
         .note(&tr!("Downloading micromamba {version}.", version));
-    let downloaded = download(&url, host.listener);
+    let downloaded = download(&url, LONGEST_SILENCE, host.listener);
     host.listener.downloaded(None);
     let binary = downloaded.map_err(|reason| {
         Fault::grader(tr!(
@@ -95,7 +95,11 @@ fn without_password(url: &str) -> String {
 }
 
 /// ureq takes a proxy from the usual variables by itself.
-fn download(url: &str, listener: &dyn Listener) -> Result<Vec<u8>, ureq::Error> {
+fn download(
+    url: &str,
+    longest_silence: Duration,
+    listener: &dyn Listener,
+) -> Result<Vec<u8>, ureq::Error> {
     #[expect(
         deprecated,
         reason = "it lacks post-quantum ciphers, but this file is public and pinned, and the other builds far slower"
@@ -107,8 +111,8 @@ fn download(url: &str, listener: &dyn Listener) -> Result<Vec<u8>, ureq::Error> 
         .unversioned_rustls_crypto_provider(ciphers.into());
     let config = Agent::config_builder()
         .tls_config(tls.build())
-        .timeout_connect(Some(TO_ANSWER))
-        .timeout_recv_response(Some(TO_ANSWER))
+        .timeout_connect(Some(longest_silence))
+        .timeout_per_read(Some(longest_silence))
         .timeout_recv_body(Some(TO_ARRIVE));
     let body = config.build().new_agent().get(url).call()?.into_body();
     let total = body.content_length();
@@ -119,4 +123,31 @@ fn download(url: &str, listener: &dyn Listener) -> Result<Vec<u8>, ureq::Error> 
         listener.downloaded(Some((done, total.unwrap_or(done))));
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::net::TcpListener;
+
+    use super::*;
+    use crate::base::Silent;
+
+    #[test]
+    fn a_server_that_falls_silent_is_given_up() {
+        for said in [
+            "",
+            "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\nthe start",
+        ] {
+            let server = TcpListener::bind("127.0.0.1:0").unwrap();
+            let url = format!("http://{}", server.local_addr().unwrap());
+            std::thread::spawn(move || {
+                let (mut stream, _) = server.accept().unwrap();
+                stream.write_all(said.as_bytes()).unwrap();
+                std::io::copy(&mut stream, &mut std::io::sink())
+            });
+            let error = download(&url, Duration::from_millis(200), &Silent).unwrap_err();
+            assert!(matches!(error, ureq::Error::Timeout(_)), "{error}");
+        }
+    }
 }

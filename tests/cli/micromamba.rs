@@ -156,6 +156,15 @@ fn the_download_goes_through_a_proxy() {
 }
 
 #[test]
+fn the_download_does_not_go_around_a_socks_proxy() {
+    let (world, server) = (bare(), FileServer::of(CLIENT));
+    let mut setup = grader(&world, &server.url);
+    let said = fails(setup.arg("setup").env("ALL_PROXY", "socks5://127.0.0.1:1"));
+    assert_holds(&said, &["could not be downloaded"]);
+    assert_eq!(server.requests(), Vec::<String>::new());
+}
+
+#[test]
 fn an_engine_that_is_only_a_shim_is_named_as_one() {
     let world = World::solved();
     let shim = script(
