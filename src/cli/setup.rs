@@ -7,6 +7,7 @@ use clap::Args;
 use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, to_stdout};
+use crate::base::text::join;
 use crate::base::{CommandError, Listener};
 use crate::learner::current_lab;
 use crate::scenario::Grader;
@@ -30,20 +31,33 @@ impl SetupArgs {
         let engine = toolchain.set_up(&lab.providers)?;
 
         let line = |name: &str, path: &Path| format!("  {name:18}{}\n", path.display());
-        let mut text = tr!("Ready to grade {lab}.", lab = lab.id) + "\n";
-        text += &line(&engine.release.to_string(), &engine.path);
+        let mut table = line(&engine.release.to_string(), &engine.path);
         for (name, dir) in toolchain.host.providers()? {
-            text += &line(&format!("provider {name}"), &dir);
+            table += &line(&format!("provider {name}"), &dir);
         }
         let context = grader.begin_empty(None)?;
+        let mut missing = Vec::new();
         for name in lab.programs() {
             match context.tool(name) {
-                Ok(tool) => text += &line(name, &tool.path),
-                Err(fault) => spinner.warn(&fault.to_string()),
+                Ok(tool) => table += &line(name, &tool.path),
+                Err(fault) => {
+                    spinner.warn(&fault.to_string());
+                    missing.push(name);
+                }
             }
         }
+        let headline = if missing.is_empty() {
+            tr!("Ready to grade {lab}.", lab = lab.id)
+        } else {
+            let names = join(&missing, ", ");
+            tr!("{lab} still needs {names}.", lab = lab.id, names)
+        };
         let sandbox = toolchain.sandbox.isolation()?.mode();
-        to_stdout(&format!("{text}  {:18}{sandbox}\n", "sandbox"))?;
+        to_stdout(&format!("{headline}\n{table}  {:18}{sandbox}\n", "sandbox"))?;
+        // A program without a pinned package is the user's to install, perhaps later.
+        if missing.iter().any(|it| settings.tools.contains_key(*it)) {
+            return Ok(Exit::CouldNotGrade);
+        }
         Ok(Exit::Passed)
     }
 }

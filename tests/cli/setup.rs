@@ -4,6 +4,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use assert_cmd::assert::OutputAssertExt;
+use predicates::boolean::PredicateBooleanExt;
 use predicates::str::contains;
 
 use crate::support::{TERRAFORM, TOFU, World, binary_of, cache, printed, script, write};
@@ -176,6 +177,22 @@ fn a_provider_from_another_namespace_is_installed_and_meets_any_pin() {
     graded_with("other/random", TOFU).fails("s.c", "The only ones here are acme/random, local");
     let mut doctor = fresh(&world, world.grader(), TOFU);
     doctor.args(["doctor", "--lab", &lab]).assert().success();
+}
+
+#[test]
+fn setup_fails_if_a_pinned_tool_cannot_be_installed() {
+    let world = World::empty();
+    mirror(&world, "registry.opentofu.org");
+    world.settings("tools.pinned-tool = 'pinned-tool=1'");
+    for (tool, exit) in [("pinned-tool", 3), ("own-tool", 0)] {
+        let lab = world.lab(&format!(
+            "tools = ['{tool}']\nproviders = ['local']\n[step.s]\ntitle = 'S'\n\
+             check.c = {{ title = 'C', do = {{ exec = ['{tool}'] }} }}"
+        ));
+        let mut setup = fresh(&world, world.grader(), TOFU);
+        let setup = setup.args(["setup", "--lab", &lab]).assert().code(exit);
+        setup.stdout(contains(format!("still needs {tool}.")).and(contains("Ready").not()));
+    }
 }
 
 #[test]
