@@ -99,23 +99,32 @@ impl<'a> Toolchain<'a> {
     pub fn set_up(&self, providers: &[String]) -> Result<Engine> {
         let settings = self.host.settings;
         self.discard_damaged()?;
-        // An image is built with the sandbox off, and later graded in with one.
-        let may_need_bubblewrap = matches!(settings.sandbox, SandboxMode::Auto | SandboxMode::Off);
-        if may_need_bubblewrap && settings.provider_mirror.is_none() {
-            // If it cannot be had, Landlock may still do.
-            let _ = self.sandbox.bubblewrap(true);
-        }
+        // A site with an engine and a mirror of its own may have no network.
+        let has_mirror = settings.provider_mirror.is_some();
+        let wants_bubblewrap = match settings.sandbox {
+            // An image is built with the sandbox off, and later graded in with one.
+            SandboxMode::Off => !has_mirror || self.engine_to_install().is_some(),
+            SandboxMode::Auto => !has_mirror,
+            SandboxMode::Bubblewrap | SandboxMode::Landlock => false,
+        };
+        let bubblewrap = wants_bubblewrap.then(|| self.sandbox.stock_bubblewrap());
         self.sandbox.isolation()?;
         let finder = self.finder(None);
         if let EngineRequest::Program(_) = finder.configured() {
             finder.usual()?;
         }
         let all = Vec::from_iter(settings.providers.keys().cloned());
-        self.install(if providers.is_empty() {
+        let engine = self.install(if providers.is_empty() {
             &all
         } else {
             providers
-        })
+        })?;
+        // Only now, because a failure above has the same cause and says so itself.
+        if let Some(Err(fault)) = bubblewrap {
+            let warning = tr!("bubblewrap was not installed. {fault}", fault);
+            self.host.listener.warn(&warning);
+        }
+        Ok(engine)
     }
 
     fn discard_damaged(&self) -> Result<()> {

@@ -102,6 +102,14 @@ impl<'a> SandboxChoice<'a> {
         Ok(Isolation::Off)
     }
 
+    /// Installs bubblewrap, unless one works already. It need not work on this machine.
+    pub fn stock_bubblewrap(&self) -> Result<()> {
+        if !HAS_SANDBOX || self.bubblewrap(false).is_ok() {
+            return Ok(());
+        }
+        Installer::new(self.host)?.bubblewrap()
+    }
+
     /// The system's own, or else the cache's. The former may be too old, or setuid, which the
     /// filters rule out.
     pub fn bubblewrap(&self, may_install: bool) -> Result<Isolation> {

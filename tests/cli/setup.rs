@@ -198,18 +198,25 @@ fn setup_fails_if_a_pinned_tool_cannot_be_installed() {
 #[test]
 fn an_image_that_is_built_without_a_sandbox_gets_bubblewrap() {
     let world = World::empty();
-    mirror(&world, "registry.opentofu.org");
+    let mirror = mirror(&world, "registry.opentofu.org");
+    let setup = |engine: &str| {
+        let mut setup = fresh(&world, world.grader(), TOFU);
+        setup.args(["setup", "--sandbox", "off", "--engine", engine]);
+        setup.env("PATH", world.beside("bin")).assert().success()
+    };
+    let own_engine = binary_of(TOFU).display().to_string();
+    setup(&own_engine).stderr(contains("bubblewrap was not installed. micromamba could"));
+    world.settings(&format!("provider_mirror = '{mirror}'"));
+    setup(&own_engine).stderr("");
+
+    // One prefix serves for both packages.
     let package = cache().join("bubblewrap-0.11.1").display().to_string();
     let client = format!(
-        "case $* in *bubblewrap*) ;; *) exit 1 ;; esac
-        while [ \"$1\" != --prefix ]; do shift; done; /bin/cp -R '{package}' \"$2\""
+        "while [ \"$1\" != --prefix ]; do shift; done
+        /bin/cp -R '{package}' \"$2\"; /bin/ln -s '{own_engine}' \"$2/bin\""
     );
     script(&world.beside("bin/micromamba"), &client);
-    let mut setup = fresh(&world, world.grader(), TOFU);
-    setup
-        .args(["setup", "--sandbox", "off"])
-        .env("PATH", world.beside("bin"));
-    setup.assert().success();
+    setup(TOFU).stderr(contains("was not installed").not());
     let mut doctor = fresh(&world, world.grader(), TOFU);
     doctor
         .args(["doctor", "--sandbox", "bubblewrap"])
