@@ -3,7 +3,7 @@
 //! ```text
 //! bubblewrap-0.11.1/bin/bwrap
 //! engines/tofu-1.11.5/tofu
-//! micromamba-2.5.0-1/micromamba, and its downloads in packages/
+//! micromamba-2.5.0-1/micromamba, and the channel's index in packages/
 //! providers/local-2.9.0/REGISTRY/hashicorp/local/VERSION/PLATFORM/BINARY
 //! tools/nodejs-22.22.3 -> nodejs-22.22.3.files/env
 //! versions/FINGERPRINT -> tofu-1.9.1

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::cache::ProviderPin;
-use super::conda::{Conda, run_installer};
+use super::conda::{CondaOrder, run_installer};
 use super::engine::{Engine, isolated};
 use super::host::Host;
 use super::staging::Staging;
@@ -119,9 +119,14 @@ impl<'a> Installer<'a> {
     }
 
     fn conda_into(&self, dir: &Path, what: impl Display, packages: &[String]) -> Result<PathBuf> {
-        let conda = Conda::find(self.host, &self.staging)?;
-        self.announce(tr!("{what} with {client}", what, client = conda.name));
-        conda.install(packages, dir, self.host.settings)
+        let order = CondaOrder {
+            host: self.host,
+            staging: &self.staging,
+            packages,
+            what: what.to_string(),
+            dir,
+        };
+        order.install()
     }
 
     fn providers_from_conda(&self, _: &Engine, pins: &[ProviderPin<'_>]) -> Result<()> {

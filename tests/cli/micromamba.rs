@@ -147,6 +147,16 @@ fn nothing_is_downloaded_offline_or_beside_a_client_of_the_user_s() {
 }
 
 #[test]
+fn a_conda_that_is_only_a_version_manager_s_dead_shim_is_passed_over() {
+    let (world, server) = (bare(), FileServer::of(CLIENT));
+    let shim = "echo 'pyenv: conda: command not found' >&2; exit 127";
+    script(&world.beside("bin/conda"), shim);
+    let mut setup = grader(&world, &server.url);
+    let said = fails(setup.arg("setup").env("PATH", world.beside("bin")));
+    assert_holds(&said, &["the client ran"]);
+}
+
+#[test]
 fn the_download_goes_through_a_proxy() {
     let (world, proxy) = (bare(), FileServer::of(CLIENT));
     let mut setup = grader(&world, crate::support::NO_DOWNLOAD);
