@@ -158,6 +158,21 @@ fn the_github_action_takes_a_whole_release_and_keeps_it_or_else_builds() {
 }
 
 #[test]
+fn the_github_action_s_cache_is_renewed_when_a_lab_of_the_course_changes() {
+    let world = World::empty();
+    world.put("course/grader.toml", "format = 1");
+    let key_with = |lab: &str| {
+        world.put("course/labs/first/lab.toml", lab);
+        let (_, _, outputs) = run_action_on("first", &world, ".", "course");
+        outputs.lines().next().unwrap().to_owned()
+    };
+    let first = key_with("tools = []");
+    assert_holds(&first, &["cache-key="]);
+    assert_eq!(key_with("tools = []"), first);
+    assert_ne!(key_with("tools = ['jq']"), first);
+}
+
+#[test]
 fn the_github_action_annotates_sets_its_outputs_and_trusts_nothing_in_the_checkout() {
     let world = World::solved();
     plant_a_course(world.write("push.txt", ""));
