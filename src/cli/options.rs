@@ -29,7 +29,7 @@ pub struct SettingsArgs {
     /// How to confine the submission's code [default: auto]
     #[arg(long, env = "IAC_GRADER_SANDBOX", value_enum, value_name = "MODE")]
     sandbox: Option<SandboxMode>,
-    /// Install nothing, even if an engine or provider is missing
+    /// Install nothing that is missing. `setup` still installs, but only with a conda client that is there
     #[arg(long, env = "IAC_GRADER_OFFLINE", value_parser = FalseyValueParser::new())]
     offline: bool,
 }
