@@ -80,8 +80,13 @@ impl Fixture {
     }
 }
 
+/// Nothing listens where these would download micromamba from.
 pub fn default_settings() -> Settings {
-    static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| Settings::load(None).unwrap());
+    static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| {
+        let mut settings = Settings::load(None).unwrap();
+        settings.micromamba.url = "http://127.0.0.1:1/micromamba".into();
+        settings
+    });
     DEFAULTS.clone()
 }
 
@@ -158,7 +163,10 @@ pub fn git_program() -> &'static Path {
 
     static GIT: std::sync::LazyLock<std::path::PathBuf> = std::sync::LazyLock::new(|| {
         let this_test = std::env::current_exe().unwrap();
-        let mut settings = default_settings();
+        let mut settings = Settings::load(None).unwrap();
+        if let Ok(url) = std::env::var("IAC_GRADER_MICROMAMBA_URL") {
+            settings.micromamba.url = url;
+        }
         settings.cache_dir = this_test
             .ancestors()
             .nth(3)
