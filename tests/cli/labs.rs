@@ -22,7 +22,9 @@ fn state_refactor_needs_neither_the_learner_s_release_nor_their_engine() {
 
         let lone = world.beside("cache");
         std::fs::create_dir(&lone).unwrap();
-        std::os::unix::fs::symlink(cache().join("providers"), lone.join("providers")).unwrap();
+        for folder in ["providers", "tools"] {
+            std::os::unix::fs::symlink(cache().join(folder), lone.join(folder)).unwrap();
+        }
         let check = || {
             let mut checker = world.checker(&lab);
             checker.arg("--engine").arg(binary_of(reader));

@@ -47,7 +47,7 @@ impl Trial {
         tcp.set_nonblocking(true).unwrap();
         let port = tcp.local_addr().unwrap().port();
         let connect = "from socket import *; import sys; socket(AF_UNIX).connect(sys.argv[1])";
-        world.offer_python();
+        world.offer_tools();
         // The provider's parent is the engine, whose own is the grader unless bubblewrap stands between.
         let find_grader =
             "engine=$(cut -d' ' -f4 /proc/$PPID/stat); grader=$(cut -d' ' -f4 /proc/$engine/stat)";

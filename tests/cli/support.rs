@@ -57,14 +57,14 @@ pub fn search_path() -> &'static str {
         for prefix in fs::read_dir(cache().join("tools")).into_iter().flatten() {
             let bin = prefix.unwrap().path().join("bin");
             let name = bin.parent().unwrap().file_name().unwrap().to_string_lossy();
-            if regex::regex!(r"^(curl|git|jq|python)-[0-9.]+$").is_match(&name) {
+            if regex::regex!(r"^(curl|git|jq|nodejs|python)-[0-9.]+$").is_match(&name) {
                 path += &format!(":{}", bin.display());
             }
         }
         // Not /usr/local/bin itself, which may have an engine that a test must not find.
         let links = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bin");
         fs::create_dir_all(&links).unwrap();
-        for name in ["git", "jq", "python3"] {
+        for name in ["git", "jq", "node", "python3"] {
             let own = Path::new("/usr/local/bin").join(name);
             if own.exists() {
                 let _ = symlink(own, links.join(name));
@@ -427,8 +427,8 @@ impl World {
         ))
     }
 
-    /// Lets the commands in a sandbox find `python3`, wherever it is.
-    pub fn offer_python(&self) -> &Self {
+    /// Lets the commands in a sandbox find `git`, `jq` and `python3`, wherever they are.
+    pub fn offer_tools(&self) -> &Self {
         let tools = cache().join("tools");
         self.settings(&format!(
             "path = '{}'\nreadable = '{}'",

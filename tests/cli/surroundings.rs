@@ -284,7 +284,7 @@ fn a_missing_program_gives_no_verdict_and_a_misspelt_one_fails() {
     with(r#"command = "slep 15""#).fails("lock.race", "slep");
 
     let python = "[check.c]\ndo = [{ exec = ['sh', '-c', 'python -c pass'] }]";
-    world.offer_python().try_checks(python).passes();
+    world.offer_tools().try_checks(python).passes();
 }
 
 #[test]
@@ -313,7 +313,10 @@ fn what_lies_outside_the_copy_gives_no_verdict() {
         graded.has("s.c", "error", "lies outside its folder");
     }
     let script = "[check.c]\ndo = [{ exec = ['sh', '-c', 'git rev-parse --show-toplevel'] }]";
-    let graded = world.write(".git/HEAD", "").try_checks(script);
+    let graded = world
+        .write(".git/HEAD", "")
+        .offer_tools()
+        .try_checks(script);
     graded.has("s.c", "error", "its repository");
 }
 
