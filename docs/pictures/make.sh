@@ -31,11 +31,11 @@ done
 "$grader" batch class --lab iac-state --output graded >/dev/null || [[ $? == 1 ]]
 photograph graded/index.html 1100,1240 class.png
 
-"$grader" demo --lab iac-state --keep lab >/dev/null
-"${terminal[@]}" new-session -d -x 100 -y 19 "$grader" watch lab --lab iac-state
+"$grader" demo --lab iac-state --mistake forced-push --keep lab >/dev/null
+"${terminal[@]}" new-session -d -x 100 -y 21 "$grader" watch lab --lab iac-state
 wait_for 'Press n'
 "${terminal[@]}" send-keys n
 wait_for Expected
 "${terminal[@]}" capture-pane -p -e | aha --black --title watch |
   sed 's/<pre>/<pre style="font: 15px DejaVu Sans Mono, monospace; margin: 16px">/' >watch.html
-photograph watch.html 950,370 watch.png
+photograph watch.html 950,410 watch.png
