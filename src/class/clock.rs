@@ -126,18 +126,32 @@ impl WrittenTime {
     }
 }
 
-/// The year comes first, or the month is a word. Nobody can tell what 01/02/2026 means.
 fn date_in(text: &str) -> Option<Date> {
     let numbers = Vec::from_iter(regex!("[0-9]+").find_iter(text).map(|it| it.as_str()));
     let mut words = text.rsplit(|c: char| !c.is_alphabetic());
     let month = words.find_map(|word| MONTHS.iter().position(|names| names.contains(&word)));
     let (year, month, day) = match (&numbers[..], month) {
+        (&[first, second, year], None) if year.len() == 4 => {
+            let (month, day) = month_and_day(first, second)?;
+            (year, month, day)
+        }
         (&[year, month, day], None) => (year, month.parse().ok()?, day),
         (&[day, year], Some(month)) => (year, i8::try_from(month).ok()? + 1, day),
         _ => return None,
     };
     let year = Some(year).filter(|digits| digits.len() == 4)?;
     Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
+}
+
+/// `None` if either could be the month: nobody can tell what 01/02/2026 means.
+fn month_and_day<'a>(first: &'a str, second: &'a str) -> Option<(i8, &'a str)> {
+    let as_month = |number: &str| number.parse::<i8>().ok().filter(|it| *it <= 12);
+    match (as_month(first), as_month(second)) {
+        (Some(month), None) => Some((month, second)),
+        (None, Some(month)) => Some((month, first)),
+        (Some(month), Some(same)) if month == same => Some((month, second)),
+        _ => None,
+    }
 }
 
 fn offset_of(zone: &str) -> Option<Offset> {
@@ -172,7 +186,11 @@ mod tests {
             ("2026年 12月 21日(月曜日) 17:01", Some(2)),
             ("2026-12-20 08:00:59.900000000 Z", Some(0)),
             ("2026-12-20 00:01:00.000000000 -08:00", Some(1)),
+            ("22.12.2026 10:30", Some(2)),
+            ("12/22/2026 10:30 AM", Some(2)),
+            ("12/12/2026 10:30", Some(0)),
             ("12/11/2026 10:30", None),
+            ("22/13/2026 10:30", None),
             ("2026-12-20 10:00 PST", None),
             ("2026-12-20", None),
         ] {
