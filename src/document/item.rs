@@ -273,9 +273,11 @@ impl<'a> Table<'a> {
         if matches!(format.data, Toml::Number(1.0)) {
             return Some(());
         }
-        format.reject(
-            "this release reads `format = 1` only\nA later format needs a later iac-grader.",
-        );
+        let help = match format.data {
+            Toml::Number(_) => "A later format needs a later iac-grader.",
+            _ => "Write the number without quotes.",
+        };
+        format.reject(format!("this release reads `format = 1` only\n{help}"));
         None
     }
 }

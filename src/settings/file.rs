@@ -264,6 +264,14 @@ mod tests {
     }
 
     #[test]
+    fn a_format_in_quotes_is_not_taken_for_a_later_one() {
+        for (format, help) in [("'1'", "without quotes"), ("2", "a later iac-grader")] {
+            let message = load(&format!("format = {format}")).1.unwrap_err();
+            assert!(message.to_string().contains(help), "{message}");
+        }
+    }
+
+    #[test]
     fn every_mistake_is_reported_with_its_place() {
         let (_, settings) = load("ofline = true\n[limits]\noutput = 5\nseconds = 0");
         let message = printable(&settings.unwrap_err().to_string());
