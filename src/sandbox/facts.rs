@@ -2,14 +2,6 @@
 
 use std::time::Duration;
 
-/// Of one process, without its children.
-#[derive(Clone, Copy, Default)]
-pub struct ProcessUsage {
-    /// Bytes of memory that it holds.
-    pub resident: u64,
-    pub cpu_time: Duration,
-}
-
 /// What the kernel has counted for one thread.
 #[derive(Clone, Copy, Default)]
 pub struct ThreadTimes {

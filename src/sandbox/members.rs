@@ -28,7 +28,7 @@ pub fn of(leader: Pid) -> Vec<SessionMember> {
         if session.as_raw() != leader.as_raw_pid() {
             return None;
         }
-        let resident = platform::usage_of(pid)?.resident;
+        let resident = platform::resident_bytes(pid)?;
         Some(SessionMember { pid, resident })
     };
     platform::processes()

@@ -13,7 +13,7 @@ use linux as system;
 #[cfg(portable)]
 use portable as system;
 pub use system::{
-    HAS_SANDBOX, ReadEvents, adopt_orphans, confine, end_with_parent, flush_disk,
+    HAS_SANDBOX, ReadEvents, adopt_orphans, confine, cpu_time, end_with_parent, flush_disk,
     is_hangup_ignored, is_noexec, landlock_abilities, nameless_file, own_binary, processes,
-    thread_times, usage_of,
+    resident_bytes, thread_times,
 };

@@ -15,7 +15,7 @@ use rustix::process::Pid;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use crate::sandbox::command::Isolation;
-use crate::sandbox::facts::{LandlockAbilities, ProcessUsage, ThreadTimes};
+use crate::sandbox::facts::{LandlockAbilities, ThreadTimes};
 use crate::sandbox::launch::{Launch, LaunchResult};
 
 pub const HAS_SANDBOX: bool = false;
@@ -90,20 +90,31 @@ pub fn processes() -> Vec<Pid> {
         .collect()
 }
 
+pub fn resident_bytes(process: Pid) -> Option<u64> {
+    let wanted = ProcessRefreshKind::nothing().with_memory();
+    measure(process, wanted, sysinfo::Process::memory)
+}
+
+pub fn cpu_time(process: Pid) -> Option<Duration> {
+    let wanted = ProcessRefreshKind::nothing().with_cpu();
+    measure(process, wanted, sysinfo::Process::accumulated_cpu_time).map(Duration::from_millis)
+}
+
 /// `None` for a dead process too, since only the system can take that away.
-pub fn usage_of(process: Pid) -> Option<ProcessUsage> {
+fn measure(
+    process: Pid,
+    wanted: ProcessRefreshKind,
+    figure: fn(&sysinfo::Process) -> u64,
+) -> Option<u64> {
     let id = sysinfo::Pid::from_u32(process.as_raw_pid().cast_unsigned());
     let mut system = System::new().ok()?;
-    let wanted = ProcessRefreshKind::nothing()
-        .without_tasks()
-        .with_memory()
-        .with_cpu();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[id]),
+        false,
+        wanted.without_tasks(),
+    );
     let found = system.process(id)?;
-    (found.status() != ProcessStatus::Zombie).then(|| ProcessUsage {
-        resident: found.memory(),
-        cpu_time: Duration::from_millis(found.accumulated_cpu_time()),
-    })
+    (found.status() != ProcessStatus::Zombie).then(|| figure(found))
 }
 
 /// Nothing tells how long a thread has waited, so the time that a busy machine takes counts too.

@@ -9,8 +9,7 @@ use rustix::process::Pid;
 
 use crate::base::{Fault, Limits};
 use crate::sandbox::clock::Clock;
-use crate::sandbox::facts::ProcessUsage;
-use crate::sandbox::platform::{thread_times, usage_of};
+use crate::sandbox::platform::{cpu_time, resident_bytes, thread_times};
 
 /// How often it is asked whether the worker still moves.
 const PULSE_INTERVAL: Duration = Duration::from_millis(500);
@@ -45,8 +44,8 @@ impl<'a> WorkerUsage<'a> {
             ..
         } = *self.limits;
         let limit = worker_time.as_secs();
-        let ProcessUsage { resident, cpu_time } = usage_of(self.worker).unwrap_or_default();
-        let said = if resident > worker_memory.bytes() {
+        let cpu_time = cpu_time(self.worker).unwrap_or_default();
+        let said = if resident_bytes(self.worker) > Some(worker_memory.bytes()) {
             out_of_memory(self.limits)
         } else if cpu_time > worker_time {
             tr!(

@@ -21,7 +21,7 @@ use rustix::process::{
 };
 
 use crate::sandbox::command::Isolation;
-use crate::sandbox::facts::{ProcessUsage, ThreadTimes};
+use crate::sandbox::facts::ThreadTimes;
 use crate::sandbox::launch::{Launch, LaunchResult, NICENESS, lower_limit};
 
 pub const HAS_SANDBOX: bool = true;
@@ -97,17 +97,22 @@ pub fn processes() -> Vec<Pid> {
     entries.flatten().filter_map(id).collect()
 }
 
-pub fn usage_of(process: Pid) -> Option<ProcessUsage> {
+/// The memory that one process holds, without its children's.
+pub fn resident_bytes(process: Pid) -> Option<u64> {
+    let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
+    let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * page_size() as u64)
+}
+
+/// Without that of its children.
+pub fn cpu_time(process: Pid) -> Option<Duration> {
     let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     // The user and system times are the 12th and 13th fields after the name.
     let times = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
     let ticks: u64 = times.flat_map(str::parse::<u64>).sum();
-    let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
-    let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
-    Some(ProcessUsage {
-        resident: pages * page_size() as u64,
-        cpu_time: Duration::from_millis(ticks * 1000 / clock_ticks_per_second()),
-    })
+    Some(Duration::from_millis(
+        ticks * 1000 / clock_ticks_per_second(),
+    ))
 }
 
 /// By thread id. Empty on a kernel that keeps no such counts.
