@@ -112,6 +112,7 @@ fn download(
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .timeout_connect(Some(longest_silence))
+        .timeout_recv_response(Some(longest_silence))
         .timeout_per_read(Some(longest_silence))
         .timeout_recv_body(Some(TO_ARRIVE));
     let body = config.build().new_agent().get(url).call()?.into_body();
