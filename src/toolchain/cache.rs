@@ -109,6 +109,10 @@ impl Cache {
         self.root.join(format!("micromamba-{version}/micromamba"))
     }
 
+    pub fn micromamba_root(&self) -> PathBuf {
+        self.root.join("packages")
+    }
+
     pub fn has(&self, pin: ProviderPin<'_>) -> bool {
         self.provider_dir(pin).is_dir()
     }

@@ -41,7 +41,7 @@ impl CondaOrder<'_> {
 
     fn install_with_own_micromamba(&self) -> Result<PathBuf> {
         let path = micromamba::provide(self.host, self.staging)?;
-        let root = self.staging.cache.root.join("packages");
+        let root = self.staging.cache.micromamba_root();
         let downloads = root.join("pkgs");
         let client = self.command(&path).env("MAMBA_ROOT_PREFIX", root);
         let client = client.env("CONDA_PKGS_DIRS", &downloads);
@@ -61,7 +61,7 @@ impl CondaOrder<'_> {
 
     fn install_with(&self, name: &str, client: Command) -> Result<PathBuf, InstallerFailure> {
         let what = tr!("{what} with {client}", what = self.what, client = name);
-        self.host.listener.note(&tr!("Installing {what}.", what));
+        self.host.announce_install(what);
         // With one `=`, 1.9.1 would also match 1.9.1.x and 1.9 any patch release.
         let packages = self.packages.iter().map(|it| it.replacen('=', "==", 1));
         if name == "pixi" {

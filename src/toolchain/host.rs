@@ -19,6 +19,10 @@ impl<'a> Host<'a> {
         Cache::new(self.settings)
     }
 
+    pub fn announce_install(self, what: String) {
+        self.listener.note(&tr!("Installing {what}.", what));
+    }
+
     /// Each program of this name on the user's `PATH`. The submission may well be on it, as `.`.
     pub fn on_path(self, program: &str) -> impl Iterator<Item = PathBuf> {
         let found = which::which_all(program).into_iter().flatten();

@@ -109,10 +109,6 @@ impl<'a> Installer<'a> {
         interrupt::check()
     }
 
-    fn announce(&self, what: String) {
-        self.host.listener.note(&tr!("Installing {what}.", what));
-    }
-
     /// Installs packages aside, and returns their prefix. `what` names them for the user.
     fn conda(&self, what: impl Display, packages: &[String]) -> Result<PathBuf> {
         self.conda_into(&self.staging.workspace()?, what, packages)
@@ -160,14 +156,15 @@ impl<'a> Installer<'a> {
         let attempt = format_args!("open the provider mirror {}", mirror.display());
         let mirror = mirror.canonicalize().could_not(attempt)?;
         let source = mirror.display();
-        self.announce(tr!("{what} from {source}", what = describe(pins), source));
+        self.host
+            .announce_install(tr!("{what} from {source}", what = describe(pins), source));
         // The engine reads both packed and unpacked mirrors, and either registry if it is spelled out.
         let init = isolated(self.init(engine)).args(["-plugin-dir"]);
         self.fetch_each(pins, &Flavour::ALL, &init.args([&mirror]))
     }
 
     fn providers_from_own_engine(&self, engine: &Engine, pins: &[ProviderPin<'_>]) -> Result<()> {
-        self.announce(tr!(
+        self.host.announce_install(tr!(
             "{what} with {engine} and your CLI configuration",
             what = describe(pins),
             engine = engine.release
