@@ -6,10 +6,7 @@ const NO_STATE: &str = "[check.c]\nuse = 'no-state-in-history'";
 
 fn git(world: &World, commands: &str) {
     let mut shell = world.shell(commands);
-    let path = crate::support::search_path().to_owned();
-    shell
-        .env("PATH", path)
-        .envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "Test")));
+    shell.envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "Test")));
     let output = shell
         .env("EMAIL", "test@example.invalid")
         .current_dir(world.work())

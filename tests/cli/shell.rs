@@ -40,6 +40,14 @@ fn types(world: &World, shell: &Child, command: &str, done: &str) {
     wait_until(done, || world.beside("home").join(done).exists());
 }
 
+/// The first has stored the object `shared`.
+fn two_shells_with_an_object(world: &World) -> (Child, Child) {
+    let (first, second) = (open(world, "first"), open(world, "second"));
+    let store = "echo x | aws s3 cp --quiet - s3://lab-state/shared";
+    types(world, &first, store, "stored");
+    (first, second)
+}
+
 #[test]
 fn no_setting_of_the_learner_s_leads_a_command_elsewhere() {
     let world = started();
@@ -111,13 +119,7 @@ fn what_was_stored_outlasts_a_kill_and_is_put_aside_by_a_reset() {
 #[test]
 fn a_second_shell_shares_the_services_and_keeps_them_running() {
     let world = started();
-    let (mut first, mut second) = (open(&world, "first"), open(&world, "second"));
-    types(
-        &world,
-        &first,
-        "echo x | aws s3 cp --quiet - s3://lab-state/shared",
-        "stored",
-    );
+    let (mut first, mut second) = two_shells_with_an_object(&world);
     drop(first.stdin.take());
     types(&world, &second, &format!("{LIST} | grep -q shared"), "seen");
     assert!(first.try_wait().unwrap().is_none());
@@ -137,13 +139,7 @@ fn a_lab_without_services_gets_its_engine_and_providers_in_any_sandbox() {
 #[test]
 fn a_second_shell_takes_the_services_over_from_one_that_is_killed() {
     let world = started();
-    let (mut first, mut second) = (open(&world, "first"), open(&world, "second"));
-    types(
-        &world,
-        &first,
-        "echo x | aws s3 cp --quiet - s3://lab-state/shared",
-        "stored",
-    );
+    let (mut first, mut second) = two_shells_with_an_object(&world);
     first.kill().and_then(|()| first.wait()).unwrap();
     let retried = format!("until {LIST} | grep -q shared; do :; done");
     types(&world, &second, &retried, "seen");
