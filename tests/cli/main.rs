@@ -38,6 +38,7 @@ mod portability;
 mod portable;
 mod publish;
 mod released;
+mod released_stores;
 mod reports;
 mod reset;
 #[cfg(not(portable))]

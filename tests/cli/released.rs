@@ -9,17 +9,21 @@ use serde_json::Value as Json;
 use crate::class::table;
 use crate::support::{World, assert_holds, printed};
 
-/// A world with the released files in its home folder.
-fn released() -> World {
+/// A world with one release's files in its home folder.
+pub fn with_files_of(folder: &str) -> World {
     let world = World::empty();
-    let files = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/.");
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(".");
     duct::cmd!("cp", "-r", files, world.beside("home"))
         .run()
         .unwrap();
     world
 }
 
-fn json(world: &World, file: &str) -> Json {
+fn released() -> World {
+    with_files_of("tests/released")
+}
+
+pub fn json(world: &World, file: &str) -> Json {
     serde_json::from_str(&world.get(file)).unwrap()
 }
 
@@ -38,10 +42,10 @@ fn with_fields_of(then: &Json, now: &Json) -> Json {
     }
 }
 
-/// The name of a folder's progress file, as Git computes it.
-fn progress_name(folder: &Path) -> String {
+/// The name under which a folder's progress and copies are kept, as Git computes it.
+pub fn stored_name(folder: &Path) -> String {
     let hash = duct::cmd!(crate::support::tool("git"), "hash-object", "--stdin").dir("/");
-    hash.stdin_bytes(folder.to_str().unwrap()).read().unwrap() + ".json"
+    hash.stdin_bytes(folder.to_str().unwrap()).read().unwrap()
 }
 
 #[test]
@@ -49,9 +53,9 @@ fn a_started_folder_keeps_its_progress() {
     let world = released();
     let then = Path::new("/home/learner/started");
     let now = world.beside("home/started").canonicalize().unwrap();
-    let mut progress = json(&world, &format!("progress/{}", progress_name(then)));
+    let mut progress = json(&world, &format!("progress/{}.json", stored_name(then)));
     progress["folder"] = now.to_str().into();
-    let stored = format!(".local/state/iac-grader/progress/{}", progress_name(&now));
+    let stored = format!(".local/state/iac-grader/progress/{}.json", stored_name(&now));
     world.put(&stored, progress.to_string());
 
     assert_holds(&world.says(0, &["labs"]), &["1 of 7 steps done  ~/started"]);
@@ -167,7 +171,7 @@ fn every_command_and_flag_is_still_there() {
         .unwrap();
     let now = printed(&listed);
     let now: BTreeSet<&str> = now.lines().collect();
-    let then = world.get("interface.txt");
+    let then = world.get("interface.txt") + &world.get("205b97d/interface.txt");
     let gone: Vec<&str> = then.lines().filter(|line| !now.contains(line)).collect();
     assert_eq!(gone, Vec::<&str>::new());
 }
