@@ -87,7 +87,7 @@ fn change_files(
 /// Copies a file, or a folder's contents into a folder.
 fn duplicate(from: &Located<'_>, copy: &Folder, to: RelPath) -> Result<Vec<RelPath>> {
     if !from.tree.is_dir(&from.path)? {
-        copy.write(&to, &from.read()?)?;
+        duplicate_file(from, copy, &to)?;
         return Ok(vec![to]);
     }
     let entries = from.glob("**")?;
@@ -98,13 +98,23 @@ fn duplicate(from: &Located<'_>, copy: &Folder, to: RelPath) -> Result<Vec<RelPa
         match entry.kind {
             FileKind::Dir if !is_tool_folder(target.name()) => copy.make_folder(&target)?,
             FileKind::File => {
-                copy.write(&target, &from.sibling(entry.path).read()?)?;
+                duplicate_file(&from.sibling(entry.path), copy, &target)?;
                 written.push(target);
             }
             _ => {}
         }
     }
     Ok(written)
+}
+
+/// A script stays one. Its other permissions may be those of a read-only course, and are not kept.
+fn duplicate_file(from: &Located<'_>, copy: &Folder, to: &RelPath) -> Result<()> {
+    copy.write(to, &from.read()?)?;
+    if from.tree.is_executable(&from.tree.resolve(&from.path)?) {
+        let to = copy.resolve(to)?;
+        copy.set_mode(&to, copy.mode(&to) | 0o111)?;
+    }
+    Ok(())
 }
 
 fn replace(copy: &Folder, path: &RelPath, old: &Value, new: &str) -> Result<()> {
