@@ -23,7 +23,11 @@ impl Staging {
     pub fn begin(cache: Cache, listener: &dyn Listener) -> Result<Self> {
         let attempt = format!("write to the cache folder {}", cache.root.display());
         fs::create_dir_all(&cache.root).could_not(&attempt)?;
-        let lock = File::create(cache.root.join("lock")).could_not(&attempt)?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(cache.root.join("lock"));
+        let lock = lock.could_not(&attempt)?;
         let mut locked = lock.try_lock();
         if let Err(TryLockError::WouldBlock) = locked {
             listener.note(&tr!("Waiting for another setup to finish."));
@@ -36,7 +40,7 @@ impl Staging {
         }
         locked.could_not(&attempt)?;
         // What is there was left by a setup that was killed.
-        let dir = cache.root.join("staging");
+        let dir = cache.root.join(".iac-grader-staging");
         let _ = fs::remove_dir_all(&dir);
         fs::create_dir(&dir).could_not(&attempt)?;
         Ok(Self {
