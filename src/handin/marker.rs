@@ -5,21 +5,28 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::decode;
 pub use crate::files::clutter::MARKER;
 use crate::files::{Folder, RelPath, Tree};
 use crate::settings::LearnerId;
 
-#[derive(Debug, Clone, Deserialize)]
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Marker {
+    #[serde(skip_deserializing)]
+    format: u32,
     pub lab: String,
-    /// Every folder where the work has been.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learner: Option<String>,
+    /// Every folder where the work has been, the latest first.
     #[serde(default)]
     pub origins: Vec<PathBuf>,
-    learner: Option<String>,
+    /// A random word that `start` also keeps in the user's progress. No other folder can guess it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<String>,
 }
 
 impl Marker {
@@ -40,18 +47,25 @@ impl Marker {
         self.learner.as_ref()?.parse().ok()
     }
 
-    /// The file for work on `lab` that is in this folder now. Without a `learner`, it stays whose it was.
-    pub fn renewed(folder: &Folder, lab: &str, learner: Option<&LearnerId>) -> Vec<u8> {
-        let old = Self::of(folder);
-        let learner = learner.cloned().or(old.as_ref().and_then(Self::learner));
-        let mut origins = old.map_or(Vec::new(), |old| old.origins);
-        origins.retain(|origin| origin != folder.root());
-        origins.insert(0, folder.root().to_owned());
-        let origins = Vec::from_iter(origins.iter().map(|origin| origin.to_string_lossy()));
-        let mut marker = json!({ "format": 1, "lab": lab, "origins": origins });
-        if let Some(learner) = learner {
-            marker["learner"] = json!(learner);
+    /// The one for work on `lab` that is in this folder now. Without a `learner`, it stays whose it was.
+    pub fn renewed(folder: &Folder, lab: &str, learner: Option<&LearnerId>) -> Self {
+        let old = Self::of(folder).unwrap_or_default();
+        let learner = learner.cloned().or(old.learner());
+        // JSON has no place for a name that is not UTF-8.
+        let here = PathBuf::from(&*folder.root().to_string_lossy());
+        let mut origins = old.origins;
+        origins.retain(|origin| *origin != here);
+        origins.insert(0, here);
+        Self {
+            format: FORMAT,
+            lab: lab.to_owned(),
+            learner: learner.map(|id| id.to_string()),
+            origins,
+            ticket: old.ticket,
         }
-        format!("{marker:#}\n").into_bytes()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        (serde_json::to_string_pretty(self).unwrap_or_default() + "\n").into_bytes()
     }
 }

@@ -53,7 +53,9 @@ impl PackedWork {
             names.is_some_and(|(names, _)| names.contains(&marker_name))
         };
 
-        let marker = PackedItem::File(Marker::renewed(folder, &lab.id, learner), 0o644);
+        let mut marker = Marker::renewed(folder, &lab.id, learner);
+        marker.ticket = None;
+        let marker = PackedItem::File(marker.to_bytes(), 0o644);
         let mut items = vec![
             (lab.id.clone(), PackedItem::Dir),
             (marker_name.clone(), marker),

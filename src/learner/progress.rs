@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::user_dirs::user_state_dir;
 use crate::base::{Fault, Listener, OrGraderFault, Result, atomic, digest};
 use crate::grade::{Status, StepReport};
+use crate::handin::Marker;
 use crate::lab::Lab;
 use crate::render::to_json;
 use crate::settings::{Settings, StartedWith};
@@ -22,6 +23,9 @@ pub struct Progress {
     pub folder: PathBuf,
     #[serde(flatten)]
     pub started_with: StartedWith,
+    /// The one that `start` put in the folder's marker. Empty if the folder was not begun here, and
+    /// `None` in progress from before there were tickets.
+    pub ticket: Option<String>,
     /// The steps that passed when they were last graded.
     #[serde(default)]
     pub passed: BTreeSet<String>,
@@ -67,6 +71,7 @@ impl Progress {
                 engine: None,
                 language: None,
             },
+            ticket: Some(String::new()),
             passed: BTreeSet::new(),
             hints: BTreeMap::new(),
             takeaways: BTreeSet::new(),
@@ -93,6 +98,15 @@ impl Progress {
         all.retain(|progress| progress.folder.is_dir());
         all.sort_by(|a, b| a.folder.cmp(&b.folder));
         all
+    }
+
+    /// Whether the work with this marker is what `start` began in the folder, and not other work that
+    /// has taken its place.
+    pub fn began(&self, marker: &Marker) -> bool {
+        match &self.ticket {
+            Some(ticket) => !ticket.is_empty() && marker.ticket.as_ref() == Some(ticket),
+            None => marker.ticket.is_none() && marker.origins == [self.folder.as_path()],
+        }
     }
 
     pub fn is_for(&self, lab: &Lab) -> bool {

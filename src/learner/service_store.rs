@@ -118,7 +118,7 @@ pub fn home_of(work: &Folder, progress: &Progress) -> Result<PathBuf> {
             // The marker is how a further move is told.
             atomic::write(
                 &work.root().join(MARKER),
-                Marker::renewed(work, &marker.lab, None),
+                Marker::renewed(work, &marker.lab, None).to_bytes(),
             )?;
         }
     }

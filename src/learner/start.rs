@@ -1,6 +1,6 @@
 //! Lays out a lab's starter in a folder of the learner's.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::exports::{export_engine, export_providers};
@@ -39,26 +39,73 @@ pub fn start_lab(
     dir: &Path,
     flags: &Overrides,
 ) -> Result<Started, CommandError> {
+    let earlier = {
+        let _turn = take_turn(dir);
+        earlier_start(grader, dir)?
+    };
+    settle_learner(grader, earlier.clone())?;
+    let grader = &*grader;
+    let resumed = || {
+        record_start(grader, dir, flags, None);
+        Ok(Started {
+            is_resumed: true,
+            shell_commands: Vec::new(),
+        })
+    };
+    if earlier.is_some() {
+        return resumed();
+    }
+
+    // The starter is made in a scratch folder first, since that can take long and can fail.
+    let context = grader.begin_empty(None)?;
+    let made = make(&context, &starter(grader.lab)?, grader.listener)?;
+    let shell_commands = engine_for_shell(&context)?;
+    interrupt::check()?;
+
+    fs::create_dir_all(dir).could_not(format_args!("write to {}", dir.display()))?;
+    let _turn = take_turn(dir);
+    if let Some(other_run) = earlier_start(grader, dir)? {
+        require_same_learner(grader, &other_run)?;
+        return resumed();
+    }
+    // Earlier work at the same path may have left some.
+    let progress = Progress::new(dir, grader.lab, grader.settings);
+    service_store::set_aside(&progress, &grader.lab.id)?;
+    let ticket = String::from_iter(std::iter::repeat_with(fastrand::alphanumeric).take(16));
+    // First, so that a start which is cut short and then completed has its progress too.
+    record_start(grader, dir, flags, Some(ticket.clone()));
+    let staged = stage(&made, dir, &dir.join(STAGING), Some(ticket));
+    unstage(dir).and(staged)?;
+    Ok(Started {
+        is_resumed: false,
+        shell_commands,
+    })
+}
+
+/// While the lock lives, no other `start` looks at the folder. One that does not exist has nothing to
+/// guard, and some file systems have no locks.
+fn take_turn(dir: &Path) -> Option<File> {
+    let folder = dir.is_dir().then(|| File::open(dir))?.ok()?;
+    folder.lock().ok().map(|()| folder)
+}
+
+/// The marker of this lab in `dir`. Fails if the folder holds anything else.
+fn earlier_start(grader: &Grader<'_>, dir: &Path) -> Result<Option<Marker>, CommandError> {
     unstage(dir)?;
     let folder = Folder::open(dir, grader.settings.limits).ok();
     let marker = folder.as_ref().and_then(Marker::of);
     let marker = marker.filter(|marker| marker.lab == grader.lab.id);
-    let is_resumed = marker.is_some();
-    settle_learner(grader, marker)?;
-    let mut shell_commands = Vec::new();
-    if !is_resumed {
-        if require_empty(dir).is_err() {
-            return Err(CommandError::usage(tr!(
-                "{dir} is not an empty folder, and nothing in it was touched; name another",
-                dir = dir.display()
-            )));
-        }
-        shell_commands = lay_out(grader, &starter(grader.lab)?, dir)?;
-        // Earlier work at the same path may have left some.
-        let earlier = Progress::new(dir, grader.lab, grader.settings);
-        service_store::set_aside(&earlier, &grader.lab.id)?;
+    if marker.is_none() && require_empty(dir).is_err() {
+        return Err(CommandError::usage(tr!(
+            "{dir} is not an empty folder, and nothing in it was touched; name another",
+            dir = dir.display()
+        )));
     }
+    Ok(marker)
+}
 
+/// With a new `ticket`, the progress begins afresh.
+fn record_start(grader: &Grader<'_>, dir: &Path, flags: &Overrides, ticket: Option<String>) {
     let mut fresh = Progress::new(dir, grader.lab, grader.settings);
     fresh.started_with.language.clone_from(&flags.language);
     let engine = flags.engine.clone();
@@ -67,21 +114,15 @@ pub fn start_lab(
         _ => engine,
     });
     fresh.clone().update(grader.listener, |stored| {
-        if is_resumed {
-            let language = flags
-                .language
-                .clone()
-                .or(stored.started_with.language.take());
-            stored.started_with = fresh.started_with;
-            stored.started_with.language = language;
-        } else {
+        if ticket.is_some() {
             *stored = fresh;
+            stored.ticket = ticket;
+            return;
         }
+        let language = stored.started_with.language.take();
+        stored.started_with = fresh.started_with;
+        stored.started_with.language = flags.language.clone().or(language);
     });
-    Ok(Started {
-        is_resumed,
-        shell_commands,
-    })
 }
 
 /// `marker` is that of work which was started before.
@@ -97,20 +138,27 @@ fn settle_learner(grader: &mut Grader<'_>, marker: Option<Marker>) -> Result<(),
         }
         return Ok(());
     }
-    match (&grader.learner, marker.and_then(|it| it.learner())) {
-        (None, None) => Err(CommandError::usage(tr!(
+    if let Some(marker) = marker {
+        require_same_learner(grader, &marker)?;
+        grader.learner = marker.learner().or(grader.learner.take());
+    }
+    if grader.learner.is_none() {
+        return Err(CommandError::usage(tr!(
             "the lab {lab} is different for each learner; add `--learner ID`, with the id that your course knows you by",
             lab
-        ))),
+        )));
+    }
+    Ok(())
+}
+
+fn require_same_learner(grader: &Grader<'_>, marker: &Marker) -> Result<(), CommandError> {
+    match (&grader.learner, marker.learner()) {
         (Some(given), Some(earlier)) if *given != earlier => Err(CommandError::usage(tr!(
             "this folder was started for {earlier}; for {given}, name another",
             earlier,
             given
         ))),
-        (given, earlier) => {
-            grader.learner = earlier.or(given.clone());
-            Ok(())
-        }
+        _ => Ok(()),
     }
 }
 
@@ -118,7 +166,7 @@ fn settle_learner(grader: &mut Grader<'_>, marker: Option<Marker>) -> Result<(),
 pub fn make_starter_in(empty: &Path, grader: &Grader<'_>, home: &Path) -> Result<(), CommandError> {
     let context = grader.begin_empty(None)?;
     let made = make(&context, &starter(grader.lab)?, grader.listener)?;
-    Ok(stage(&made, home, empty)?)
+    Ok(stage(&made, home, empty, None)?)
 }
 
 fn make<'a>(
@@ -135,44 +183,43 @@ fn make<'a>(
     Ok(scenario)
 }
 
-/// The starter is made in a scratch folder first, since that can take long and can fail.
-fn lay_out(grader: &Grader<'_>, starter: &[Action], dir: &Path) -> Result<Vec<String>> {
-    let lab = grader.lab;
-    let context = grader.begin_empty(None)?;
-    let scenario = make(&context, starter, grader.listener)?;
-    // Even with nothing to apply yet, the learner is about to need an engine.
-    // In a lab with services, `shell` provides it.
-    let engine = (!lab.providers.is_empty() && lab.services.is_empty()).then(|| context.engine());
-    interrupt::check()?;
-
-    let staged = stage(&scenario, dir, &dir.join(STAGING));
-    unstage(dir).and(staged)?;
-    let host = grader.toolchain.host;
-    match engine {
-        Some(Err(fault)) => grader.listener.warn(&fault.to_string()),
-        Some(Ok(engine)) if let Some(export) = export_engine(host, &engine) => {
+/// Even with nothing to apply yet, the learner is about to need an engine. In a lab with services,
+/// `shell` provides it.
+fn engine_for_shell(context: &Context<'_>) -> Result<Vec<String>> {
+    let host = context.toolchain.host;
+    if context.lab.providers.is_empty() || !context.lab.services.is_empty() {
+        return Ok(Vec::new());
+    }
+    match context.engine() {
+        Err(fault) => host.listener.warn(&fault.to_string()),
+        Ok(engine) if let Some(export) = export_engine(host, &engine) => {
             return Ok(vec![export, export_providers(host)?]);
         }
-        _ => {}
+        Ok(_) => {}
     }
     Ok(Vec::new())
 }
 
 /// Copies the starter for `dir` into `staging`. The marker goes last, and says that it is whole.
-fn stage(scenario: &Scenario<'_>, dir: &Path, staging: &Path) -> Result<()> {
+/// Without a new `ticket`, the folder keeps the one that it has.
+fn stage(
+    scenario: &Scenario<'_>,
+    dir: &Path,
+    staging: &Path,
+    ticket: Option<String>,
+) -> Result<()> {
     let Context { lab, learner, .. } = scenario.context;
     let made = scenario.folder();
-    let home = fs::create_dir_all(dir).and_then(|()| Folder::open(dir, *made.limits()));
+    let home = Folder::open(dir, *made.limits());
     let home = home.could_not(format_args!("write to {}", dir.display()))?;
     let staged = export_for(made, staging, Some(home.root()))?;
     if staged.is_dir(&RelPath::new(".git")?)? {
         let rule = format!("/{MARKER}\n");
         staged.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;
     }
-    atomic::write(
-        &staged.root().join(MARKER),
-        Marker::renewed(&home, &lab.id, learner.as_ref()),
-    )
+    let mut marker = Marker::renewed(&home, &lab.id, learner.as_ref());
+    marker.ticket = ticket.or(marker.ticket);
+    atomic::write(&staged.root().join(MARKER), marker.to_bytes())
 }
 
 /// Moves a whole staged starter into place, and throws away one that was cut short.

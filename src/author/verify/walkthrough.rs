@@ -66,6 +66,6 @@ pub fn mark_variant(work: &Folder, made_in: &Context<'_>) -> Result<()> {
     };
     work.write(
         &RelPath::new(MARKER)?,
-        &Marker::renewed(work, &made_in.lab.id, Some(learner)),
+        &Marker::renewed(work, &made_in.lab.id, Some(learner)).to_bytes(),
     )
 }
