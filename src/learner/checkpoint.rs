@@ -29,7 +29,7 @@ pub fn save(
             let _ = fs::remove_dir_all(entry.path());
         }
     }
-    let copy = private_copy(&Contents::of(work, work, lab)?, &home, "")?;
+    let copy = private_copy(&Contents::of(work, lab)?, &home, "")?;
     if fingerprint(work) != graded || !locked_states(work).is_empty() {
         return Err(Fault::grader("The work has changed since it was graded."));
     }

@@ -1,8 +1,8 @@
 //! What `reset` looks after in a folder, and how that is copied and put back.
 //!
 //! What is not listed here is never changed: big folders that are not graded, pipes and sockets, and a
-//! Git repository that the lab does not look at. Downloaded providers are not copied, and go only with
-//! their folder.
+//! Git repository that the lab does not look at. The binaries of downloaded providers are not copied, and
+//! go only with their folder.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,7 +13,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::base::{OrGraderFault, Result, atomic, interrupt};
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree, clutter};
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
 
@@ -24,17 +24,16 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// `folder` is the learner's `work`, or a version of it.
-    pub fn of(folder: &Folder, work: &Folder, lab: &Lab) -> Result<Self> {
+    pub fn of(folder: &Folder, lab: &Lab) -> Result<Self> {
         let has_history = Reads::of(lab).include_history();
         let is_listed = |path: &RelPath| {
             let is_own_repository = path.name() == ".git" && !has_history;
-            !is_own_repository && work.left_out_around(path).is_none()
+            !is_own_repository && folder.left_out_around(path).is_none()
         };
         let mut entries = BTreeMap::new();
         let mut bytes = 0;
         for Entry { path, kind } in folder.walk(&RelPath::default(), &is_listed)? {
-            let is_provider = kind == FileKind::File && is_downloaded(&path);
+            let is_provider = kind == FileKind::File && names::is_downloaded_provider(&path);
             if is_listed(&path) && kind != FileKind::Special && !is_provider {
                 let metadata = folder.handle().symlink_metadata(&path);
                 bytes += metadata.could_not(format_args!("read {path}"))?.len();
@@ -44,6 +43,23 @@ impl Contents {
         folder.limits().check_total_size(bytes)?;
         let root = folder.root().to_owned();
         Ok(Self { root, entries })
+    }
+
+    /// Lists too what stands in a big folder at one of the paths that `wanted` has.
+    pub fn take_in_places_of(&mut self, wanted: &Self) {
+        for path in wanted.entries.keys() {
+            // Parents come first, so this never goes through a link.
+            let parent = path.parent();
+            if parent.is_root() || self.entries.get(&parent) == Some(&FileKind::Dir) {
+                let kind = match self.root.join(path).symlink_metadata() {
+                    Ok(found) if found.is_dir() => FileKind::Dir,
+                    Ok(found) if found.is_file() => FileKind::File,
+                    Ok(found) if found.is_symlink() => FileKind::Link,
+                    _ => continue,
+                };
+                self.entries.insert(path.clone(), kind);
+            }
+        }
     }
 
     /// `to` is an empty folder.
@@ -92,8 +108,7 @@ impl Contents {
             _ if kind != other.entries.get(path) => false,
             Some(FileKind::Link) => fs::read_link(here)? == fs::read_link(there)?,
             Some(FileKind::File) => {
-                let may_run = |file: &Path| mode_of(file).map(|mode| mode & 0o100);
-                may_run(&here)? == may_run(&there)? && fs::read(here)? == fs::read(there)?
+                mode_of(&here)? == mode_of(&there)? && fs::read(here)? == fs::read(there)?
             }
             _ => true,
         })
@@ -102,11 +117,20 @@ impl Contents {
     fn remove(&self, path: &RelPath, kind: FileKind) -> io::Result<()> {
         let place = self.root.join(path);
         match kind {
-            FileKind::Dir if is_downloaded(path) => fs::remove_dir_all(place),
-            FileKind::Dir => match fs::remove_dir(place) {
-                Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
-                removed => removed,
-            },
+            FileKind::Dir => {
+                for entry in place.read_dir()?.flatten() {
+                    if path
+                        .join(entry.file_name())
+                        .is_ok_and(|it| names::is_downloaded_provider(&it))
+                    {
+                        fs::remove_file(entry.path())?;
+                    }
+                }
+                match fs::remove_dir(place) {
+                    Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+                    removed => removed,
+                }
+            }
             _ => fs::remove_file(place),
         }
     }
@@ -119,8 +143,9 @@ impl Contents {
             FileKind::Link => fs::read_link(from)
                 .and_then(|it| symlink(it, to))
                 .could_not(attempt),
-            _ => atomic::fill(to, mode_of(&from).could_not(attempt)?, |file| {
-                io::copy(&mut File::open(&from)?, file).map(drop)
+            _ => atomic::fill(to, 0o600, |file| {
+                io::copy(&mut File::open(&from)?, file)?;
+                file.set_permissions(from.metadata()?.permissions())
             }),
         }
     }
@@ -128,9 +153,4 @@ impl Contents {
 
 fn mode_of(file: &Path) -> io::Result<u32> {
     Ok(fs::metadata(file)?.permissions().mode() & 0o777)
-}
-
-/// Whether `init` put it there, and can do so again.
-fn is_downloaded(path: &RelPath) -> bool {
-    clutter::is_provider(path) && path.as_ref().iter().any(|part| part == names::DATA_DIR)
 }

@@ -10,6 +10,7 @@ use super::progress::{Progress, ProgressLock};
 use super::service_store;
 use super::start::make_starter_in;
 use super::work::Work;
+use crate::base::text::{join, printable, shorten};
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
 use crate::files::Folder;
 use crate::handin::Marker;
@@ -53,7 +54,7 @@ impl Reset {
             None => return Err(no_checkpoint()),
         };
         let earlier = Folder::open(&earlier, *folder.limits()).map_err(|_| no_checkpoint())?;
-        let wanted = Contents::of(&earlier, folder, &work.lab)?;
+        let wanted = Contents::of(&earlier, &work.lab)?;
 
         if let Some(state) = locked_states(folder).first() {
             return Err(CommandError::usage(tr!(
@@ -64,7 +65,12 @@ impl Reset {
         if checkpoint.is_none() {
             service_store::require_no_shell(&progress)?;
         }
-        let present = Contents::of(folder, folder, &work.lab)?;
+        let mut present = Contents::of(folder, &work.lab)?;
+        present.take_in_places_of(&wanted);
+        if !folder.left_out().is_empty() {
+            listener.warn(&tr!("These folders are too large to put aside, so what you added to them stays: {paths}.",
+paths = printable(&shorten(&join(folder.left_out(), ", "), 400))));
+        }
         let mut set_aside = None;
         if !present.equals(&wanted) {
             let name = format!(

@@ -101,3 +101,9 @@ pub fn is_machine_bound(name: &str) -> bool {
         || name.ends_with(".tfstate.lock.info")
         || name.starts_with("terraform-provisioner-")
 }
+
+/// Whether it is a provider's binary that `init` has downloaded, and can download again.
+pub fn is_downloaded_provider(path: &RelPath) -> bool {
+    let place = regex::regex!(r"(^|/)\.terraform/providers/([^/]+/){5}terraform-provider-[^/]+$");
+    place.is_match(&path.to_string())
+}
