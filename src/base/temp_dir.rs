@@ -67,6 +67,12 @@ impl TempDir {
         }
     }
 
+    /// The one of this process's folders that holds `path`.
+    pub fn around(path: &Path) -> Option<PathBuf> {
+        let live = lock(&LIVE);
+        path.ancestors().find_map(|above| live.get(above)).cloned()
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

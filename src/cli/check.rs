@@ -10,6 +10,7 @@ use super::output::Spinner;
 use super::reporting::ReportArgs;
 use crate::base::{CommandError, require_empty};
 use crate::learner::{CheckPurpose, CheckRequest, WhichWork};
+use crate::settings::Ownership;
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -36,7 +37,9 @@ pub struct CheckArgs {
 impl CheckArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides_for_grading();
-        overrides.must_confine = self.unwrap;
+        if self.unwrap {
+            overrides.ownership = Ownership::Foreign;
+        }
         let work = WhichWork::new(overrides, self.path);
         let place = work.place()?;
         self.report.check_destinations(&place.path)?;

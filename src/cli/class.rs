@@ -15,6 +15,7 @@ use crate::class::{
 };
 use crate::grade::Status;
 use crate::render::page::{BOLD, mark};
+use crate::settings::Ownership;
 
 const SHOWN_TROUBLES: usize = 10;
 const SHOWN_WARNINGS: usize = 30;
@@ -110,7 +111,7 @@ struct OutputArgs {
 impl BatchArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides_for_grading();
-        overrides.must_confine = true;
+        overrides.ownership = Ownership::Foreign;
         let request = self.results.request();
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let bar = Spinner::with_bar();

@@ -8,10 +8,12 @@ use super::output::{new_page, print};
 use crate::base::text::printable;
 use crate::base::{CommandError, Result, Silent, interrupt};
 use crate::grade::Status;
+use crate::learner::locate::current_work;
 use crate::learner::{current_lab, examine, export_engine, export_providers};
 use crate::render::page::{mark, pad, widest};
 use crate::sandbox::platform::HAS_SANDBOX;
 use crate::scenario::Grader;
+use crate::settings::Ownership;
 
 #[derive(Args)]
 pub struct DoctorArgs {
@@ -23,8 +25,10 @@ impl DoctorArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut overrides = self.options.overrides();
         overrides.offline = Some(true);
-        // Where there could be a sandbox, the lack of one is something to mend.
-        overrides.must_confine = HAS_SANDBOX;
+        // Outside a learner's folder, the machine should be fit for other people's work, if it can be.
+        if HAS_SANDBOX && current_work(&overrides).is_none() {
+            overrides.ownership = Ownership::Foreign;
+        }
         let (settings, lab) = current_lab(&overrides)?;
         let grader = Grader::new(&lab, &settings, &Silent);
         let context = grader.begin_empty(None)?;

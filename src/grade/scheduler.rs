@@ -20,6 +20,7 @@ use crate::git::BRANCH;
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
+use crate::settings::Ownership;
 use crate::terraform::locked_states;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -64,7 +65,7 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
     let uses_engine = actions.any(Action::needs_engine);
     let engine = uses_engine.then(|| context.installed_engine());
     let sandbox = context.toolchain.sandbox.mode_in_force();
-    let is_somebody_else_s = context.settings().must_confine;
+    let is_somebody_else_s = context.settings().ownership == Ownership::Foreign;
     Report {
         lab: lab.id.clone(),
         title: prose(&lab.title, context),

@@ -8,7 +8,7 @@ use crate::base::{Limits, UsageError};
 use crate::files::Folder;
 use crate::handin::{MARKER, Marker, WorkPattern};
 use crate::lab::{Catalog, Lab};
-use crate::settings::{Overrides, Settings, Trust};
+use crate::settings::{Overrides, Ownership, Settings, Trust};
 use crate::terraform::names;
 
 /// What is known of the work that a command is about, before any of it is read.
@@ -34,10 +34,11 @@ impl WorkPlace {
                 workdir
             }
         };
-        let mut overrides = overrides.clone();
-        // An archive is somebody else's work.
-        overrides.must_confine |= path.is_file();
         let progress = Progress::of(&path).filter(|_| !overrides.exclusive);
+        let mut overrides = overrides.clone();
+        overrides.ownership = overrides
+            .ownership
+            .max(ownership_of(&path, progress.as_ref()));
         let started_with = progress.as_ref().map(|progress| &progress.started_with);
         let settings = overrides.settings_for(Trust::all_but([&path]), started_with)?;
         Ok(Self {
@@ -46,6 +47,16 @@ impl WorkPlace {
             progress,
             elsewhere,
         })
+    }
+}
+
+fn ownership_of(path: &Path, progress: Option<&Progress>) -> Ownership {
+    if path.is_file() {
+        return Ownership::Foreign;
+    }
+    match progress.zip(marker_in(path)) {
+        Some((progress, marker)) if progress.began(&marker) => Ownership::Own,
+        _ => Ownership::Unproven,
     }
 }
 
@@ -103,11 +114,15 @@ fn lab_started_in(folder: &Path) -> Option<String> {
     if let Some(progress) = Progress::of(folder) {
         return Some(progress.started_with.lab);
     }
+    Some(marker_in(folder)?.lab)
+}
+
+fn marker_in(folder: &Path) -> Option<Marker> {
     if !folder.join(MARKER).is_file() {
         return None;
     }
     let limits = Settings::load(None).ok()?.limits;
-    Some(Marker::of(&Folder::open(folder, limits).ok()?)?.lab)
+    Marker::of(&Folder::open(folder, limits).ok()?)
 }
 
 /// Where learners do the lab that the settings pick.

@@ -248,7 +248,12 @@ impl Work {
 /// The settings and lab of the lab's folder that the user is in, or else the usual ones.
 pub fn current_lab(overrides: &Overrides) -> Result<(Settings, Lab), UsageError> {
     if let Some(folder) = current_work(overrides) {
-        return Work::find(overrides, Some(&folder)).map(|work| (work.settings, work.lab));
+        let Work {
+            mut settings, lab, ..
+        } = Work::find(overrides, Some(&folder))?;
+        // None of that folder's code is going to run.
+        settings.ownership = overrides.ownership;
+        return Ok((settings, lab));
     }
     let settings = overrides.settings()?;
     let lab = Catalog::new(&settings)

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::account::Account;
 use super::bridge::{Bridge, Port};
 use crate::base::Limits;
 use crate::settings::{SandboxMode, Settings};
@@ -46,6 +48,8 @@ const LONGEST_ALIAS: usize = 1024;
 pub enum Isolation {
     Bubblewrap(PathBuf),
     Landlock,
+    /// As a user without rights, and under whatever Landlock the kernel has.
+    User,
     Off,
 }
 
@@ -96,6 +100,8 @@ pub struct Command {
     pub has_own_timeout: bool,
     /// Whether it gives way to other commands when the processors are busy.
     pub yields: bool,
+    /// Commands that share a folder must share this too.
+    pub account: Arc<Account>,
     pub(super) jail: Option<Jail>,
 }
 
@@ -104,6 +110,7 @@ impl Isolation {
         match self {
             Self::Bubblewrap(_) => SandboxMode::Bubblewrap,
             Self::Landlock => SandboxMode::Landlock,
+            Self::User => SandboxMode::User,
             Self::Off => SandboxMode::Off,
         }
     }
@@ -133,6 +140,7 @@ impl Command {
             limits: settings.limits,
             has_own_timeout: false,
             yields: false,
+            account: Arc::default(),
             jail: Some(Jail {
                 isolation: isolation.clone(),
                 readable,

@@ -10,9 +10,11 @@ pub struct ThreadTimes {
     pub waiting: Duration,
 }
 
-/// What this kernel's Landlock can stop, of the things that older ones cannot.
-#[derive(Default)]
-pub struct LandlockAbilities {
-    pub sockets_by_path: bool,
-    pub signals: bool,
+/// What this kernel's Landlock can keep a process from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(portable, expect(dead_code))]
+pub enum LandlockReach {
+    Nothing,
+    Files,
+    FilesSocketsAndSignals,
 }

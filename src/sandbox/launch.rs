@@ -17,6 +17,8 @@ pub type LaunchResult<T = ()> = Result<T, Box<dyn Error>>;
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
     pub jail: Jail,
+    /// The id to take on, for `Isolation::User`.
+    pub user: Option<u32>,
     pub program: PathBuf,
     pub args: Vec<String>,
     pub dir: PathBuf,

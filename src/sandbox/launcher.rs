@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use rustix::process::{Resource, nice, setsid};
 
-use super::command::{Command, Jail};
+use super::command::{Command, Isolation, Jail};
 use super::launch::{Launch, LaunchResult, NICENESS, lower_limit};
 use super::{bridge, guardian, platform};
 
@@ -23,8 +23,12 @@ const COMPLAINTS: [&str; 2] = ["sandbox: ", "bwrap: "];
 pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expression> {
     let text = |text: &OsString| text.to_string_lossy().into_owned();
     let env = command.env.iter();
+    let is_as_user = matches!(jail.isolation, Isolation::User);
     let launch = Launch {
         jail: jail.clone(),
+        user: is_as_user
+            .then(|| command.account.admit_to(jail))
+            .transpose()?,
         program: command.program.clone(),
         args: command.args.iter().map(text).collect(),
         dir: command.dir.clone(),

@@ -4,6 +4,7 @@
 //! that it starts outlives it. All but installers also start from an empty environment, in a jail.
 //! `docs/security.md` says what each kind of jail stops.
 
+mod account;
 mod attached;
 mod bridge;
 mod budget;
@@ -24,10 +25,11 @@ mod supervisor;
 mod usage_limits;
 pub mod worker;
 
-pub use attached::AttachedCommand;
+pub use account::{Account, is_open_to_all};
+pub use attached::{AttachedCommand, Curtain};
 pub use bridge::Port;
 pub use budget::{Budget, Turn};
 pub use command::{Command, Isolation};
 pub use ending::{Ending, ExceededLimit, out_of_time};
-pub use gaps::gaps;
+pub use gaps::{closes_common_folders, gaps, landlock_is_tight};
 pub use process::Process;

@@ -149,7 +149,8 @@ fn start(
         args = args.get(1..).unwrap_or_default();
         expose_tools(scenario.context, shell, &site.scratch, name)?
     } else {
-        prepare(scenario, action, &scenario.engine()?.path, &site)?
+        let engine = scenario.context.engine_program(&scenario.engine()?)?;
+        prepare(scenario, action, &engine, &site)?
     };
     if runs_init {
         init::before(scenario, action, args, &command, &site)?;
@@ -237,6 +238,7 @@ fn prepare(
         .env("GOGC", "300")
         // Checks already run side by side, and Go's idle threads spin.
         .env("GOMAXPROCS", "1");
+    command.account = Arc::clone(&scratch.account);
     command = scenario
         .servers
         .serve(offer_python(context, command, scratch)?);
@@ -256,7 +258,7 @@ fn prepare(
     // An `exec` can run the engine too, if its check has told it where that is.
     let usual = context.engine_so_far().and_then(Result::ok);
     if let Some(engine) = scenario.engine.clone().or(usual) {
-        command = command.reading(engine.path);
+        command = command.reading(context.engine_program(&engine)?);
     }
     Ok(command)
 }

@@ -183,6 +183,24 @@ impl<'a> Context<'a> {
         self.engine.get_or_init(ready).clone()
     }
 
+    /// Where a confined command finds an engine's binary.
+    pub(super) fn engine_program(&self, engine: &Engine) -> Result<PathBuf> {
+        self.toolchain.sandbox.within_reach(engine.path.clone())
+    }
+
+    /// What the name `engine` stands for.
+    pub(super) fn describe_engine(&self, engine: &Engine, field: Option<&str>) -> Result<Value> {
+        let whole = Value::map([
+            ("name", engine.release.flavour.name().into()),
+            ("version", engine.release.version.as_str().into()),
+            (
+                "path",
+                self.engine_program(engine)?.display().to_string().into(),
+            ),
+        ]);
+        whole_or_field(whole, field)
+    }
+
     /// `None` until something has asked for `engine`.
     pub fn engine_so_far(&self) -> Option<Result<Engine>> {
         self.engine.get().cloned()
@@ -245,7 +263,7 @@ impl Scope for Context<'_> {
     fn name(&self, name: &str, field: Option<&str>) -> Result<Value> {
         match name {
             NONCE => whole_or_field(self.nonce().into(), field),
-            ENGINE => describe_engine(&self.engine()?, field),
+            ENGINE => self.describe_engine(&self.engine()?, field),
             VARIANT if self.lab.variant.is_some() => whole_or_field(self.variant()?, field),
             _ => Err(unset(name)),
         }
@@ -273,7 +291,7 @@ impl Scope for ProseScope<'_> {
     fn name(&self, name: &str, field: Option<&str>) -> Result<Value> {
         match (name, field) {
             (ENGINE, Some("name")) => Ok(self.0.finder().likely_flavour().name().into()),
-            (ENGINE, _) => describe_engine(&self.0.installed_engine()?, field),
+            (ENGINE, _) => self.0.describe_engine(&self.0.installed_engine()?, field),
             _ => self.0.name(name, field),
         }
     }
@@ -281,15 +299,6 @@ impl Scope for ProseScope<'_> {
     fn read_scope(&self) -> ReadScope<'_> {
         self.0.read_scope()
     }
-}
-
-pub fn describe_engine(engine: &Engine, field: Option<&str>) -> Result<Value> {
-    let whole = Value::map([
-        ("name", engine.release.flavour.name().into()),
-        ("version", engine.release.version.as_str().into()),
-        ("path", engine.path.display().to_string().into()),
-    ]);
-    whole_or_field(whole, field)
 }
 
 pub fn whole_or_field(value: Value, field: Option<&str>) -> Result<Value> {

@@ -10,6 +10,7 @@ use super::job::{Job, Site};
 use super::programs::missing_program;
 use crate::base::text::shorten;
 use crate::files::{Folder, RelPath, Tree};
+use crate::sandbox::closes_common_folders;
 use crate::settings::SandboxMode;
 use crate::terraform::{Backend, asks_for_its_folder, config, names, out_of_reach, output, state};
 
@@ -84,9 +85,10 @@ fn lacks_outside_file(original: &Folder, site: &Site) -> Option<String> {
     ))
 }
 
-/// Landlock cannot put a private folder in the place of a shared one, so it keeps it closed.
+/// Only bubblewrap can put a private folder in the place of a shared one. The others keep it closed.
 fn meets_closed_path(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
-    if context.toolchain.sandbox.mode_in_force() != Some(SandboxMode::Landlock) {
+    let mode = context.toolchain.sandbox.mode_in_force()?;
+    if !matches!(mode, SandboxMode::Landlock | SandboxMode::User) {
         return None;
     }
     let own_folders = site.scratch.outer_dir().to_string_lossy();
@@ -102,11 +104,14 @@ fn meets_closed_path(context: &Context<'_>, site: &Site, text: &str) -> Option<S
     let refusal = regex!("(?i)permission denied|EACCES");
     let mut refusals = text.lines().filter(|line| refusal.is_match(line));
     // A script may throw the complaint away, so its own words count too.
-    let path = refusals
-        .find_map(closed_path_in)
-        .or_else(|| scripts_in(site).lines().find_map(closed_path_in))?;
+    let in_scripts = || match closes_common_folders(mode) {
+        true => scripts_in(site).lines().find_map(closed_path_in),
+        false => None,
+    };
+    let path = refusals.find_map(closed_path_in).or_else(in_scripts)?;
     Some(tr!(
-        "The work uses {path}, which the landlock sandbox keeps closed. Use $TMPDIR or a relative path, or grade with `--sandbox bubblewrap`.",
+        "The work uses {path}, which the {mode} sandbox keeps closed. Use $TMPDIR or a relative path, or grade with `--sandbox bubblewrap`.",
+        mode,
         path = shorten(&path, 120)
     ))
 }

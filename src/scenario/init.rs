@@ -52,7 +52,7 @@ pub fn imitate(
     if other_writer == Some(Flavour::Tofu) || stand_ins(context, site)?.is_some() {
         return Ok(false);
     }
-    let installed = context.toolchain.host.providers()?;
+    let installed = context.toolchain.providers()?;
     let mut builds = Vec::new();
     for name in &dependencies.providers {
         // OpenTofu 1.11's `show` wants the providers under the names that Terraform's state has.
@@ -185,7 +185,7 @@ fn init(
     site: &Site,
 ) -> Result<bool> {
     let context = scenario.context;
-    let offered = context.toolchain.host.providers()?;
+    let offered = context.toolchain.providers()?;
     let command = with_providers(context, engine.clone(), site)?.args(["init", "-input=false"]);
     let job = Job::helper(&command, "init", site)?;
     let Err(fault) = job.join(None) else {
@@ -233,7 +233,7 @@ fn drop_hashes(copy: &Folder, dir: &RelPath) -> Result<()> {
 /// Keeps every `init` to the grader's providers, also one that a lab or a learner's script runs.
 /// `-plugin-dir` also stops the engine from running providers that lie in the submission.
 pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) -> Result<Command> {
-    let installed = context.toolchain.host.providers()?;
+    let installed = context.toolchain.providers()?;
 
     let mut options = Vec::new();
     for dir in installed.into_values().chain(stand_ins(context, site)?) {
@@ -249,7 +249,7 @@ pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) 
 
 /// The folder of the providers that stand in for other versions, if any has to.
 fn stand_ins(context: &Context<'_>, site: &Site) -> Result<Option<PathBuf>> {
-    let installed = context.toolchain.host.providers()?;
+    let installed = context.toolchain.providers()?;
     let stand_ins = &site.scratch.surroundings().stand_ins;
     stand_ins.mirror(&installed, |said| context.note_adaptation(said))
 }

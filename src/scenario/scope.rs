@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::command_log::CommandLog;
-use super::context::{Context, ProseScope, describe_engine, whole_or_field};
+use super::context::{Context, ProseScope, whole_or_field};
 use super::job::Job;
 use super::redact::Redactor;
 use super::scratch::Scratch;
@@ -335,7 +335,7 @@ impl Scope for Scenario<'_> {
 
     fn name(&self, name: &str, field: Option<&str>) -> Result<Value> {
         match self.bindings.get(name) {
-            None if name == ENGINE => describe_engine(&self.engine()?, field),
+            None if name == ENGINE => self.context.describe_engine(&self.engine()?, field),
             None => self.context.name(name, field),
             Some(Binding::Value(value)) => whole_or_field(value.clone(), field),
             Some(Binding::Job(job)) => field.map_or_else(|| job.whole(), |it| job.field(it)),

@@ -21,12 +21,15 @@ use super::context::Context;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
 use crate::files::{Folder, RelPath};
+use crate::sandbox::Account;
 use crate::terraform::is_quotable;
 
 pub struct Scratch {
     folder: Folder,
     /// Copies of this copy share them. `None` until a command is to run.
     pub surroundings: Option<Arc<Surroundings>>,
+    /// Whom its commands run as, in the `user` sandbox.
+    pub account: Arc<Account>,
     side_paths: AtomicUsize,
     dir: TempDir,
 }
@@ -51,6 +54,7 @@ impl Scratch {
         }
         Ok(Self {
             surroundings: None,
+            account: Arc::default(),
             folder: Folder::open(&root, context.settings().limits).could_not(attempt)?,
             side_paths: AtomicUsize::new(1),
             dir,

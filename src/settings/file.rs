@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::keys::{ENGINES, KEYS, LIMITS, MICROMAMBA};
 use super::lab_choice::LabChoice;
 use super::learner_id::LearnerId;
+use super::ownership::Ownership;
 use super::providers::read_provider;
 use super::syllabus::Syllabus;
 use super::trust::Trust;
@@ -39,8 +40,7 @@ pub struct Settings {
     pub cache_dir: Option<PathBuf>,
     pub provider_mirror: Option<PathBuf>,
     pub sandbox: SandboxMode,
-    /// Whether `auto` must stop, and not go on with a warning, when no sandbox works.
-    pub must_confine: bool,
+    pub ownership: Ownership,
     pub bubblewrap: String,
     pub micromamba: MicromambaSource,
     pub path: String,
@@ -71,6 +71,7 @@ pub enum SandboxMode {
     Auto,
     Bubblewrap,
     Landlock,
+    User,
     Off,
 }
 
@@ -204,7 +205,7 @@ fn language(item: &Item) -> Option<Language> {
 
 fn sandbox_mode(item: &Item) -> Option<SandboxMode> {
     let mode = SandboxMode::from_str(item.name(), true).ok();
-    mode.or_else(|| item.expected(r#""auto", "bubblewrap", "landlock" or "off""#))
+    mode.or_else(|| item.expected(r#""auto", "bubblewrap", "landlock", "user" or "off""#))
 }
 
 fn version(item: &Item) -> Option<String> {

@@ -44,7 +44,7 @@ pub const KEYS: Keys = &[&[
     optional("provider_mirror", Text, "A folder to take providers from."),
     optional(
         "sandbox",
-        Choice(&["auto", "bubblewrap", "landlock", "off"]),
+        Choice(&["auto", "bubblewrap", "landlock", "user", "off"]),
         "How to confine a submission's code.",
     ),
     optional(

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{FILE_NAME, SandboxMode, Settings};
 use super::learner_id::LearnerId;
+use super::ownership::Ownership;
 use super::trust::Trust;
 use crate::base::i18n::Language;
 use crate::base::user_dirs::user_config_dir;
@@ -27,8 +28,7 @@ pub struct Overrides {
     /// Go by these alone, and look for no settings, progress or marker. That is for CI, where the
     /// current folder may be the learner's.
     pub exclusive: bool,
-    /// The work is somebody else's, so its code must not run without a sandbox.
-    pub must_confine: bool,
+    pub ownership: Ownership,
 }
 
 /// What a lab was started with, which later commands in its folder go by.
@@ -121,7 +121,10 @@ impl Overrides {
         settings.offline = self.offline.unwrap_or(settings.offline);
         settings.cache_dir = self.cache_dir.clone().or(settings.cache_dir);
         settings.provider_mirror = self.provider_mirror.clone().or(settings.provider_mirror);
-        settings.must_confine = self.must_confine || self.exclusive;
+        settings.ownership = match self.exclusive {
+            true => Ownership::Foreign,
+            false => self.ownership,
+        };
         Ok(settings)
     }
 }

@@ -218,8 +218,9 @@ impl EngineFinder<'_> {
     fn ask_version(&self, path: &Path) -> Result<Release> {
         let empty = TempDir::new()?;
         let isolation = self.sandbox.isolation()?;
-        let command = Command::confined(&isolation, path, empty.path(), self.host.settings);
-        let command = isolated(command).reading(path).reading(empty.path());
+        let program = self.sandbox.within_reach(path.to_owned())?;
+        let command = Command::confined(&isolation, &program, empty.path(), self.host.settings);
+        let command = isolated(command).reading(program).reading(empty.path());
         let process = Process::start(&command.args(["version"]))?;
         let has_succeeded = process.wait() == Ending::Exited(0);
         let said = process.output();

@@ -8,11 +8,13 @@ mod finder;
 mod host;
 mod installer;
 mod micromamba;
+mod public_copies;
 mod sandbox_choice;
 mod staging;
 mod tools;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use damage::damaged_folders;
@@ -91,8 +93,23 @@ impl<'a> Toolchain<'a> {
     pub fn tool(&self, name: &str, release: ToolRelease) -> Result<Tool> {
         let mut known = lock(&self.tools);
         let tool = known.entry((name.to_owned(), release));
-        tool.or_insert_with(|| find_tool(self.host, name, release))
-            .clone()
+        let find = || {
+            let Tool { path, needs } = find_tool(self.host, name, release)?;
+            let needs = needs.into_iter().map(|it| self.sandbox.within_reach(it));
+            Ok(Tool {
+                needs: needs.collect::<Result<_>>()?,
+                path: self.sandbox.within_reach(path)?,
+            })
+        };
+        tool.or_insert_with(find).clone()
+    }
+
+    /// The installed providers, each with the folder where a confined `init` finds it.
+    pub fn providers(&self) -> Result<BTreeMap<&'a str, PathBuf>> {
+        let installed = self.host.providers()?.into_iter();
+        installed
+            .map(|(name, dir)| Ok((name, self.sandbox.within_reach(dir)?)))
+            .collect()
     }
 
     /// Installs the sandbox, the engine and these providers, or all providers if none is named.
@@ -105,7 +122,7 @@ impl<'a> Toolchain<'a> {
             // An image is built with the sandbox off, and later graded in with one.
             SandboxMode::Off => !has_mirror || self.engine_to_install().is_some(),
             SandboxMode::Auto => !has_mirror,
-            SandboxMode::Bubblewrap | SandboxMode::Landlock => false,
+            SandboxMode::Bubblewrap | SandboxMode::Landlock | SandboxMode::User => false,
         };
         let bubblewrap = wants_bubblewrap.then(|| self.sandbox.stock_bubblewrap());
         self.sandbox.isolation()?;

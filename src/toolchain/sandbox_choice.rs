@@ -1,26 +1,33 @@
 //! Picks the sandbox that engines run in, and installs bubblewrap where that helps.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::host::Host;
 use super::installer::Installer;
+use super::public_copies::PublicCopies;
 use crate::base::text::shorten;
 use crate::base::{Fault, Result, interrupt};
 use crate::sandbox::platform::HAS_SANDBOX;
-use crate::sandbox::{Command, Ending, Isolation, Process};
-use crate::settings::{SandboxMode, Settings};
+use crate::sandbox::{
+    Command, Ending, Isolation, Process, closes_common_folders, is_open_to_all, landlock_is_tight,
+};
+use crate::settings::{Ownership, SandboxMode, Settings};
 
 /// Picks when a sandbox is first needed, and then keeps to that.
 pub struct SandboxChoice<'a> {
     host: Host<'a>,
     chosen: OnceLock<Result<Isolation>>,
+    public_copies: PublicCopies,
 }
 
 impl<'a> SandboxChoice<'a> {
     pub fn new(host: Host<'a>) -> Self {
-        let chosen = OnceLock::new();
-        Self { host, chosen }
+        Self {
+            host,
+            chosen: OnceLock::new(),
+            public_copies: PublicCopies::default(),
+        }
     }
 
     pub fn isolation(&self) -> Result<Isolation> {
@@ -41,6 +48,34 @@ impl<'a> SandboxChoice<'a> {
         }
     }
 
+    /// Where a confined command finds this program or folder of programs.
+    pub fn within_reach(&self, path: PathBuf) -> Result<PathBuf> {
+        match self.host.settings.sandbox {
+            SandboxMode::User => self.public_copies.of(path),
+            _ => Ok(path),
+        }
+    }
+
+    /// Whether only the modes of files keep a submission out of them.
+    pub fn relies_on_modes(&self) -> bool {
+        let mode = self.host.settings.sandbox;
+        mode == SandboxMode::User && !closes_common_folders(mode)
+    }
+
+    /// Fails if a user without rights could read in one of these folders.
+    pub fn require_closed<'p>(&self, folders: impl IntoIterator<Item = &'p Path>) -> Result<()> {
+        match folders
+            .into_iter()
+            .find(|it| it.is_dir() && is_open_to_all(it))
+        {
+            Some(folder) => Err(Fault::grader(tr!(
+                "Any user can open {folder}, so a submission could read it. Run `chmod go-rwx` on that folder.",
+                folder = folder.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// A mode that was asked for works or is an error. Only `auto` falls back.
     fn choose(&self) -> Result<Isolation> {
         let settings = self.host.settings;
@@ -51,7 +86,8 @@ impl<'a> SandboxChoice<'a> {
                 return self.do_without(only_on_linux().to_string());
             }
             SandboxMode::Auto => return self.best_that_works(),
-            SandboxMode::Landlock => proven(Isolation::Landlock, settings),
+            SandboxMode::Landlock => self.landlock(),
+            SandboxMode::User => self.other_user(),
             SandboxMode::Bubblewrap => self.bubblewrap(true),
         };
         asked_for.map_err(|fault| {
@@ -69,7 +105,7 @@ impl<'a> SandboxChoice<'a> {
         let has_no_providers = self.host.providers().is_ok_and(|all| all.is_empty());
         let is_first_run = has_no_providers && settings.provider_mirror.is_none();
         let first_try = self.bubblewrap(is_first_run);
-        let no_landlock = match first_try.or_else(|_| proven(Isolation::Landlock, settings)) {
+        let no_landlock = match first_try.or_else(|_| self.landlock()) {
             Ok(isolation) => return Ok(isolation),
             Err(fault) => fault,
         };
@@ -86,11 +122,54 @@ impl<'a> SandboxChoice<'a> {
         self.do_without(reasons)
     }
 
-    /// Only for the user's own work.
-    fn do_without(&self, reasons: String) -> Result<Isolation> {
-        if self.host.settings.must_confine {
+    /// An older kernel's leaves the user's sockets open, such as Docker's, and through them everything.
+    fn landlock(&self) -> Result<Isolation> {
+        let settings = self.host.settings;
+        let isolation = proven(Isolation::Landlock, settings)?;
+        if settings.ownership != Ownership::Own && !landlock_is_tight() {
             return Err(Fault::grader(tr!(
-                "{reasons}\nTo run a submission's code without one, give `--sandbox off`.",
+                "This kernel's Landlock lets code connect to your Unix sockets, so it is used for your own work only."
+            )));
+        }
+        Ok(isolation)
+    }
+
+    fn other_user(&self) -> Result<Isolation> {
+        let settings = self.host.settings;
+        if !HAS_SANDBOX {
+            return Err(only_on_linux());
+        }
+        if !rustix::process::geteuid().is_root() {
+            return Err(Fault::grader(tr!(
+                "Only root can run commands as another user."
+            )));
+        }
+        if !is_open_to_all(&std::env::temp_dir()) {
+            return Err(Fault::grader(tr!(
+                "Other users cannot reach the temporary folder. Set TMPDIR to one that they can, such as /tmp."
+            )));
+        }
+        let labs = [
+            &settings.lab.asked,
+            &settings.lab.started,
+            &settings.lab.configured,
+        ];
+        let labs = labs.into_iter().flatten().filter(|lab| lab.contains('/'));
+        if self.relies_on_modes() {
+            self.require_closed(labs.map(Path::new).chain(settings.course.as_deref()))?;
+        }
+        proven(Isolation::User, settings)
+    }
+
+    /// Only for the user's own work.
+    fn do_without(&self, mut reasons: String) -> Result<Isolation> {
+        if self.host.settings.ownership != Ownership::Own {
+            if HAS_SANDBOX && rustix::process::geteuid().is_root() {
+                reasons += "\n";
+                reasons += &tr!("As root in a container, give `--sandbox user`.");
+            }
+            return Err(Fault::grader(tr!(
+                "{reasons}\nThis work was not begun here with `iac-grader start`. If you trust its code, give `--sandbox off`.",
                 reasons
             )));
         }

@@ -13,7 +13,7 @@ use linux as system;
 #[cfg(portable)]
 use portable as system;
 pub use system::{
-    HAS_SANDBOX, ReadEvents, adopt_orphans, confine, cpu_time, end_with_parent, flush_disk,
-    is_hangup_ignored, is_noexec, landlock_abilities, nameless_file, own_binary, processes,
+    HAS_SANDBOX, ReadEvents, adopt_orphans, claim_name, confine, cpu_time, end_with_parent,
+    flush_disk, is_hangup_ignored, is_noexec, landlock_reach, nameless_file, own_binary, processes,
     resident_bytes, thread_times,
 };

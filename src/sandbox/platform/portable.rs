@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, FileTimes, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixListener;
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +16,7 @@ use rustix::process::Pid;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use crate::sandbox::command::Isolation;
-use crate::sandbox::facts::{LandlockAbilities, ThreadTimes};
+use crate::sandbox::facts::{LandlockReach, ThreadTimes};
 use crate::sandbox::launch::{Launch, LaunchResult};
 
 pub const HAS_SANDBOX: bool = false;
@@ -30,8 +31,12 @@ pub fn confine(launch: &Launch) -> LaunchResult<Command> {
     }
 }
 
-pub fn landlock_abilities() -> LandlockAbilities {
-    LandlockAbilities::default()
+pub fn landlock_reach() -> LandlockReach {
+    LandlockReach::Nothing
+}
+
+pub fn claim_name(_name: &str) -> io::Result<UnixListener> {
+    Err(io::Error::other("this system has no sandbox"))
 }
 
 pub fn own_binary() -> io::Result<PathBuf> {

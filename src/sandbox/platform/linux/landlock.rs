@@ -4,10 +4,9 @@ use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
     RulesetStatus, Scope, path_beneath_rules,
 };
-use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use crate::sandbox::command::Jail;
-use crate::sandbox::facts::LandlockAbilities;
+use crate::sandbox::facts::LandlockReach;
 use crate::sandbox::launch::LaunchResult;
 
 /// The first to control connections to sockets by path. Older kernels enforce the part that they know.
@@ -35,19 +34,20 @@ pub fn confine(jail: &Jail) -> LaunchResult {
     if status.ruleset == RulesetStatus::NotEnforced {
         return Err("this kernel or container does not allow Landlock".into());
     }
-    // Landlock has just forbidden new privileges, so not even root gets these back on `exec`.
-    let none = CapabilitySets {
-        effective: CapabilitySet::empty(),
-        permitted: CapabilitySet::empty(),
-        inheritable: CapabilitySet::empty(),
-    };
-    Ok(set_capabilities(None, none)?)
+    Ok(())
 }
 
-pub fn landlock_abilities() -> LandlockAbilities {
+pub fn landlock_reach() -> LandlockReach {
     let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    LandlockAbilities {
-        sockets_by_path: strict().handle_access(AccessFs::ResolveUnix).is_ok(),
-        signals: strict().scope(Scope::Signal).is_ok(),
+    let sockets = strict().handle_access(AccessFs::ResolveUnix);
+    if sockets
+        .and_then(|it| it.scope(Scope::from_all(NEWEST)))
+        .is_ok()
+    {
+        LandlockReach::FilesSocketsAndSignals
+    } else if strict().handle_access(AccessFs::ReadFile).is_ok() {
+        LandlockReach::Files
+    } else {
+        LandlockReach::Nothing
     }
 }

@@ -3,16 +3,19 @@
 mod bubblewrap;
 mod landlock;
 mod read_events;
+mod rights;
 mod seccomp;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-pub use landlock::landlock_abilities;
+pub use landlock::landlock_reach;
 pub use read_events::ReadEvents;
 use rustix::fs::{MemfdFlags, StatVfsMountFlags, memfd_create, statvfs, syncfs};
 use rustix::param::{clock_ticks_per_second, page_size};
@@ -21,7 +24,7 @@ use rustix::process::{
 };
 
 use crate::sandbox::command::Isolation;
-use crate::sandbox::facts::ThreadTimes;
+use crate::sandbox::facts::{LandlockReach, ThreadTimes};
 use crate::sandbox::launch::{Launch, LaunchResult, NICENESS, lower_limit};
 
 pub const HAS_SANDBOX: bool = true;
@@ -42,8 +45,18 @@ pub fn confine(launch: &Launch) -> LaunchResult<Command> {
         }
         Isolation::Landlock => {
             landlock::confine(&launch.jail)?;
-            seccomp::keep_in_session()?;
-            seccomp::close_kernel()?;
+            rights::drop_capabilities()?;
+            seccomp::stand_in_for_namespaces()?;
+            seccomp::freeze_metadata()?;
+        }
+        Isolation::User => {
+            if links_are_unprotected() {
+                seccomp::refuse_hard_links()?;
+            }
+            if landlock_reach() != LandlockReach::Nothing {
+                landlock::confine(&launch.jail)?;
+            }
+            rights::become_user(launch.user.ok_or("no user was named")?)?;
             seccomp::stand_in_for_namespaces()?;
         }
         // This only tidies up, and `off` has to work where there is no seccomp.
@@ -52,6 +65,16 @@ pub fn confine(launch: &Launch) -> LaunchResult<Command> {
         }
     }
     Ok(launch.bare_command())
+}
+
+/// Whether a user can make a hard link to another's file, which the grader would take for the copy's own.
+fn links_are_unprotected() -> bool {
+    !fs::read("/proc/sys/fs/protected_hardlinks").is_ok_and(|it| it.starts_with(b"1"))
+}
+
+/// Only one process at a time can have a name, and it is free again when that one ends.
+pub fn claim_name(name: &str) -> io::Result<UnixListener> {
+    UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)
 }
 
 /// This path stays good even if an upgrade has replaced the binary meanwhile.

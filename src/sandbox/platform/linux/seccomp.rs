@@ -56,8 +56,10 @@ pub fn close_kernel() -> LaunchResult {
     answer(calls, libc::EPERM)
 }
 
-/// Does under Landlock what namespaces and read-only mounts do under bubblewrap.
+/// Does what namespaces do under bubblewrap, on top of the filters that it has too.
 pub fn stand_in_for_namespaces() -> LaunchResult {
+    keep_in_session()?;
+    close_kernel()?;
     #[rustfmt::skip]
     let mut refused = always(&[
         libc::SYS_ptrace, libc::SYS_process_vm_readv, libc::SYS_process_vm_writev, libc::SYS_unshare, libc::SYS_setns,
@@ -91,10 +93,18 @@ pub fn stand_in_for_namespaces() -> LaunchResult {
     answer(refused, libc::EPERM)?;
 
     // A filter cannot see into their arguments. On this answer, programs use the older calls.
-    answer(always(&[libc::SYS_clone3, libc::SYS_openat2]), libc::ENOSYS)?;
+    answer(always(&[libc::SYS_clone3, libc::SYS_openat2]), libc::ENOSYS)
+}
 
-    // Landlock does not control modes, owners, times or attributes, and a filter cannot tell paths apart.
-    // Failing would break `cp`, `touch` and the like inside the copy.
+pub fn refuse_hard_links() -> LaunchResult {
+    #[cfg(target_arch = "x86_64")]
+    answer(always(&[libc::SYS_link]), libc::EPERM)?;
+    answer(always(&[libc::SYS_linkat]), libc::EPERM)
+}
+
+/// Landlock does not control modes, owners, times or attributes, and a filter cannot tell paths apart.
+/// Failing would break `cp`, `touch` and the like inside the copy.
+pub fn freeze_metadata() -> LaunchResult {
     #[rustfmt::skip]
     let metadata = [
         libc::SYS_fchmod, libc::SYS_fchmodat, FCHMODAT2, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_utimensat,
