@@ -11,6 +11,7 @@ mod lesson;
 pub mod locate;
 mod model_answer;
 mod pack;
+mod private_home;
 mod progress;
 mod requests;
 mod reset;

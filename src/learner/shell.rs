@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 
 use super::exports::provider_options;
+use super::private_home;
 use super::service_store::{ServiceUse, home_of};
 use super::work::Work;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
-use crate::sandbox::AttachedCommand;
+use crate::sandbox::{AttachedCommand, Isolation};
 use crate::scenario::{Context, port_of, require_bubblewrap};
 use crate::toolchain::engine::ISOLATION;
 
@@ -32,9 +33,17 @@ pub fn open_shell(
     let grader = work.grader(listener);
     let context = grader.begin(folder, None);
     let links = TempDir::new()?;
-    let shell = bash(&context, links.path(), command)?;
+    let mut shell = bash(&context, links.path(), command)?;
+    let curtain = private_home::curtain(needed_paths(&context)?);
     if work.lab.services.is_empty() {
         greet(&context, command, listener);
+        if let Ok(Isolation::Bubblewrap(bwrap)) = grader.toolchain.sandbox.bubblewrap(false) {
+            return Ok(shell.run_behind(&bwrap, &curtain, Vec::new())?);
+        }
+        let home = TempDir::new()?;
+        for (name, path) in private_home::stand_in(home.path())? {
+            shell.env.push((name.into(), path.into()));
+        }
         return Ok(shell.run()?);
     }
 
@@ -43,9 +52,25 @@ pub fn open_shell(
     let mut used = ServiceUse::begin(&context, &home)?;
     greet(&context, command, listener);
     let ports = Vec::from_iter(work.lab.services.iter().map(|it| port_of(it, &home)));
-    let exit = used.during(|| shell.run_reaching(&bwrap, ports))??;
+    let exit = used.during(|| shell.run_behind(&bwrap, &curtain, ports))??;
     used.end(listener)?;
     Ok(exit)
+}
+
+/// What the shell must see, even in a hidden folder.
+fn needed_paths(context: &Context<'_>) -> Result<Vec<PathBuf>> {
+    let mut paths = vec![
+        context.submission.root().to_owned(),
+        context.engine()?.path,
+        context.toolchain.host.cache()?.root,
+    ];
+    paths.extend(std::env::current_exe());
+    paths.extend(context.settings().course.clone());
+    paths.extend(context.lab.dir.path.clone());
+    for name in &context.lab.tools {
+        paths.extend(context.tool(name)?.needs);
+    }
+    Ok(paths)
 }
 
 fn greet(context: &Context<'_>, command: Option<&str>, listener: &dyn Listener) {
