@@ -9,6 +9,7 @@ use super::options::SettingsArgs;
 use super::output::Spinner;
 use super::reporting::ReportArgs;
 use crate::base::{CommandError, require_empty};
+use crate::handin::Submitters;
 use crate::learner::{CheckPurpose, CheckRequest, WhichWork};
 use crate::settings::Ownership;
 
@@ -22,6 +23,9 @@ pub struct CheckArgs {
     /// The directory is an upload: find the work in it, under wrapper folders or in an archive
     #[arg(long)]
     unwrap: bool,
+    /// Gradescope's submission_metadata.json. In a lab with variants, the work must be its users' own
+    #[arg(long, value_name = "FILE", conflicts_with = "learner")]
+    submitters: Option<PathBuf>,
     /// Write each check's commands, output, values and files into this new or empty folder
     #[arg(long, value_name = "DIR")]
     trace: Option<PathBuf>,
@@ -47,6 +51,11 @@ impl CheckArgs {
         let request = CheckRequest {
             work,
             steps: self.steps,
+            submitters: self
+                .submitters
+                .as_deref()
+                .map(Submitters::read)
+                .transpose()?,
             seed: self.report.seed,
             releases_hidden: self.release_hidden,
             trace: self.trace.map(PathBuf::into_os_string),

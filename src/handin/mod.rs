@@ -5,6 +5,7 @@ mod marker;
 mod pack;
 mod search;
 mod submission;
+mod submitters;
 mod through_git;
 mod work_pattern;
 
@@ -12,5 +13,6 @@ pub use marker::{MARKER, Marker};
 pub use pack::PackedWork;
 pub use search::{Search, locate_work};
 pub use submission::Submission;
+pub use submitters::Submitters;
 pub use through_git::{Requester, follow as follow_git};
 pub use work_pattern::WorkPattern;

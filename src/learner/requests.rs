@@ -14,6 +14,7 @@ use super::work::Work;
 use crate::base::{CommandError, Listener, interrupt};
 use crate::files::Folder;
 use crate::grade::{Report, hidden_notes, refused};
+use crate::handin::Submitters;
 use crate::lab::Catalog;
 use crate::render::coaching::Coaching;
 use crate::sandbox::worker;
@@ -37,6 +38,7 @@ pub struct CheckRequest {
     pub work: WhichWork,
     /// Ids or numbers. All steps are graded if there are none.
     pub steps: Vec<String>,
+    pub submitters: Option<Submitters>,
     pub seed: Option<u32>,
     /// The folder in which to write down what each check did.
     pub trace: Option<OsString>,
@@ -160,6 +162,9 @@ impl Request for CheckRequest {
         }
         if self.purpose != CheckPurpose::Watch {
             work.follow_git(overrides.exclusive);
+        }
+        if let Some(submitters) = &self.submitters {
+            work.require_made_by(submitters);
         }
         if let Some(trace) = &self.trace {
             work.trace_into(trace.as_ref())?;

@@ -170,6 +170,7 @@ impl Watcher {
         let request = CheckRequest {
             work: self.work.clone(),
             steps,
+            submitters: None,
             seed: None,
             trace: None,
             releases_hidden: false,

@@ -12,7 +12,9 @@ use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, 
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
 use crate::grade::{Report, Status, StepReport, grade, refused};
-use crate::handin::{Requester, Search, Submission, WorkPattern, follow_git, locate_work};
+use crate::handin::{
+    Requester, Search, Submission, Submitters, WorkPattern, follow_git, locate_work,
+};
 use crate::lab::{Catalog, Lab};
 use crate::scenario::Grader;
 use crate::settings::{Overrides, Settings};
@@ -105,6 +107,15 @@ impl Work {
         };
         let follow = |opened: Result<Submission>| follow_git(opened?, &self.lab, requester);
         self.submission = self.submission.take().map(follow);
+    }
+
+    /// Refuses work on somebody else's variant.
+    pub fn require_made_by(&mut self, submitters: &Submitters) {
+        if let (Some(_), Some(Ok(submission))) = (&self.lab.variant, &self.submission)
+            && let Err(fault) = submitters.confirm(submission.marked_learner())
+        {
+            self.submission = Some(Err(fault));
+        }
     }
 
     /// Has later gradings write down in this folder what each check did.
