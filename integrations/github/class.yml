@@ -16,8 +16,10 @@ jobs:
         with: { persist-credentials: false }
       # Lets bubblewrap work on GitHub's runners.
       - run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
-      # A shard is finished if it wrote batch.json, whatever the learners scored.
-      - run: bin/iac-grader batch submissions.zip --lab iac-state --output part --shard "$SHARD" || test -f part/batch.json
+      # A shard is finished if this very run wrote batch.json, whatever the learners scored.
+      - run: |
+          rm -f part/batch.json
+          bin/iac-grader batch submissions.zip --lab iac-state --output part --shard "$SHARD" || test -f part/batch.json
         env:
           SHARD: ${{ matrix.index }}/${{ strategy.job-total }}
       - uses: actions/upload-artifact@v4
@@ -30,6 +32,8 @@ jobs:
         with: { persist-credentials: false }
       - uses: actions/download-artifact@v4
         with: { pattern: "part-*", path: parts }
-      - run: bin/iac-grader merge parts/* --output graded || test -f graded/batch.json
+      - run: |
+          rm -f graded/batch.json
+          bin/iac-grader merge parts/* --output graded || test -f graded/batch.json
       - uses: actions/upload-artifact@v4
         with: { name: graded, path: graded }

@@ -1,5 +1,6 @@
 # Grades /class/submissions.zip in four shards. The image is the target `staff` of integrations/Dockerfile,
 # and the claim must allow ReadWriteMany.
+# If the pod allows no user namespaces and its kernel is old, add --sandbox user, and close /course and /class to others.
 # For a lab with variants, add --roster. Afterwards, run: iac-grader merge /class/shard-* --output /class/graded
 apiVersion: batch/v1
 kind: Job
@@ -20,9 +21,9 @@ spec:
           command:
             - sh
             - -c
-            # A shard is finished if it wrote batch.json, whatever the learners scored.
+            # A shard is finished if this very run wrote batch.json, whatever the learners scored.
             - >-
-              part=/class/shard-$JOB_COMPLETION_INDEX;
+              part=/class/shard-$JOB_COMPLETION_INDEX; rm -f "$part/batch.json";
               iac-grader batch /class/submissions.zip --config /course/grader.toml --offline --jobs 4
               --output "$part" --shard "$JOB_COMPLETION_INDEX/4" || test -f "$part/batch.json"
           resources:

@@ -6,7 +6,8 @@ set -euo pipefail
 shards=$1 output=$2
 shift 2
 mkdir -p "$output"
-rm -f "$output"/*/batch.json
+# So that no earlier run passes for this one, even if a job never starts.
+rm -f "$output"/shard-*/batch.json "$output/class/batch.json"
 
 # A shard is finished if it wrote batch.json, whatever the learners scored.
 array=$(
@@ -15,6 +16,8 @@ array=$(
 #!/bin/sh
 part=$1/shard-$SLURM_ARRAY_TASK_ID
 shift
+# Slurm may run a job again.
+rm -f "$part/batch.json"
 iac-grader batch "$@" --offline --output "$part" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" ||
   test -f "$part/batch.json"
 EOF
