@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::claims::ClassIds;
 use super::grading::{BatchSetup, GradeRequest, refusal};
-use super::inbox::InboxEntry;
+use super::inbox::{InboxEntry, UploadsDigest};
 use super::manifest::{Manifest, Shard};
 use super::output::OutputDir;
 use super::row::{ClassRow, StoredReport};
@@ -21,7 +21,7 @@ pub struct Batch<'a> {
     jobs: usize,
     shard: Shard,
     /// The whole class, each with the digest of its uploads.
-    class: Vec<(&'a InboxEntry, String)>,
+    class: Vec<(&'a InboxEntry, UploadsDigest)>,
     /// Empty for a lab without variants.
     pub ids: ClassIds,
     /// How many reports an earlier run had made.
@@ -48,7 +48,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn own_share(&self) -> impl Iterator<Item = &(&'a InboxEntry, String)> {
+    fn own_share(&self) -> impl Iterator<Item = &(&'a InboxEntry, UploadsDigest)> {
         self.class
             .iter()
             .skip(self.shard.index)
@@ -65,7 +65,7 @@ impl<'a> Batch<'a> {
             &settings.providers,
             settings.limits,
         );
-        let uploads = self.class.iter().map(|(_, digest)| digest.as_str());
+        let uploads = self.class.iter().map(|(_, digest)| digest.content.as_str());
         Manifest {
             format: FORMAT,
             lab: lab.id.clone(),
@@ -109,7 +109,7 @@ impl<'a> Batch<'a> {
     fn report(
         &self,
         entry: &InboxEntry,
-        uploads: &str,
+        uploads: &UploadsDigest,
         output: &OutputDir,
     ) -> Result<StoredReport, CommandError> {
         let name = &entry.sender.name;
@@ -119,7 +119,9 @@ impl<'a> Batch<'a> {
             ..
         } = &self.setup;
         let own_ids = self.ids.by_submission.get(name);
-        let work_digest = digest(format!("{lab_digest} {build_digest} {uploads} {own_ids:?}"));
+        let of_work =
+            |uploads| digest(format!("{lab_digest} {build_digest} {uploads} {own_ids:?}"));
+        let work_digest = uploads.exact.as_ref().map(of_work);
         // An error is graded again, since its cause may be gone by now.
         let earlier = output
             .report(name)
@@ -127,7 +129,7 @@ impl<'a> Batch<'a> {
         let fresh = self.ask_worker(entry, earlier.as_ref())?;
         let mut stored = match (fresh, earlier) {
             (Some(fresh), Some(earlier))
-                if has_error(&fresh) && earlier.work_digest == work_digest =>
+                if has_error(&fresh) && work_digest.as_ref() == Some(&earlier.work_digest) =>
             {
                 let reason = ClassRow::from(fresh).trouble.unwrap_or_default();
                 self.grader.listener.warn(&format!(
@@ -144,7 +146,7 @@ impl<'a> Batch<'a> {
         };
         // The same work may have come again, at another time.
         stored.sender.clone_from(&entry.sender);
-        stored.work_digest = work_digest;
+        stored.work_digest = work_digest.unwrap_or_default();
         output.store(&stored)?;
         Ok(stored)
     }

@@ -139,6 +139,8 @@ impl GradeRequest {
             &submission.warnings,
             &submission.commit,
             submission.folder.left_out(),
+            submission.folder.has_modes,
+            submission.checkout.is_some(),
         );
         let engine = engine_in_use(context);
         digest(format!(

@@ -1,6 +1,5 @@
 //! The digest of a whole folder.
 
-use super::clutter::is_provider;
 use super::path::RelPath;
 use super::tree::{Entry, FileKind, Tree};
 use crate::base::text::join;
@@ -10,7 +9,7 @@ use crate::base::{Result, digest, interrupt};
 /// folder cannot be listed.
 pub fn content_digest(tree: &dyn Tree) -> Result<String> {
     let mut listing = String::new();
-    for Entry { path, kind } in tree.walk(&RelPath::default(), &|dir| !is_provider(dir))? {
+    for Entry { path, kind } in tree.walk(&RelPath::default(), &|_| true)? {
         interrupt::check()?;
         let content = match kind {
             FileKind::Dir => String::new(),

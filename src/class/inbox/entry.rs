@@ -11,7 +11,7 @@ use crate::base::text::{join, shorten};
 use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
 use crate::class::lms::Sender;
 use crate::files::archive::is_folder_or_archive;
-use crate::files::{Folder, content_digest};
+use crate::files::{Folder, Tree, content_digest, modes_digest};
 use crate::handin::{Search, Submission, WorkPattern};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl InboxEntry {
     }
 
     /// The same on any machine that has the same uploads.
-    pub fn digest(&self, limits: Limits) -> String {
+    pub fn digest(&self, limits: Limits) -> UploadsDigest {
         let content = |path: &PathBuf| {
             if let Ok(folder) = Folder::open(path, limits) {
                 return content_digest(&folder).ok();
@@ -100,8 +100,28 @@ impl InboxEntry {
             digest_file(path).ok()
         };
         let contents = Vec::from_iter(self.paths().map(content));
-        format!("{} {contents:?}\n", self.sender.name)
+        let folders = Vec::from_iter(self.paths().flat_map(|path| Folder::open(path, limits)));
+        let is_readable = |folder: &Folder| {
+            let files = folder.work_files().unwrap_or_default();
+            files.iter().all(|path| folder.open_file(path).is_ok())
+        };
+        let is_whole = contents.iter().flatten().count() == self.uploads.len()
+            && folders.iter().all(is_readable);
+        let modes = join(folders.iter().map(|it| modes_digest(it)), " ");
+        let content = format!("{} {contents:?}\n", self.sender.name);
+        UploadsDigest {
+            exact: is_whole.then(|| content.clone() + &modes),
+            content,
+        }
     }
+}
+
+/// Tells whether a learner has handed in something else.
+pub struct UploadsDigest {
+    /// Of as much as can be read within the limits.
+    pub content: String,
+    /// With the files' modes. `None` if a part could not be read, and so may have changed unseen.
+    pub exact: Option<String>,
 }
 
 /// Without the counter or UUID that Canvas puts in the name of a file that was uploaded before.

@@ -8,5 +8,5 @@ mod layout;
 mod naming;
 
 pub use bulk::{SurveyRequest, UnpackRequest};
-pub use entry::InboxEntry;
+pub use entry::{InboxEntry, UploadsDigest};
 pub use finder::Inbox;
