@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::lms::Platform;
 use super::manifest::{Manifest, Shard};
 use super::merge;
-use super::output::{OutputDir, inspect, manifest_in, record_in};
+use super::output::{claim, lock_to_read, manifest_in, record_in};
 use super::publish::{Published, publish_term};
 use super::record::Record;
 use super::register::{Instructions, Register};
@@ -24,13 +24,12 @@ pub fn join_labs(
             "give `--assignment` once for each folder, in their order",
         ));
     }
-    let mut record = inspect(destination, "", instructions.files())?;
+    let (claim, mut record) = claim(destination, "", instructions.files())?;
+    // A pattern such as `graded/*` takes in the output of the last run.
+    let is_a_lab_s = |folder: &&PathBuf| without_links(folder) != without_links(destination);
+    let _locks = lock_to_read(folders.iter().filter(is_a_lab_s))?;
     let mut labs: Vec<TermLab> = Vec::new();
-    for (place, folder) in folders.iter().enumerate() {
-        // A pattern such as `graded/*` takes in the output of the last run.
-        if without_links(folder) == without_links(destination) {
-            continue;
-        }
+    for (place, folder) in folders.iter().enumerate().filter(|(_, it)| is_a_lab_s(it)) {
         let manifest = whole_batch(folder)?;
         let instructions = Instructions {
             assignment: assignments
@@ -50,7 +49,7 @@ pub fn join_labs(
         ));
     }
     name_the_unlisted(&mut labs);
-    let output = OutputDir::open(destination, &record)?;
+    let output = claim.open(&record)?;
     Ok(publish_term(&labs, record, output)?)
 }
 

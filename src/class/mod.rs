@@ -15,6 +15,7 @@ mod merge;
 mod other_lab;
 mod output;
 mod publish;
+mod receipts;
 mod record;
 mod register;
 mod roster;
@@ -27,7 +28,9 @@ mod term;
 mod warnings;
 
 use std::ffi::OsString;
+use std::fs::DirBuilder;
 use std::num::NonZeroUsize;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -39,7 +42,6 @@ use inbox::{Inbox, SurveyRequest, UnpackRequest};
 pub use join::join_labs;
 pub use lateness::Penalty;
 pub use manifest::Shard;
-use output::OutputDir;
 pub use publish::Published;
 use publish::publish_lab;
 pub use register::Instructions;
@@ -92,7 +94,7 @@ pub fn grade_class(
         folder,
         instructions,
     } = request;
-    let record = output::inspect(folder, &lab.id, instructions.files())?;
+    let (claim, record) = output::claim(folder, &lab.id, instructions.files())?;
     let register = Register::open(instructions.clone(), &unfilled(&lab.title), record)?;
     let listener = &Overhearing::new(listener);
     let grader = Grader::new(&lab, &settings, listener);
@@ -131,7 +133,13 @@ pub fn grade_class(
         batch.ids = ClassIds::of(&results.standings);
     }
 
-    let output = OutputDir::open(folder, &register.record)?;
+    if runs_commands && grader.toolchain.sandbox.relies_on_modes() {
+        // If this fails, opening the folder says why.
+        let _ = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        let folders = paths.iter().chain([folder]).map(PathBuf::as_path);
+        grader.toolchain.sandbox.require_closed(folders)?;
+    }
+    let output = claim.open(&register.record)?;
     results.enter(batch.run(&output)?);
     results.manifest.warnings = listener.warnings();
     let mut published = publish_lab(results, register, output)?;
@@ -150,6 +158,7 @@ pub fn merge_shards(
     folders: &[PathBuf],
     request: &OutputRequest,
 ) -> Result<Published, CommandError> {
+    let _locks = output::lock_to_read(folders.iter())?;
     let shards = merge::open(folders)?;
     let destination = without_links(&request.folder);
     if folders.iter().any(|it| without_links(it) == destination) {
@@ -165,12 +174,12 @@ pub fn merge_shards(
     let mut instructions = request.instructions.clone();
     instructions.assignment = instructions.assignment.or(manifest.assignment.clone());
     instructions.points = instructions.points.or(manifest.points);
-    let mut record = output::inspect(&request.folder, &manifest.lab, instructions.files())?;
+    let (claim, mut record) = output::claim(&request.folder, &manifest.lab, instructions.files())?;
     record.absorb(merge::record(&shards, instructions.adjustments.is_some())?);
     let register = Register::open(instructions, &manifest.title, record)?;
     let results = register.results_of_rows(manifest, rows)?;
 
-    let output = OutputDir::open(&request.folder, &register.record)?;
+    let output = claim.open(&register.record)?;
     merge::for_each_report(&shards, |stored| output.store(&stored))?;
     let of_shards = results.manifest.warnings.clone();
     let mut published = publish_lab(results, register, output)?;

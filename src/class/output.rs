@@ -3,27 +3,31 @@
 //! ```text
 //! reports/SUBMISSION.json   written as each is graded, which is what lets a run resume
 //! staff/SUBMISSION.json     the same with all about its hidden checks, if it has any
+//! kept/N/FILE               what somebody else had put where a run had to write
 //! record.json               what later runs must know
 //! batch.json                written last, so a folder that has it is whole
 //! ```
 
 use std::fs;
 use std::fs::{File, TryLockError};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 
 use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
+use super::receipts::FileReceipts;
 use super::record::Record;
 use super::row::StoredReport;
-use crate::base::{Fault, OrGraderFault, Result, UsageError, atomic};
+use crate::base::{CommandError, Fault, OrGraderFault, Result, UsageError, atomic, lock};
 use crate::render::{FORMAT, to_json};
 
 const MANIFEST: &str = "batch.json";
 const RECORD: &str = "record.json";
 const LOCK: &str = ".iac-grader-batch";
-const FILES: [&str; 10] = [
+const KEPT: &str = "kept";
+const FILES: [&str; 11] = [
     "grades.csv",
     "canvas.csv",
     "moodle.csv",
@@ -34,21 +38,35 @@ const FILES: [&str; 10] = [
     "reports",
     "staff",
     RECORD,
+    MANIFEST,
 ];
 
 pub struct OutputDir {
     folder: PathBuf,
-    _lock: File,
+    /// They hold the lock too.
+    receipts: FileReceipts,
+    /// Made when the first file has to go there.
+    kept: OnceLock<Result<PathBuf>>,
+    /// What has become of the files that no run wrote.
+    warnings: Mutex<Vec<String>>,
 }
 
-/// What the folder remembers, if it is fit for the results of `lab`, which is empty for `gradebook`.
-/// `inputs` are the files that the instructor gave.
-pub fn inspect<'p>(
+/// The right to write to a folder. Nothing is made until it is opened, since the command may yet be refused.
+pub struct OutputClaim {
+    folder: PathBuf,
+    /// `None` if no run has written there.
+    lock: Option<File>,
+}
+
+/// Locks the folder and reads what it remembers, if it is fit for the results of `lab`, which is empty
+/// for `gradebook`. `inputs` are the files that the instructor gave.
+pub fn claim<'p>(
     folder: &Path,
     lab: &str,
     inputs: impl Iterator<Item = &'p PathBuf>,
-) -> Result<Record, UsageError> {
+) -> Result<(OutputClaim, Record), CommandError> {
     let is_ours = is_output(folder);
+    let lock = is_ours.then(|| lock_to_write(folder)).transpose()?;
     let inputs = Vec::from_iter(inputs.flat_map(fs::canonicalize));
     let mut existing = FILES
         .iter()
@@ -56,7 +74,7 @@ pub fn inspect<'p>(
     if let Some(file) = existing.find(|file| !is_ours || inputs.contains(file)) {
         let file = file.display();
         let message = format!("{file} would be replaced; give the output a folder of its own");
-        return Err(UsageError::new(message));
+        return Err(CommandError::usage(message));
     }
     let mut record = record_in(folder)?;
     let has_record = record.format == FORMAT;
@@ -69,13 +87,50 @@ pub fn inspect<'p>(
             _ => format!("the results of the lab {owner}"),
         };
         let folder = folder.display();
-        return Err(UsageError::new(format!(
+        return Err(CommandError::usage(format!(
             "{folder} holds {holds}; give this output a folder of its own"
         )));
     }
     record.format = FORMAT;
     record.lab = lab.to_owned();
-    Ok(record)
+    let folder = folder.to_owned();
+    Ok((OutputClaim { folder, lock }, record))
+}
+
+fn lock_to_write(folder: &Path) -> Result<File> {
+    let mut options = File::options();
+    options.read(true).append(true).create(true);
+    let lock = options.open(folder.join(LOCK));
+    let lock = lock.could_not(format_args!("write to {}", folder.display()))?;
+    require_turn(lock.try_lock(), folder)?;
+    Ok(lock)
+}
+
+/// Keeps runs from writing to these folders for as long as the locks live.
+pub fn lock_to_read<'p>(folders: impl Iterator<Item = &'p PathBuf>) -> Result<Vec<File>> {
+    let mut locks = Vec::new();
+    for folder in folders {
+        if let Ok(lock) = File::open(folder.join(LOCK)) {
+            require_turn(lock.try_lock_shared(), folder)?;
+            locks.push(lock);
+        }
+    }
+    Ok(locks)
+}
+
+/// Some shared file systems have no locks, and that is no reason to stop.
+fn require_turn(locked: Result<(), TryLockError>, folder: &Path) -> Result<()> {
+    match locked {
+        Err(TryLockError::WouldBlock) => Err(other_run(folder)),
+        _ => Ok(()),
+    }
+}
+
+fn other_run(folder: &Path) -> Fault {
+    Fault::grader(format!(
+        "Another run is writing to {}. Give each shard a folder of its own.",
+        folder.display()
+    ))
 }
 
 /// The first release kept no record.
@@ -85,26 +140,66 @@ fn lab_of_reports(folder: &Path) -> Option<String> {
     Some(stored.report().lab)
 }
 
-impl OutputDir {
+impl OutputClaim {
     /// From here until `finish`, the folder counts as unfinished.
-    pub fn open(folder: &Path, record: &Record) -> Result<Self> {
-        let name = folder.display();
-        let attempt = format_args!("write to {name}");
+    pub fn open(self, record: &Record) -> Result<OutputDir> {
+        let folder = &self.folder;
+        let attempt = format_args!("write to {}", folder.display());
+        let is_new = self.lock.is_none();
         fs::create_dir_all(folder).could_not(attempt)?;
-        let lock = File::create(folder.join(LOCK)).could_not(attempt)?;
-        // Some shared file systems have no locks, and that is no reason to stop.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Fault::grader(format!(
-                "Another run is writing to {name}. Give each shard a folder of its own."
-            )));
+        let lock = self.lock.map_or_else(|| lock_to_write(folder), Ok)?;
+        if is_new && folder.join(RECORD).exists() {
+            return Err(other_run(folder));
         }
-        let output = Self {
+        let output = OutputDir {
             folder: folder.canonicalize().could_not(attempt)?,
-            _lock: lock,
+            receipts: FileReceipts::in_file(lock).could_not(attempt)?,
+            kept: OnceLock::new(),
+            warnings: Mutex::default(),
         };
+        output.adopt_stored_data();
+        output.make_way(MANIFEST)?;
         output.remove(MANIFEST);
         output.remember(record)?;
         Ok(output)
+    }
+}
+
+impl OutputDir {
+    /// Earlier releases kept no receipts, and an upload of artifacts drops them. The files that only a run
+    /// can have written are told by their content.
+    fn adopt_stored_data(&self) {
+        let mut files = Vec::from_iter(manifest_in(&self.folder).map(|_| MANIFEST.to_owned()));
+        if self.receipts.is_empty() {
+            for name in self
+                .report_names()
+                .iter()
+                .filter(|it| self.report(it).is_some())
+            {
+                for folder in ["reports", "staff"] {
+                    files.extend(["json", "html"].map(|kind| format!("{folder}/{name}.{kind}")));
+                }
+            }
+        }
+        for file in files.iter().map(String::as_str).chain([RECORD]) {
+            // Most are not there.
+            let _ = self.receipts.add(&self.folder, file);
+        }
+    }
+
+    /// Also those of work that an earlier run had.
+    pub fn report_names(&self) -> Vec<String> {
+        let entries = self.path("reports").read_dir().into_iter().flatten();
+        let name = |entry: fs::DirEntry| {
+            Some(
+                entry
+                    .file_name()
+                    .to_str()?
+                    .strip_suffix(".json")?
+                    .to_owned(),
+            )
+        };
+        entries.flatten().filter_map(name).collect()
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -138,7 +233,7 @@ impl OutputDir {
         self.write(RECORD, &to_json(record))
     }
 
-    pub fn finish(self, manifest: &Manifest) -> Result<()> {
+    pub fn finish(&self, manifest: &Manifest) -> Result<()> {
         self.write(MANIFEST, &to_json(manifest))
     }
 
@@ -146,13 +241,13 @@ impl OutputDir {
     pub fn write(&self, file: &str, text: &str) -> Result<()> {
         let path = self.path(file);
         if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
-            return Ok(());
+            return self.add_receipt(file);
         }
-        atomic::write(&path, text)
+        self.fill(file, |file| file.write_all(text.as_bytes()))
     }
 
     pub fn write_csv(&self, file: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-        atomic::fill(&self.path(file), 0o666, |file| {
+        self.fill(file, |file| {
             let mut table = csv::WriterBuilder::new().flexible(true).from_writer(file);
             for row in rows {
                 table.write_record(row)?;
@@ -161,8 +256,61 @@ impl OutputDir {
         })
     }
 
+    pub fn fill(
+        &self,
+        file: &str,
+        content: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<()> {
+        self.make_way(file)?;
+        atomic::fill(&self.path(file), 0o666, content)?;
+        self.add_receipt(file)
+    }
+
+    fn add_receipt(&self, file: &str) -> Result<()> {
+        let added = self.receipts.add(&self.folder, file);
+        added.could_not(format_args!("write to {}", self.folder.display()))
+    }
+
+    fn is_somebody_s(&self, file: &str) -> bool {
+        self.path(file).symlink_metadata().is_ok() && !self.receipts.cover(&self.folder, file)
+    }
+
+    fn make_way(&self, file: &str) -> Result<()> {
+        if !self.is_somebody_s(file) {
+            return Ok(());
+        }
+        let kept = self.kept.get_or_init(|| self.new_kept_folder()).clone()?;
+        let place = self.folder.join(&kept).join(file);
+        fs::create_dir_all(place.with_file_name(""))
+            .and_then(|()| fs::rename(self.path(file), place))
+            .could_not(format_args!("put {file} aside"))?;
+        lock(&self.warnings).push(format!(
+            "{file} was not as a run had left it, so that version is now in {}/.",
+            kept.display()
+        ));
+        Ok(())
+    }
+
+    /// Counted from the output folder.
+    fn new_kept_folder(&self) -> Result<PathBuf> {
+        let mut names = (1..).map(|number: u64| Path::new(KEPT).join(number.to_string()));
+        let name = names
+            .find(|it| !self.folder.join(it).exists())
+            .unwrap_or_default();
+        fs::create_dir_all(self.folder.join(&name)).could_not(format_args!("make {KEPT}/"))?;
+        Ok(name)
+    }
+
     pub fn remove(&self, file: &str) {
-        let _ = fs::remove_file(self.path(file));
+        if self.is_somebody_s(file) {
+            lock(&self.warnings).push(format!("{file} is not from this run, and was left alone."));
+        } else {
+            let _ = fs::remove_file(self.path(file));
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        lock(&self.warnings).clone()
     }
 }
 

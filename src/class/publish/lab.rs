@@ -69,7 +69,7 @@ pub fn publish_lab(
     Ok(Published {
         headline,
         notes,
-        warnings: results.warnings.lines(),
+        warnings: [output.warnings(), results.warnings.lines()].concat(),
         troubles: troubles.collect(),
         files,
         status: Status::worst(results.rows().map(|row| row.status)),

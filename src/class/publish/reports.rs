@@ -9,7 +9,7 @@ use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::remarks;
-use crate::base::{Fault, Result, atomic, interrupt};
+use crate::base::{Fault, Result, interrupt};
 use crate::class::lateness::Lateness;
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
@@ -65,6 +65,34 @@ pub fn write_reports(results: &Results, releases_hidden: bool, output: &OutputDi
         };
         output.write(&format!("reports/{name}.json"), &to_json(&whole))?;
     }
+    if !releases_hidden {
+        withhold_the_rest(results, output)?;
+    }
+    Ok(())
+}
+
+/// An earlier run may have released the details in the reports of work that this one lacks.
+fn withhold_the_rest(results: &Results, output: &OutputDir) -> Result<()> {
+    let present = BTreeSet::from_iter(results.rows().map(|row| &row.sender.name));
+    for name in output
+        .report_names()
+        .iter()
+        .filter(|it| !present.contains(it))
+    {
+        if let Some(stored) = output
+            .report(name)
+            .filter(|it| it.report().has_hidden_checks())
+        {
+            output.store(&stored)?;
+            let remarks = markup::Remarks {
+                whose: Some(name.clone()),
+                overall: Vec::new(),
+                steps: Default::default(),
+            };
+            let page = markup::html(&stored.withheld().report(), &remarks)?;
+            output.write(&format!("reports/{name}.html"), &page)?;
+        }
+    }
     Ok(())
 }
 
@@ -73,7 +101,7 @@ fn page_of(standing: &Standing) -> String {
 }
 
 pub fn write_feedback(results: &Results, output: &OutputDir) -> Result<()> {
-    atomic::fill(&output.path("feedback.zip"), 0o666, |file| {
+    output.fill("feedback.zip", |file| {
         let mut archive = ZipWriter::new(file);
         let mut taken = BTreeSet::new();
         for standing in results.standings.iter().filter(|it| it.row.is_some()) {

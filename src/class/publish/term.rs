@@ -44,7 +44,7 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
             headline.clone(),
             "Scores are after adjustments and penalties.".to_owned(),
         ],
-        warnings: warnings.lines(),
+        warnings: [output.warnings(), warnings.lines()].concat(),
         column_word: "Lab",
         columns: labs.iter().map(|lab| lab.id().to_owned()).collect(),
         rows: learners
