@@ -55,7 +55,10 @@ fn a_started_folder_keeps_its_progress() {
     let now = world.beside("home/started").canonicalize().unwrap();
     let mut progress = json(&world, &format!("progress/{}.json", stored_name(then)));
     progress["folder"] = now.to_str().into();
-    let stored = format!(".local/state/iac-grader/progress/{}.json", stored_name(&now));
+    let stored = format!(
+        ".local/state/iac-grader/progress/{}.json",
+        stored_name(&now)
+    );
     world.put(&stored, progress.to_string());
 
     assert_holds(&world.says(0, &["labs"]), &["1 of 7 steps done  ~/started"]);

@@ -30,7 +30,11 @@ fn at_home(work: &str) -> World {
             fs::rename(store.join(&then), store.join(&now)).unwrap();
         }
     }
-    let moved = |file: &str| world.get(file).replace("/home/learner", home.to_str().unwrap());
+    let moved = |file: &str| {
+        world
+            .get(file)
+            .replace("/home/learner", home.to_str().unwrap())
+    };
     let progress = moved(&format!("{STATE}/progress/{then}.json"));
     world.put(&format!("{STATE}/progress/{now}.json"), progress);
     let marker = format!("{work}/.iac-grader");
@@ -80,7 +84,10 @@ fn a_rerun_remembers_the_roster_the_adjustment_and_the_penalty() {
     let world = released();
     let files = ["graded/grades.csv", "graded/canvas.csv"];
     let then = files.map(|file| table(&world, file));
-    world.says_to(1, "batch uploads --config course/grader.toml --output graded");
+    world.says_to(
+        1,
+        "batch uploads --config course/grader.toml --output graded",
+    );
     assert_eq!(files.map(|file| table(&world, file)), then);
     assert_eq!(json(&world, "graded/reports/bob.json")["final_score"], 1.9);
 }
