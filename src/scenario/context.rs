@@ -162,12 +162,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn finder(&self) -> EngineFinder<'_> {
-        self.toolchain.finder(self.provenance().written_by.as_ref())
+        self.toolchain.finder(&self.provenance().written_by)
     }
 
     /// The engine to run, with the lab's providers. Both are installed if they are missing.
     pub fn engine(&self) -> Result<Engine> {
-        let writer = self.provenance().written_by.as_ref();
+        let writer = &self.provenance().written_by;
         let ready = || {
             let engine = self.toolchain.ready_engine(writer, &self.lab.providers)?;
             match &self.lab.oldest_engine {

@@ -46,8 +46,11 @@ pub fn imitate(
         return Ok(false);
     };
     let flavour = scenario.engine()?.release.flavour;
-    let writer = context.provenance().written_by.as_ref();
-    let other_writer = writer.map(|it| it.flavour).filter(|it| *it != flavour);
+    let other_writer = context
+        .provenance()
+        .written_by
+        .flavour
+        .filter(|it| *it != flavour);
     // Terraform takes the providers in OpenTofu's states for others than its own.
     if other_writer == Some(Flavour::Tofu) || stand_ins(context, site)?.is_some() {
         return Ok(false);

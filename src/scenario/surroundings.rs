@@ -11,7 +11,7 @@ use crate::files::{Folder, Located, RelPath, Tree};
 use crate::lab::Service;
 use crate::sandbox::{Command, Isolation};
 use crate::terraform::names::ConfigName;
-use crate::terraform::{Adapter, Release, Relocation, config, requirements};
+use crate::terraform::{Adapter, LiftedPin, Release, Relocation, config, requirements};
 
 #[derive(Default)]
 pub struct Surroundings {
@@ -21,6 +21,7 @@ pub struct Surroundings {
     pub replaced: Vec<PathBuf>,
     /// The engine that the copy was adapted to.
     pub engine: Option<Release>,
+    pub lifted: Vec<LiftedPin>,
     pub stand_ins: ProviderStandIns,
     /// The types of the backends that stay in force, since a service plays them.
     pub served_backends: Vec<String>,
@@ -57,6 +58,7 @@ impl Surroundings {
             provenance: context.provenance(),
             served_backends: &surroundings.served_backends,
             adaptations: Vec::new(),
+            lifted: Vec::new(),
         };
         let mut required = Vec::new();
         for dir in dirs {
@@ -68,6 +70,7 @@ impl Surroundings {
         for adaptation in adapter.adaptations {
             context.note_adaptation(adaptation);
         }
+        surroundings.lifted = adapter.lifted;
         surroundings.stand_ins = ProviderStandIns::new(required);
         Ok(surroundings)
     }

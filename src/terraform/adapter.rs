@@ -29,6 +29,28 @@ pub struct Adapter<'a> {
     pub served_backends: &'a [String],
     /// A sentence for each edit.
     pub adaptations: Vec<String>,
+    pub lifted: Vec<LiftedPin>,
+}
+
+/// A `required_version` that the copy lacks.
+pub struct LiftedPin {
+    pub path: RelPath,
+    /// As the learner wrote it.
+    pub constraint: String,
+    /// The whole setting as the learner wrote it, and as it stands in the copy.
+    written: Vec<u8>,
+    in_copy: Vec<u8>,
+}
+
+impl LiftedPin {
+    /// The copy's file, with this setting as the learner wrote it.
+    pub fn put_back(&self, file: &[u8]) -> Vec<u8> {
+        let mut windows = file.windows(self.in_copy.len());
+        match windows.position(|it| it == self.in_copy) {
+            Some(at) => [&file[..at], &self.written, &file[at + self.in_copy.len()..]].concat(),
+            None => file.to_vec(),
+        }
+    }
 }
 
 impl Adapter<'_> {
@@ -43,10 +65,6 @@ impl Adapter<'_> {
         self.replace_backend(dir)
     }
 
-    fn writer(&self) -> Option<Flavour> {
-        Some(self.provenance.written_by.as_ref()?.flavour)
-    }
-
     /// OpenTofu reads a `.tofu` file in place of its `.tf` twin, and Terraform does not read it.
     fn show_the_writer_s_files(&mut self, dir: &RelPath) -> Result<()> {
         let Some(engine) = self.engine else {
@@ -58,7 +76,7 @@ impl Adapter<'_> {
                 continue;
             };
             let twin = dir.join(name.twin())?;
-            let was_read = match self.writer() {
+            let was_read = match self.provenance.written_by.flavour {
                 Some(writer) => writer == Flavour::Tofu,
                 None => engine.flavour == Flavour::Tofu || !self.copy.is_file(&twin)?,
             };
@@ -87,9 +105,8 @@ impl Adapter<'_> {
             has_one_writer,
             ..
         } = self.provenance;
-        let versions = self.engine.zip(written_by.as_ref());
-        if *has_one_writer && versions.is_some_and(|(ours, theirs)| ours.version == theirs.version)
-        {
+        let versions = self.engine.zip(written_by.version.as_ref());
+        if *has_one_writer && versions.is_some_and(|(ours, theirs)| ours.version == *theirs) {
             return Ok(());
         }
         let setting = regex::bytes::regex!(r#"(\brequired_version"?\s*[=:]\s*")([^"\n]*)""#);
@@ -102,8 +119,14 @@ impl Adapter<'_> {
             }
             // The same width keeps a tidy file tidy.
             let any_version = format!("{:1$}\"", ">=0", pin.len());
-            lifted.push(pin.into_owned());
-            [&found[1], any_version.as_bytes()].concat()
+            let in_copy = [&found[1], any_version.as_bytes()].concat();
+            lifted.push(LiftedPin {
+                path: path.clone(),
+                constraint: pin.into_owned(),
+                written: found[0].to_vec(),
+                in_copy: in_copy.clone(),
+            });
+            in_copy
         });
         if lifted.is_empty() || !self.requires_a_version(path, &bytes) {
             return Ok(());
@@ -111,8 +134,9 @@ impl Adapter<'_> {
         self.adaptations.push(tr!(
             "In {path}, required_version = \"{pin}\" was lifted for the grader's engine.",
             path,
-            pin = lifted[0]
+            pin = lifted[0].constraint
         ));
+        self.lifted.extend(lifted);
         self.copy.write(path, &edited)
     }
 
@@ -140,7 +164,8 @@ impl Adapter<'_> {
     /// A `removed` block without `lifecycle` forgets its object on OpenTofu, and destroys it on
     /// Terraform. Each block is made to mean here what it meant to the writer.
     fn translate_removed_blocks(&mut self, path: &RelPath) -> Result<()> {
-        let (Some(engine), Some(writer)) = (self.engine, &self.provenance.written_by) else {
+        let (Some(engine), [writer]) = (self.engine, &self.provenance.written_by.releases()[..])
+        else {
             return Ok(());
         };
         let is_alike =

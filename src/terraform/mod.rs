@@ -19,8 +19,9 @@ mod secrets;
 pub mod state;
 pub mod test_run;
 pub mod transcript;
+mod writer;
 
-pub use adapter::Adapter;
+pub use adapter::{Adapter, LiftedPin};
 pub use backend::{Backend, REMOTE_BACKENDS, files_behind_plan, out_of_reach, variables_file};
 pub use constraint::Constraint;
 pub use data_dir::{Dependencies, ProviderBuild};
@@ -30,3 +31,4 @@ pub use release::{Flavour, Release};
 pub use relocation::{Relocation, is_quotable};
 pub use requirements::{Requirement, requirements};
 pub use secrets::Secrets;
+pub use writer::Writer;

@@ -8,8 +8,9 @@ use regex::regex;
 use super::backend::Backend;
 use super::names;
 use super::names::ConfigName;
-use super::release::{Flavour, Release};
+use super::release::Flavour;
 use super::relocation::spellings;
+use super::writer::Writer;
 use crate::files::{Folder, RelPath, Tree};
 
 /// A hostile state could name any number of folders.
@@ -17,9 +18,7 @@ const MOST_GUESSED_ROOTS: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Provenance {
-    /// The engine of the state that is most likely in use, in the latest version that wrote any
-    /// state. A starter's states may be from an engine that the learner has since left.
-    pub written_by: Option<Release>,
+    pub written_by: Writer,
     /// Whether that very release wrote all the states.
     pub has_one_writer: bool,
     /// Absolute paths that stand for the submission's top folder.
@@ -51,14 +50,19 @@ impl Provenance {
         let mut writers = Vec::new();
         for path in &states {
             let state = text_of(submission, path);
-            writers.extend(writer_of(&state));
+            writers.push(Writer::of_state(&state, &code.named_registries));
             let absolute_paths = absolute_paths(&state, can_know_its_folder);
             guessed_roots.extend(absolute_paths.filter_map(|it| root_of(&it, &landmarks)));
         }
 
+        let mut lock_files = files.iter().filter(|it| it.name() == names::LOCK_FILE);
+        let of_lock_file =
+            lock_files.find_map(|it| Flavour::of_lock_file(&text_of(submission, it)));
+        let written_by = Writer::of_all(&writers, of_lock_file);
+        let mut versions = writers.iter().filter(|it| it.version.is_some());
         let mut provenance = Self {
-            has_one_writer: writers.iter().all(|writer| *writer == writers[0]),
-            written_by: latest_of_first_flavour(writers),
+            has_one_writer: versions.all(|it| it.version == written_by.version),
+            written_by,
             original_roots: submission.original_roots().to_vec(),
             named_roots: Vec::new(),
             usual_root: submission.done_at().map(Path::to_owned),
@@ -121,6 +125,8 @@ struct CodeClues {
     path_aware_dirs: BTreeSet<RelPath>,
     /// Where the top folder was, by the absolute `path` of a backend.
     backend_roots: BTreeSet<PathBuf>,
+    /// The engines whose registry the code spells out.
+    named_registries: Vec<Flavour>,
     /// A backend can give its state any name.
     backend_states: Vec<RelPath>,
 }
@@ -142,6 +148,8 @@ impl CodeClues {
             if asks_for_its_folder(&code) {
                 clues.path_aware_dirs.insert(path.parent());
             }
+            let named = Flavour::ALL.into_iter().filter(|it| it.is_quoted_in(&code));
+            clues.named_registries.extend(named);
             if code.contains("backend") {
                 dirs_with_backend.insert(path.parent());
             }
@@ -164,21 +172,9 @@ fn text_of(submission: &Folder, path: &RelPath) -> String {
     String::from_utf8_lossy(&submission.read(path).unwrap_or_default()).into_owned()
 }
 
-fn latest_of_first_flavour(mut writers: Vec<Release>) -> Option<Release> {
-    let flavour = writers.first()?.flavour;
-    writers.retain(|writer| writer.flavour == flavour);
-    writers.into_iter().max_by_key(Release::numbers)
-}
-
 /// Whether code can learn the absolute path of its folder.
 pub fn asks_for_its_folder(code: &str) -> bool {
     regex!(r"\bpath\.cwd\b|\b(abspath|pathexpand)\(").is_match(code)
-}
-
-/// Searches the text, since parsing every state would cost more than most checks do.
-fn writer_of(state: &str) -> Option<Release> {
-    let version = regex!(r#""terraform_version":\s*"([^"]{1,32})""#).captures(state)?;
-    Some(Flavour::of_state(state).at(&version[1]))
 }
 
 /// The values in a state that are absolute paths, and if asked also the words in its texts that are.
@@ -226,7 +222,7 @@ mod tests {
             ("c/d/terraform.tfstate", &state(Flavour::Tofu, "1.11.5")),
         ]);
         let writer = Provenance::of(&fixture.folder()).written_by;
-        assert_eq!(writer.unwrap().to_string(), "tofu 1.11.5");
+        assert_eq!(writer.to_string(), "tofu 1.11.5");
     }
 
     #[test]
@@ -239,6 +235,6 @@ mod tests {
             ("now.json", "{\n\"terraform_version\": \"1.15.5\"}"),
         ]);
         let writer = Provenance::of(&fixture.folder()).written_by;
-        assert_eq!(writer.unwrap().to_string(), "terraform 1.15.5");
+        assert_eq!(writer.version.unwrap(), "1.15.5");
     }
 }

@@ -57,21 +57,15 @@ impl Flavour {
         }
     }
 
-    /// The engine that wrote a state. OpenTofu can use Terraform's registry too, or none, but it
-    /// alone writes a state on one line.
-    pub fn of_state(text: &str) -> Self {
-        let is_one_line = text.starts_with(r#"{"version":4,"terraform_version""#);
-        if is_one_line || Self::of_registry_in(text) == Some(Self::Tofu) {
-            Self::Tofu
-        } else {
-            Self::Terraform
-        }
+    /// The engine whose `init` wrote a lock file, as its first line says.
+    pub fn of_lock_file(text: &str) -> Option<Self> {
+        let heading = regex::regex!(r#"^# This file is maintained automatically by "(\w+) init""#);
+        Self::named(&heading.captures(text)?[1])
     }
 
-    /// The engine that files its providers under the registry which `text` quotes.
-    pub fn of_registry_in(text: &str) -> Option<Self> {
-        let is_quoted = |flavour: &Self| text.contains(&format!("\"{}/", flavour.registry()));
-        Self::ALL.into_iter().find(is_quoted)
+    /// Whether `text` quotes a provider from its registry.
+    pub fn is_quoted_in(self, text: &str) -> bool {
+        text.contains(&format!("\"{}/", self.registry()))
     }
 }
 

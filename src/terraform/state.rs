@@ -110,10 +110,10 @@ fn outputs(raw: &Value, origin: &Origin) -> Result<Value> {
 /// is null unless the state or `lock_file` has a provider from a registry.
 pub fn writer(raw: &Value, bytes: &[u8], lock_file: &str) -> Value {
     let text = String::from_utf8_lossy(bytes);
-    let flavour = match Flavour::of_registry_in(lock_file).or(Flavour::of_registry_in(&text)) {
-        Some(Flavour::Terraform) => Some(Flavour::of_state(&text)),
-        other => other,
-    };
+    let of_registry = |text: &str| Flavour::ALL.into_iter().find(|it| it.is_quoted_in(text));
+    let flavour = Flavour::of_lock_file(lock_file)
+        .or(of_registry(lock_file))
+        .or(of_registry(&text));
     Value::map([
         ("name", flavour.map(Flavour::name).into()),
         ("version", raw.find("terraform_version").into()),

@@ -6,6 +6,7 @@
 //! micromamba-2.5.0-1/micromamba, and the channel's index in packages/
 //! providers/local-2.9.0/REGISTRY/hashicorp/local/VERSION/PLATFORM/BINARY
 //! tools/nodejs-22.22.3 -> nodejs-22.22.3.files/env
+//! unavailable/tofu-1.8.0
 //! versions/FINGERPRINT -> tofu-1.9.1
 //! ```
 //!
@@ -16,12 +17,16 @@ use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::engine::Engine;
 use crate::base::user_dirs::user_cache_dir;
-use crate::base::{Fault, OrGraderFault, Result};
+use crate::base::{Fault, OrGraderFault, Result, atomic};
 use crate::settings::Settings;
 use crate::terraform::{Flavour, Release};
+
+/// After a release could not be installed, no submission has it tried again for this long.
+const RETRY_AFTER: Duration = Duration::from_hours(1);
 
 pub struct Cache {
     pub root: PathBuf,
@@ -70,6 +75,22 @@ impl Cache {
         let changed = format!("{}.{}", file.ctime(), file.ctime_nsec());
         let fingerprint = format!("{}-{}-{}-{changed}", file.dev(), file.ino(), file.len());
         Some(self.root.join("versions").join(fingerprint))
+    }
+
+    pub fn was_unavailable(&self, release: &Release) -> bool {
+        let noted = self
+            .failure_note(release)
+            .metadata()
+            .and_then(|it| it.modified());
+        noted.is_ok_and(|time| time.elapsed().is_ok_and(|since| since < RETRY_AFTER))
+    }
+
+    pub fn note_unavailable(&self, release: &Release) {
+        let _ = atomic::write(&self.failure_note(release), "");
+    }
+
+    fn failure_note(&self, release: &Release) -> PathBuf {
+        self.root.join("unavailable").join(folder_name(release))
     }
 
     /// Newest first.

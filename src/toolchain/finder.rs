@@ -12,7 +12,7 @@ use super::sandbox_choice::SandboxChoice;
 use crate::base::text::{is_plain, join, shorten};
 use crate::base::{Fault, OrGraderFault, Result, TempDir};
 use crate::sandbox::{Command, Ending, Process};
-use crate::terraform::{Flavour, Release};
+use crate::terraform::{Flavour, Release, Writer};
 
 /// The first releases with `import` blocks. Under an older one, right work would fail.
 const OLDEST: [u64; 2] = [1, 5];
@@ -59,7 +59,7 @@ pub struct EngineFinder<'a> {
     /// Asking a program for its version runs it.
     pub sandbox: &'a SandboxChoice<'a>,
     /// The engine that made the submission.
-    pub writer: Option<&'a Release>,
+    pub writer: &'a Writer,
     /// The first release that can do the lab. An older one is taken only if it is asked for by name.
     pub oldest: &'a [u64],
 }
@@ -85,15 +85,32 @@ impl EngineFinder<'_> {
             return self.find(&request).map_err(|_| not_installed(name));
         }
         // The usual one may lack something that work from a later release uses.
-        let is_later =
-            |it: &Release| it.flavour == flavour && it.numbers() > usual.release.numbers();
-        if self.writer.is_some_and(is_later)
+        if self.writer.may_be(flavour)
+            && self.writer.is_later_than(&usual.release)
             && let Ok(found) = self.find(&request)
-            && is_later(&found.release)
+            && found.release.numbers() > usual.release.numbers()
         {
             return Ok(found);
         }
         Ok(usual)
+    }
+
+    /// The releases that may have written the work and would do, unless one of them is installed.
+    pub fn missing_writers(&self) -> Vec<Release> {
+        let request = self.configured();
+        let mut releases = self.writer.releases();
+        let is_free = matches!(request, EngineRequest::Any | EngineRequest::Flavour(_));
+        // The version is a submission's word, and goes to an installer.
+        let is_plain_release =
+            |it: &Release| regex!(r"^[0-9]{1,3}(\.[0-9]{1,3}){2}$").is_match(&it.version);
+        releases.retain(|it| {
+            let is_recent = it.numbers()[..] >= *self.oldest.max(&OLDEST);
+            is_free && request.accepts(it) && is_plain_release(it) && is_recent
+        });
+        if !releases.is_empty() && self.usual().is_ok_and(|it| releases.contains(&it.release)) {
+            releases.clear();
+        }
+        releases
     }
 
     /// The engine that the learner works with, told without starting any.
@@ -108,7 +125,7 @@ impl EngineFinder<'_> {
             request => request.flavour(),
         };
         configured
-            .or(self.writer.map(|writer| writer.flavour))
+            .or(self.writer.flavour)
             .or_else(|| flavours.find(is_on_path))
             .unwrap_or(Flavour::Tofu)
     }
@@ -130,7 +147,7 @@ impl EngineFinder<'_> {
             )
         });
         // The cache knows its releases, so an exact match there saves starting those on PATH.
-        let is_match = |it: &&Engine| is_exact || self.writer == Some(&it.release);
+        let is_match = |it: &&Engine| is_exact || self.writer.releases().contains(&it.release);
         if let Some(engine) = cached.iter().find(is_match) {
             return Ok(engine.clone());
         }
@@ -256,12 +273,15 @@ fn blame_shim(fault: Fault, program: &Path) -> Fault {
 }
 
 /// Lower is better. An engine older than the writer may lack something that the submission uses.
-fn distance(release: &Release, writer: Option<&Release>) -> u8 {
-    match writer.filter(|writer| writer.flavour == release.flavour) {
-        Some(writer) if writer == release => 0,
-        Some(writer) if release.numbers() >= writer.numbers() => 1,
-        Some(_) => 2,
-        None => 3,
+fn distance(release: &Release, writer: &Writer) -> u8 {
+    if writer.releases().contains(release) {
+        0
+    } else if !writer.may_be(release.flavour) {
+        3
+    } else if writer.is_later_than(release) {
+        2
+    } else {
+        1
     }
 }
 
@@ -296,7 +316,10 @@ mod tests {
         let finder = EngineFinder {
             host,
             sandbox: &SandboxChoice::new(host),
-            writer: Some(&writer),
+            writer: &Writer {
+                flavour: Some(writer.flavour),
+                version: Some(writer.version),
+            },
             oldest: &[],
         };
         let engine = finder.usual().and_then(|usual| match check {

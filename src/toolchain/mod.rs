@@ -30,7 +30,12 @@ pub use tools::{Tool, ToolRelease};
 
 use crate::base::{Fault, Listener, Result, interrupt, lock};
 use crate::settings::{SandboxMode, Settings};
-use crate::terraform::{Flavour, Release};
+use crate::terraform::{Flavour, Release, Writer};
+
+static ANY_WRITER: Writer = Writer {
+    flavour: None,
+    version: None,
+};
 
 /// Hands out programs when they are first needed, and has missing ones installed.
 pub struct Toolchain<'a> {
@@ -57,7 +62,7 @@ impl<'a> Toolchain<'a> {
     }
 
     /// For work that `writer` made.
-    pub fn finder(&'a self, writer: Option<&'a Release>) -> EngineFinder<'a> {
+    pub fn finder(&'a self, writer: &'a Writer) -> EngineFinder<'a> {
         EngineFinder {
             host: self.host,
             sandbox: &self.sandbox,
@@ -67,10 +72,13 @@ impl<'a> Toolchain<'a> {
     }
 
     /// The usual engine, with these providers at hand. Installs what is missing.
-    pub fn ready_engine(&self, writer: Option<&Release>, providers: &[String]) -> Result<Engine> {
+    pub fn ready_engine(&self, writer: &Writer, providers: &[String]) -> Result<Engine> {
         // The sandbox goes first, because installing it needs the cache that `install` locks.
         self.sandbox.isolation()?;
         let finder = self.finder(writer);
+        if !self.host.settings.offline {
+            self.install_writer(&finder)?;
+        }
         let missing = match (finder.usual(), finder.configured()) {
             (Err(fault), EngineRequest::Program(_)) => return Err(fault),
             (Err(fault), _) => fault,
@@ -81,6 +89,31 @@ impl<'a> Toolchain<'a> {
         };
         self.install_unless_offline(providers, &missing)?;
         finder.usual()
+    }
+
+    /// No engine judges the work as well as the one that made it. If that cannot be had, another does.
+    fn install_writer(&self, finder: &EngineFinder<'_>) -> Result<()> {
+        let Ok(cache) = self.host.cache() else {
+            return Ok(());
+        };
+        for release in finder.missing_writers() {
+            if cache.was_unavailable(&release) {
+                continue;
+            }
+            // A cache that is read-only stays as it is.
+            let Ok(mut installer) = Installer::new(self.host) else {
+                break;
+            };
+            // Another worker may have tried while this one waited.
+            if !cache.was_unavailable(&release) {
+                installer.try_engine(&release)?;
+            }
+            if cache.engine_dir(&release).exists() {
+                break;
+            }
+            cache.note_unavailable(&release);
+        }
+        interrupt::check()
     }
 
     /// Installs a provider that a submission turned out to use, unless it is there by now.
@@ -126,7 +159,7 @@ impl<'a> Toolchain<'a> {
         };
         let bubblewrap = wants_bubblewrap.then(|| self.sandbox.stock_bubblewrap());
         self.sandbox.isolation()?;
-        let finder = self.finder(None);
+        let finder = self.finder(&ANY_WRITER);
         if let EngineRequest::Program(_) = finder.configured() {
             finder.usual()?;
         }
@@ -174,7 +207,7 @@ impl<'a> Toolchain<'a> {
             installer.try_engine(&release)?;
         }
         let no_engine = |fault: Fault| installer.give_up(&fault, &tr!("OpenTofu or Terraform"));
-        let engine = self.finder(None).usual().map_err(no_engine)?;
+        let engine = self.finder(&ANY_WRITER).usual().map_err(no_engine)?;
         installer.providers(&engine, providers)?;
         Ok(engine)
     }
@@ -182,7 +215,7 @@ impl<'a> Toolchain<'a> {
     fn engine_to_install(&self) -> Option<Release> {
         let settings = self.host.settings;
         let pinned = |flavour: Flavour| Some(flavour.at(settings.engines.get(flavour.name())?));
-        let finder = self.finder(None);
+        let finder = self.finder(&ANY_WRITER);
         match finder.configured() {
             EngineRequest::Program(_) => None,
             EngineRequest::Any if settings.provider_mirror.is_none() => pinned(Flavour::Tofu),
