@@ -12,7 +12,7 @@ use super::scope::Scenario;
 use crate::base::text::{join, shell_word};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::expr::Scope;
-use crate::files::{Folder, ReadScope, RelPath, Tree};
+use crate::files::{Folder, Located, ReadScope, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::terraform::{
@@ -42,6 +42,9 @@ pub fn imitate(
         return Ok(false);
     }
     let copy = site.scratch.folder();
+    if has_tests(copy, &site.dir) {
+        return Ok(false);
+    }
     let Some(dependencies) = Dependencies::of(copy, &site.dir) else {
         return Ok(false);
     };
@@ -99,12 +102,13 @@ pub fn before(
     Dependencies::unlock(site.scratch.folder(), &site.dir)?;
     // With a backend, `init` refuses a workspace that is yet to be made.
     let engine = &engine.clone().env("TF_WORKSPACE", names::DEFAULT_WORKSPACE);
-    adopt_backend(scenario.context, engine, site)?;
+    let options = &init_options(args);
+    adopt_backend(scenario.context, engine, options, site)?;
     if subcommand == "init" {
         return Ok(());
     }
     if !is_self_contained(scenario.read_scope(), &site.dir).unwrap_or(false) {
-        if !init(scenario, action, engine, site)? {
+        if !init(scenario, action, engine, options, site)? {
             return Ok(());
         }
         if action.mode == CommandMode::Plan {
@@ -116,9 +120,29 @@ pub fn before(
     Ok(())
 }
 
+/// OpenTofu needs the command's variables for a module's source or a backend.
+fn init_options(args: &[String]) -> Vec<String> {
+    let mut options = vec!["init".to_owned(), "-input=false".to_owned()];
+    let mut args = args.iter();
+    while let Some(arg) = args.next() {
+        if regex::regex!("^--?var(-file)?(=|$)").is_match(arg) {
+            options.push(arg.clone());
+            if !arg.contains('=') {
+                options.extend(args.next().cloned());
+            }
+        }
+    }
+    options
+}
+
 /// The learner's `init` has set their backend up, but that is not copied. A first `init` would take
 /// any state in the usual places for one to migrate, so they are out of its sight for one run.
-fn adopt_backend(context: &Context<'_>, engine: &Command, site: &Site) -> Result<()> {
+fn adopt_backend(
+    context: &Context<'_>,
+    engine: &Command,
+    options: &[String],
+    site: &Site,
+) -> Result<()> {
     let copy = site.scratch.folder();
     let backend = Backend::of(copy, &site.dir);
     let record = site.dir.join(names::DATA_DIR)?.join(names::STATE)?;
@@ -146,7 +170,7 @@ fn adopt_backend(context: &Context<'_>, engine: &Command, site: &Site) -> Result
     for path in &states {
         files.rename(path, files, aside(path)?).could_not(attempt)?;
     }
-    let command = with_providers(context, engine.clone(), site)?.args(["init", "-input=false"]);
+    let command = with_providers(context, engine.clone(), site)?.args(options);
     let job = Job::helper(&command, "init", site)?;
     // If it fails, so will the next one, which says why.
     job.join(Some(ExpectedExit::Any))?;
@@ -154,6 +178,12 @@ fn adopt_backend(context: &Context<'_>, engine: &Command, site: &Site) -> Result
         files.rename(aside(path)?, files, path).could_not(attempt)?;
     }
     Ok(())
+}
+
+/// `init` reads the test files too, and may refuse one.
+fn has_tests(folder: &Folder, dir: &RelPath) -> bool {
+    let beside = Located::new(folder, dir.clone()).glob("{*,*/*}");
+    beside.is_ok_and(|files| files.iter().any(|it| names::is_test(it.path.name())))
 }
 
 /// Whether the configuration uses only what is built into the engine.
@@ -172,11 +202,8 @@ fn is_self_contained(mut scope: ReadScope<'_>, dir: &RelPath) -> Result<bool> {
             return Ok(false);
         }
     }
-    let mut beside = here.glob("*")?;
-    beside.extend(here.glob("*/*")?);
-    let has_tests = beside.iter().any(|it| names::is_test(it.path.name()));
     // A state can name providers that the configuration no longer does.
-    Ok(!has_tests && here.glob(&format!("{}*", names::STATE))?.is_empty())
+    Ok(!has_tests(scope.folder, dir) && here.glob(&format!("{}*", names::STATE))?.is_empty())
 }
 
 /// Installs a provider that turns out to be missing, and tries again. Returns false if the engine
@@ -185,11 +212,12 @@ fn init(
     scenario: &mut Scenario<'_>,
     action: &CommandAction,
     engine: &Command,
+    options: &[String],
     site: &Site,
 ) -> Result<bool> {
     let context = scenario.context;
     let offered = context.toolchain.providers()?;
-    let command = with_providers(context, engine.clone(), site)?.args(["init", "-input=false"]);
+    let command = with_providers(context, engine.clone(), site)?.args(options);
     let job = Job::helper(&command, "init", site)?;
     let Err(fault) = job.join(None) else {
         return Ok(true);
@@ -222,7 +250,7 @@ fn init(
         )));
     }
     context.toolchain.install_provider(name)?;
-    init(scenario, action, engine, site)
+    init(scenario, action, engine, options, site)
 }
 
 /// With hashes in the lock file, each command reads every provider's whole binary. `init` has just
