@@ -32,9 +32,13 @@ pub fn run(scenario: &mut Scenario<'_>, action: &CommandAction, dir: RelPath) ->
     }
     let outcome = launch(scenario, action, &dir);
     // An engine reports a state that it cannot read as trouble with the lock. If one of our readers
-    // refuses a file too, its message is the clearer one.
-    if matches!(outcome, Err(Fault::Wrong(_))) && action.mode != CommandMode::Exec {
-        require_readable_input(scenario.folder(), &dir)?;
+    // finds a file wrong too, its message is the clearer one.
+    if matches!(outcome, Err(Fault::Wrong(_)))
+        && action.mode != CommandMode::Exec
+        && let Err(fault @ (Fault::Wrong(_) | Fault::OverLimit(_))) =
+            require_readable_input(scenario.folder(), &dir)
+    {
+        return Err(fault);
     }
     outcome
 }

@@ -7,6 +7,7 @@ use regex::regex;
 
 use super::context::Context;
 use super::job::{Job, Site};
+use super::other_engine;
 use super::programs::missing_program;
 use crate::base::text::shorten;
 use crate::files::{Folder, RelPath, Tree};
@@ -24,9 +25,12 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
             .or_else(|| lacks_large_file(site, &text))
             .or_else(|| lacks_repository(original, &text))
             .or_else(|| meets_closed_path(context, site, &text))
+            .or_else(|| other_engine::refused_code(context, site, &text))
+            .or_else(|| lacks_remote_module(&text))
     };
     let of_engine = || {
-        lacks_language_feature(context, site, &text)
+        other_engine::may_mean_otherwise(context, original, job)
+            .or_else(|| other_engine::lifted_what_was_tested(context, job))
             .or_else(|| {
                 lacks_state(original, site)
                     .filter(|_| job.reads_state() && !site.has_served_backend())
@@ -128,28 +132,10 @@ fn scripts_in(site: &Site) -> String {
         .into_owned()
 }
 
-/// Work from a later engine, or from the other one, may use what this one does not know.
-fn lacks_language_feature(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
-    let engine = site.scratch.surroundings().engine.as_ref()?;
-    let writer = context.provenance().written_by.as_ref();
-    let is_ahead = writer.is_some_and(|writer| {
-        writer.flavour != engine.flavour || writer.numbers() > engine.numbers()
-    });
-    let lacks_feature = is_ahead && output::lacks_feature(text);
-    if !lacks_feature && !output::asks_for_later_engine(text, &engine.version) {
-        return None;
-    }
-    Some(match writer.filter(|_| is_ahead) {
-        Some(writer) => tr!(
-            "The work was made with {writer}, and uses something that {engine} does not know. Grade it with that engine.",
-            writer,
-            engine
-        ),
-        None => tr!(
-            "The work uses something that came after {engine}. Grade it with a later engine.",
-            engine
-        ),
-    })
+fn lacks_remote_module(text: &str) -> Option<String> {
+    output::lacks_remote_module(text).then(|| tr!(
+        "The work takes a module from a registry or a repository, and grading has no network and no Git. Keep the module in a folder, and give its relative path."
+    ))
 }
 
 fn lacks_state(original: &Folder, site: &Site) -> Option<String> {

@@ -143,6 +143,16 @@ impl Job {
         self.process.wait() == Ending::Exited(1) && !output::began_a_change(&self.process.stdout())
     }
 
+    /// Whether it has succeeded, though the check allows for a failure.
+    pub fn has_succeeded_unasked(&self) -> bool {
+        !matches!(self.expected, ExpectedExit::Code(0))
+            && self.process.ending() == Some(Ending::Exited(0))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn has_refused(&self) -> bool {
         self.process.ending() == Some(Ending::Exited(1))
     }

@@ -11,6 +11,7 @@ mod init;
 mod job;
 mod mishaps;
 mod narration;
+mod other_engine;
 mod programs;
 mod read_watch;
 mod redact;

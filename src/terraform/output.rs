@@ -56,14 +56,35 @@ pub fn has_unmet_pin(text: &str) -> bool {
     signs.is_match(text)
 }
 
-/// Whether the engine refused a part of the language as unknown to it.
-pub fn lacks_feature(text: &str) -> bool {
-    let unknown = regex!(
-        r"(?mx) ^Error:\ ( Unsupported\ (block\ type|argument) | Call\ to\ unknown\ function
-            | Variables\ not\ allowed | Invalid\ provider\ configuration\ reference
-            | Reserved\ (argument|block\ type)\ name | Unsupported\ state\ file\ format )"
+/// Whether the engine refused something that another may take. An error that the code itself asks for, or
+/// that a missing value causes, is the same on all.
+pub fn refuses_code(text: &str) -> bool {
+    let is_asked_for = regex!(
+        r"(?x) ^ ( Invalid\ value\ for\ (input\ )?variable | No\ value\ for\ required\ variable
+        | [\w\ ]+ (pre|post)condition\ failed | [\w\ ]+ assertion\ failed | Instance\ cannot\ be\ destroyed
+        | Resource\ instance\ cannot\ be\ destroyed | local-exec\ provisioner\ error | Missing\ expected\ failure )"
     );
-    unknown.is_match(text)
+    let is_about_code = regex!(r"(?m)^\s+on \S+ line [0-9]+|\A(Unsupported|Cycle|Invalid)");
+    let mut errors = regex!("(?m)^Error: ").split(text).skip(1);
+    errors.any(|error| is_about_code.is_match(error) && !is_asked_for.is_match(error))
+}
+
+/// Whether Terraform has met something that only OpenTofu has.
+pub fn meets_tofu_s_language(text: &str) -> bool {
+    let signs = regex!(
+        r#"(?x) Blocks\sof\stype\s"encryption" | resource\s"tofu"\s"workspace"
+        | (?m:^) \s+ [0-9]+: \s+ (source|version) \s* = .* \b (var|local) \.
+        | (?m:^) \s+ [0-9]+: \s+ module \s .* \b source \s* = .* \b (var|local) \."#
+    );
+    signs.is_match(text)
+}
+
+/// Whether `init` could not get a module that lies outside the work.
+pub fn lacks_remote_module(text: &str) -> bool {
+    let signs = regex!(
+        r"(?m)^Error: (Failed to download module|Error accessing remote module registry|Module not found)"
+    );
+    signs.is_match(text)
 }
 
 /// Whether the configuration that this version refused asks for a later one: by `required_version`, or
