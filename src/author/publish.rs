@@ -1,17 +1,14 @@
 //! Writes the learner's edition of a course into a folder, which may be a clone of a public repository.
 
-use std::collections::BTreeSet;
+mod output;
+
 use std::fs;
 use std::path::Path;
 
-use crate::base::text::{decode, join};
 use crate::base::{CommandError, Listener, OrGraderFault, Result, without_links};
-use crate::files::{Folder, RelPath, Tree};
+use crate::files::Folder;
 use crate::lab::{Catalog, Definition, Edition, course_around, lint};
 use crate::settings::Settings;
-
-/// Lists the files of the last edition, which are the only ones that the next may replace or remove.
-const CONTENTS: &str = ".iac-grader-edition";
 
 pub fn publish(
     settings: &Settings,
@@ -41,47 +38,9 @@ pub fn publish(
     lint(settings, &definitions, false, listener)?;
     let edition = Edition::of(&course, settings)?;
     let opened = fs::create_dir_all(output).and_then(|()| Folder::open(output, settings.limits));
-    write(
+    output::write(
         &edition,
         &opened.could_not(format_args!("write to {}", output.display()))?,
     )?;
     Ok(edition)
-}
-
-fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
-    let contents = RelPath::new(CONTENTS)?;
-    let listed = decode(&folder.read(&contents).unwrap_or_default());
-    let earlier = BTreeSet::from_iter(listed.lines().flat_map(RelPath::new));
-    let paths: BTreeSet<RelPath> = edition
-        .files
-        .keys()
-        .map(RelPath::new)
-        .collect::<Result<_>>()?;
-    for path in paths.difference(&earlier) {
-        if folder.handle().symlink_metadata(path).is_ok() {
-            let path = folder.root().join(path);
-            let message = format!("{} exists, and is from no earlier edition", path.display());
-            return Err(CommandError::usage(message));
-        }
-    }
-    // Listed first, so that a run which is cut short leaves nothing that the next would not know.
-    let list =
-        |paths: &BTreeSet<RelPath>| folder.write(&contents, (join(paths, "\n") + "\n").as_bytes());
-    list(&(&earlier | &paths))?;
-    for path in &earlier {
-        let _ = folder.handle().remove_file(path);
-        // Each of these works only on a folder that is empty now.
-        for above in path.as_ref().ancestors().skip(1) {
-            let _ = folder.handle().remove_dir(above);
-        }
-    }
-    for (path, (bytes, mode)) in &edition.files {
-        let path = RelPath::new(path)?;
-        folder.write(&path, bytes)?;
-        folder.set_mode(&path, *mode)?;
-    }
-    for path in &edition.folders {
-        folder.make_folder(&RelPath::new(path)?)?;
-    }
-    Ok(list(&paths)?)
 }
