@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use regex::regex;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_stream_safe_quick};
 use unicode_width::UnicodeWidthChar;
 
 const EXCERPT_LINES: usize = 8;
@@ -70,6 +70,15 @@ pub fn shorten(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// In Unicode's composed form (NFC), as the engines hold every text. Like them, it breaks up a run of
+/// more than 30 combining marks.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_stream_safe_quick(text.chars()) == IsNormalized::Yes {
+        return text.into();
+    }
+    text.stream_safe().nfc().collect()
 }
 
 /// In lower case, with plain characters for full-width ones, and single spaces.

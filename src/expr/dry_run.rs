@@ -1,23 +1,42 @@
 //! Works out which paths expressions read, before there is any submission.
 //!
-//! Whatever depends on a submission is the text `*`, so `"out/${server.hex}.txt"` reads
+//! Whatever depends on a submission is unknown, and `*` in a path: `"out/${server.hex}.txt"` reads
 //! `out/*.txt`. Where the submission picks among values, as with `?:`, a list stands for all of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hcl_edit::expr::BinaryOperator as Op;
+
+use super::eval::operate;
 use super::expression::Expression;
 use super::functions::builtin::{Implementation, Param};
+use super::lab_use::{LabUse, in_lab};
 use super::node::{Call, For, Node};
-use crate::files::RelPath;
-use crate::value::Value;
+use crate::files::{RelPath, Tree};
+use crate::value::{Data, Value};
 
-const UNKNOWN: &str = "*";
+/// No character of any text, so that it differs from the `*` of a glob or a regular expression.
+const UNKNOWN: &str = "\u{10ffff}";
 /// Each choice in a text multiplies its forms.
 const MOST_FORMS: usize = 256;
+
+/// What is needed to tell exactly which of its own files a lab reads.
+#[derive(Clone, Copy)]
+pub struct LabContent<'a> {
+    pub files: &'a dyn Tree,
+    /// The name under which expressions have the variant's values, and those.
+    pub variant: Option<(&'a str, &'a [(String, Expression)])>,
+}
 
 pub struct DryRun<'a> {
     facts: &'a BTreeMap<String, Expression>,
     known_facts: BTreeMap<String, Value>,
+    known_variant: BTreeMap<String, Value>,
+    /// Without it, the lab's files and its variant are as unknown as the submission.
+    pub lab: Option<LabContent<'a>>,
+    pub lab_use: LabUse,
+    /// Set in a branch that is never taken. Its facts must be there for it to load, but not its files.
+    is_idle: bool,
     pub names: BTreeMap<String, Value>,
     /// The folders that paths may count from.
     pub bases: Vec<RelPath>,
@@ -25,10 +44,6 @@ pub struct DryRun<'a> {
     pub paths: BTreeSet<RelPath>,
     /// The lab's own files that must be there.
     pub required_lab_paths: BTreeSet<String>,
-    /// Every path into the lab that has been made, whatever became of it.
-    pub lab_mentions: BTreeSet<String>,
-    /// The names that are used as a whole, and not by a field.
-    pub whole_names: BTreeSet<String>,
     pub called: BTreeSet<&'static str>,
     /// Why each pattern that no submission can change is unfit.
     pub bad_patterns: BTreeSet<String>,
@@ -39,13 +54,15 @@ impl<'a> DryRun<'a> {
         Self {
             facts,
             known_facts: BTreeMap::new(),
+            known_variant: BTreeMap::new(),
+            lab: None,
+            is_idle: false,
+            lab_use: LabUse::default(),
             names: BTreeMap::new(),
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
             required_lab_paths: BTreeSet::new(),
-            whole_names: BTreeSet::new(),
             called: BTreeSet::new(),
-            lab_mentions: BTreeSet::new(),
             bad_patterns: BTreeSet::new(),
         }
     }
@@ -61,6 +78,7 @@ impl<'a> DryRun<'a> {
         paths.retain(|path| !path.is_lab_path());
         let mut places = Vec::new();
         for text in paths.iter().flat_map(Value::text) {
+            let text = text.replace(UNKNOWN, "*");
             places.extend(self.bases.iter().flat_map(|base| base.join(&text)));
         }
         places
@@ -83,10 +101,42 @@ impl<'a> DryRun<'a> {
         }
     }
 
+    /// Notes that a reader or `copy` is given these paths, as far as they are the lab's own. Gives what
+    /// is known of the result.
+    pub fn take(&mut self, taker: &str, paths: &Value, glob: Option<&Value>) -> Option<Value> {
+        let files = self.lab?.files;
+        if self.is_idle {
+            return None;
+        }
+        let globs = glob.map_or(vec!["*".into()], Value::leaves);
+        let mut results = Vec::new();
+        for path in paths.leaves() {
+            let text = path.text().unwrap_or_default().replace(UNKNOWN, "*");
+            for glob in &globs {
+                let place = in_lab(&text).filter(|_| path.is_lab_path());
+                let result = place.and_then(|place| match glob.str() {
+                    Ok(pattern) if !has_unknown(&path) && !has_unknown(glob) => {
+                        self.lab_use.read(files, taker, place, pattern)
+                    }
+                    _ => {
+                        self.lab_use.computed.insert(place);
+                        None
+                    }
+                });
+                results.push(result);
+            }
+        }
+        let mut results = Option::<Vec<_>>::from_iter(results)?;
+        match results.len() {
+            0 | 1 => results.pop(),
+            _ => Some(any_of(results)),
+        }
+    }
+
     fn check_patterns(&mut self, call: &Call, args: &[Value]) {
-        for ((node, arg), param) in call.args.iter().zip(args).zip(call.function.each_param()) {
-            if (self.is_constant(node) || !has_unknown(arg))
-                && let Ok(text) = arg.str()
+        for (arg, param) in args.iter().zip(call.function.each_param()) {
+            if let Ok(text) = arg.str()
+                && !has_unknown(arg)
                 && let Err(reason) = param.check_literal(text)
             {
                 self.bad_patterns.insert(format!("`{text}`: {reason}"));
@@ -94,26 +144,14 @@ impl<'a> DryRun<'a> {
         }
     }
 
-    /// A pattern may well hold the character that stands for the unknown.
-    fn is_constant(&self, node: &Node) -> bool {
-        match node {
-            Node::Literal(_) => true,
-            Node::Template(parts) => parts.iter().all(|part| self.is_constant(part)),
-            Node::Fact(name) => self
-                .facts
-                .get(name)
-                .is_some_and(|it| self.is_constant(&it.node)),
-            _ => false,
-        }
-    }
-
     fn visit(&mut self, node: &Node) -> Value {
-        let value = self.known_value(node).unwrap_or(UNKNOWN.into());
-        if matches!(node, Node::Literal(_) | Node::Template(_)) {
-            let paths = value.leaves().into_iter().filter(Value::is_lab_path);
-            self.lab_mentions.extend(paths.flat_map(|path| path.text()));
+        if let Node::Literal(text) = node
+            && text.is_lab_path()
+            && !self.is_idle
+        {
+            self.lab_use.written.extend(node.text().and_then(in_lab));
         }
-        value
+        self.known_value(node).unwrap_or(UNKNOWN.into())
     }
 
     fn known_value(&mut self, node: &Node) -> Option<Value> {
@@ -137,23 +175,46 @@ impl<'a> DryRun<'a> {
                 Some(Value::map(map))
             }
             Node::Fact(name) => self.fact(name),
-            Node::Name { name, field } => match field {
-                Some(field) => self.names.get(name)?.find(field),
-                None => {
-                    self.whole_names.insert(name.clone());
-                    self.names.get(name).cloned()
+            Node::Name { name, field } => match (self.lab.and_then(|it| it.variant), field) {
+                (Some((variant, values)), _) if name == variant => {
+                    self.variant(values, field.as_deref())
                 }
+                (_, Some(field)) => self.names.get(name)?.find(field),
+                (_, None) => self.names.get(name).cloned(),
             },
             Node::Local(name) => self.names.get(name).cloned(),
-            Node::Index(whole, key) => self.visit(whole).index(&self.visit(key)).ok(),
+            Node::Index(whole, key) => {
+                let (whole, key) = (self.visit(whole), self.visit(key));
+                let part = whole.index(&key).map(|it| doubtful_if(!is_certain(&key), it));
+                part.ok().or_else(|| self.any_part(&whole))
+            }
             Node::AsList(list) => self.known_value(list),
-            Node::Join(inner) | Node::Not(inner) => self.unknown_after([&**inner]),
-            Node::Binary(_, left, right) => self.unknown_after([&**left, right]),
-
+            Node::Join(inner) => {
+                self.visit(inner);
+                None
+            }
+            Node::Not(inner) => self.truth(inner).map(|truth| (!truth).into()),
+            Node::Binary(operator @ (Op::And | Op::Or), left, right) => {
+                let decisive = *operator == Op::Or;
+                match [self.truth(left), self.truth(right)] {
+                    sides if sides.contains(&Some(decisive)) => Some(decisive.into()),
+                    [left, right] => left.and(right).map(Value::from),
+                }
+            }
+            Node::Binary(operator, left, right) => {
+                let sides = self.visit_each([&**left, right]);
+                self.lab?;
+                let is_sure = sides.iter().all(is_certain);
+                is_sure.then(|| operate(*operator, &sides[0], &sides[1]).ok())?
+            }
             Node::If(choice) => {
-                self.visit(&choice.condition);
-                let branches = self.visit_each([&choice.then, &choice.otherwise]);
-                Some(any_of(branches))
+                let truth = self.truth(&choice.condition);
+                let then = self.visit_unless(truth == Some(false), &choice.then);
+                let otherwise = self.visit_unless(truth == Some(true), &choice.otherwise);
+                match truth {
+                    Some(_) => then.or(otherwise),
+                    None => Some(any_of(then.into_iter().chain(otherwise).collect())),
+                }
             }
             Node::For(each) => Some(self.comprehension(each)),
             Node::Call(call) => self.call(call),
@@ -164,36 +225,92 @@ impl<'a> DryRun<'a> {
         nodes.into_iter().map(|node| self.visit(node)).collect()
     }
 
-    fn unknown_after<'n>(&mut self, operands: impl IntoIterator<Item = &'n Node>) -> Option<Value> {
-        self.visit_each(operands);
-        None
+    /// `None` if it depends on the submission.
+    fn truth(&mut self, node: &Node) -> Option<bool> {
+        let value = self.visit(node);
+        self.lab?;
+        is_certain(&value).then(|| value.bool().ok())?
+    }
+
+    fn visit_unless(&mut self, is_idle: bool, node: &Node) -> Option<Value> {
+        let outer = self.is_idle;
+        self.is_idle |= is_idle;
+        let value = self.visit(node);
+        self.is_idle = outer;
+        (!is_idle).then_some(value)
+    }
+
+    /// For what is worked out once, wherever it is used.
+    fn eval_from_top(&mut self, expression: &Expression) -> Value {
+        let outer = (self.bases.clone(), self.is_idle);
+        self.go_to_top();
+        self.is_idle = false;
+        let value = self.eval(expression);
+        (self.bases, self.is_idle) = outer;
+        value
     }
 
     /// A fact reads from the top of the submission, wherever it is used.
     fn fact(&mut self, name: &str) -> Option<Value> {
         if !self.known_facts.contains_key(name) {
             let fact = self.facts.get(name)?;
-            let bases = self.bases.clone();
-            self.go_to_top();
-            let value = self.eval(fact);
-            self.bases = bases;
+            self.lab_use.facts.insert(name.to_owned());
+            let value = self.eval_from_top(fact);
             self.known_facts.insert(name.to_owned(), value);
         }
         self.known_facts.get(name).cloned()
     }
 
+    fn variant(&mut self, values: &[(String, Expression)], field: Option<&str>) -> Option<Value> {
+        let Some(field) = field else {
+            self.lab_use.has_whole_variant = true;
+            let known = |(name, _): &(String, _)| Some((name.clone(), self.drawn(values, name)?));
+            return Some(Value::map(values.iter().filter_map(known)));
+        };
+        self.lab_use.variant_values.insert(field.to_owned());
+        self.drawn(values, field)
+    }
+
+    fn drawn(&mut self, values: &[(String, Expression)], name: &str) -> Option<Value> {
+        if !self.known_variant.contains_key(name) {
+            // A value may use the whole variant, which here includes that value.
+            self.known_variant.insert(name.to_owned(), UNKNOWN.into());
+            let (_, expression) = values.iter().find(|(other, _)| other == name)?;
+            let value = self.eval_from_top(expression);
+            self.known_variant.insert(name.to_owned(), value);
+        }
+        self.known_variant.get(name).cloned()
+    }
+
+    /// What an unknown key may pick. The search for the work takes each path as one that should be
+    /// there, so it is not told of these.
+    fn any_part(&self, whole: &Value) -> Option<Value> {
+        self.lab?;
+        let parts = whole.pairs().ok()?.into_iter().map(|(_, part)| part);
+        Some(any_of(parts.collect()))
+    }
+
     fn comprehension(&mut self, each: &For) -> Value {
         let outer_names = self.names.clone();
-        let pairs = self.visit(&each.collection).pairs();
+        let pairs = self.visit(&each.collection).pairs().ok();
+        // A body that never runs must load all the same.
+        let is_empty = pairs.as_ref().is_some_and(Vec::is_empty);
+        let pairs = pairs.filter(|pairs| !pairs.is_empty());
         let mut items = Vec::new();
+        let mut is_sure = each.key.is_none();
         for (key, value) in pairs.unwrap_or(vec![(UNKNOWN.into(), UNKNOWN.into())]) {
             self.names.extend(each.key_name.clone().zip(Some(key)));
             self.names.insert(each.value_name.clone(), value);
-            self.visit_each(each.filter.iter().chain(&each.key));
-            items.push(self.visit(&each.value));
+            let is_wanted = each.filter.as_ref().map_or(Some(true), |it| self.truth(it));
+            is_sure &= is_wanted.is_some();
+            let is_idle = is_empty || is_wanted == Some(false);
+            if let Some(key) = &each.key {
+                self.visit_unless(is_idle, key);
+            }
+            items.extend(self.visit_unless(is_idle, &each.value));
         }
         self.names = outer_names;
-        Value::from_iter(items)
+        doubtful_if(!is_sure, Value::from_iter(items))
     }
 
     fn call(&mut self, call: &Call) -> Option<Value> {
@@ -201,15 +318,19 @@ impl<'a> DryRun<'a> {
         self.check_patterns(call, &args);
         self.called.insert(call.function.name);
         match call.function.body {
+            Implementation::Pure(_) if call.function.name == "lookup" && has_unknown(args.get(1)?) => {
+                let parts = self.any_part(&args[0])?;
+                Some(any_of(args.into_iter().skip(2).chain([parts]).collect()))
+            }
             Implementation::Pure(run) => {
                 let result = run(&call.checked(args.clone()).ok()?).ok()?;
                 // Such as the matches in an unknown text, which are not known to be none.
                 let is_made_up = args.iter().any(has_unknown) && !has_unknown(&result);
-                (!is_made_up).then_some(result)
+                (!is_made_up).then(|| doubtful_if(!args.iter().all(is_certain), result))
             }
             Implementation::Reader(_) => {
                 self.note_reads(call, &args);
-                None
+                self.take(call.function.name, args.first()?, args.get(1))
             }
             Implementation::Try => Some(any_of(args)),
             Implementation::Origin => args.into_iter().next(),
@@ -229,6 +350,7 @@ impl<'a> DryRun<'a> {
                 // A glob counts from the folder that is the first argument.
                 (Param::Glob, Ok(glob)) => {
                     let folders = self.locate(&args[0]);
+                    let glob = &glob.replace(UNKNOWN, "*");
                     self.paths
                         .extend(folders.iter().flat_map(|it| it.join(glob)));
                 }
@@ -239,12 +361,27 @@ impl<'a> DryRun<'a> {
 }
 
 fn has_unknown(value: &Value) -> bool {
-    value.to_json().contains(UNKNOWN)
+    match value.data() {
+        Data::String(text) => text.contains(UNKNOWN),
+        Data::List(items) => items.iter().any(has_unknown),
+        Data::Map(map) => map.iter().any(|(key, part)| key.contains(UNKNOWN) || has_unknown(part)),
+        _ => false,
+    }
+}
+
+/// Marks a value as one of several that may come out. The mark of secrecy serves for that, since it
+/// passes to a value's parts, and nothing here is secret.
+fn doubtful_if(is_doubtful: bool, value: Value) -> Value {
+    value.secret_if(is_doubtful)
+}
+
+fn is_certain(value: &Value) -> bool {
+    !has_unknown(value) && !value.holds_secret()
 }
 
 /// Stands for any one of these values. Lists become one, so that a loop goes through all their items.
 fn any_of(values: Vec<Value>) -> Value {
-    values.into_iter().flat_map(Value::one_or_many).collect()
+    doubtful_if(true, values.into_iter().flat_map(Value::one_or_many).collect())
 }
 
 /// Every text that the parts can make.
@@ -252,17 +389,21 @@ fn template(parts: &[Value]) -> Value {
     let mut texts = vec![String::new()];
     for part in parts {
         let mut longer = Vec::new();
-        for form in part.leaves() {
+        let mut forms = part.leaves();
+        if forms.is_empty() || forms.len() * texts.len() > MOST_FORMS {
+            forms = vec![UNKNOWN.into()];
+        }
+        for form in forms {
             let ending = form.text().unwrap_or(UNKNOWN.into());
             longer.extend(texts.iter().map(|start| format!("{start}{ending}")));
-            longer.truncate(MOST_FORMS);
         }
         texts = longer;
     }
     let is_lab_path = parts.first().is_some_and(Value::is_lab_path);
     let as_value = |text: &String| Value::from(text.as_str()).lab_path_if(is_lab_path);
-    match &texts[..] {
+    let forms = match &texts[..] {
         [only] => as_value(only),
         several => several.iter().map(as_value).collect(),
-    }
+    };
+    doubtful_if(texts.len() > 1 || !parts.iter().all(is_certain), forms)
 }

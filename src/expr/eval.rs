@@ -231,7 +231,7 @@ fn weight(value: &Value) -> usize {
 }
 
 /// Any operator but `&&` and `||`, which do not always evaluate both sides.
-fn operate(operator: Op, left: &Value, right: &Value) -> Result<Value> {
+pub fn operate(operator: Op, left: &Value, right: &Value) -> Result<Value> {
     let number = match operator {
         Op::Eq => return Ok((left == right).into()),
         Op::NotEq => return Ok((left != right).into()),

@@ -7,6 +7,7 @@ mod eval;
 mod explain;
 mod expression;
 mod functions;
+mod lab_use;
 mod lowering;
 mod node;
 mod parse;
@@ -15,8 +16,9 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-pub use dry_run::DryRun;
+pub use dry_run::{DryRun, LabContent};
 pub use expression::Expression;
+pub use lab_use::LabUse;
 pub use lowering::SyntaxError;
 pub use scope::{Names, Scope};
 pub use shape::Shape;

@@ -7,7 +7,7 @@ use super::intro::Intro;
 use super::model::{Check, ForEach, Lab};
 use super::syntax::{EACH, PARAM};
 use super::variant::VARIANT;
-use crate::expr::{DryRun, Expression};
+use crate::expr::{DryRun, Expression, LabContent, LabUse};
 use crate::files::{LAB_PREFIX, RelPath};
 use crate::value::Value;
 
@@ -16,10 +16,6 @@ pub struct Reads {
     pub paths: BTreeSet<RelPath>,
     /// The arguments of commands. Only the program knows which of them are paths.
     pub arguments: BTreeSet<RelPath>,
-    /// Those of the lab's own files and folders that are mentioned.
-    pub lab_paths: BTreeSet<RelPath>,
-    /// Whether `variant` is used as a whole, so that any of its values may be needed.
-    pub whole_variant: bool,
     modes: bool,
     /// What is sure to go wrong in the lab itself, whatever is graded.
     pub slips: Vec<String>,
@@ -36,47 +32,12 @@ impl Reads {
         {
             run.eval(value);
         }
-        let Intro {
-            goal, why, assumes, ..
-        } = &lab.intro;
-        eval_all(&mut run, [goal, why, assumes]);
-        run.eval(&lab.title);
-        for step in &lab.steps {
-            eval_all(
-                &mut run,
-                [&step.started, &step.lesson, &step.task, &step.takeaway],
-            );
-            for text in step.hints.iter().chain([&step.title]) {
-                run.eval(text);
-            }
-        }
-        Self::follow(run, lab, &lab.all_checks(), [])
+        follow_texts(&mut run, lab);
+        Self::follow(run, lab, &lab.all_checks())
     }
 
-    /// Of some checks alone, and of actions that make work.
-    pub fn of_parts<'a>(
-        lab: &Lab,
-        checks: &[usize],
-        actions: impl IntoIterator<Item = &'a Action>,
-    ) -> Self {
-        Self::follow(DryRun::new(&lab.facts), lab, checks, actions)
-    }
-
-    fn follow<'a>(
-        mut run: DryRun<'_>,
-        lab: &Lab,
-        checks: &[usize],
-        actions: impl IntoIterator<Item = &'a Action>,
-    ) -> Self {
-        let mut arguments = BTreeSet::new();
-        for action in actions {
-            follow_action(&mut run, action, &mut arguments);
-        }
-        for check in checks {
-            run.names.clear();
-            run.go_to_top();
-            follow_check(&mut run, lab, &lab.checks[*check], &mut arguments);
-        }
+    fn follow(mut run: DryRun<'_>, lab: &Lab, checks: &[usize]) -> Self {
+        let arguments = follow_checks(&mut run, lab, checks);
         let in_lab = |path: &str| RelPath::new(path.trim_start_matches(LAB_PREFIX));
         let is_there = |path: &&String| {
             matches!(
@@ -89,9 +50,7 @@ impl Reads {
         Self {
             slips: missing.chain(run.bad_patterns).collect(),
             paths: run.paths,
-            whole_variant: run.whole_names.contains(VARIANT),
             modes: run.called.contains("filemode"),
-            lab_paths: run.lab_mentions.iter().flat_map(|it| in_lab(it)).collect(),
             arguments,
         }
     }
@@ -100,7 +59,7 @@ impl Reads {
     pub fn needs_modes(lab: &Lab) -> bool {
         let mut checks = lab.all_checks();
         checks.retain(|check| !lab.runs_commands(*check));
-        lab.reads_modes || Self::of_parts(lab, &checks, []).modes
+        lab.reads_modes || Self::follow(DryRun::new(&lab.facts), lab, &checks).modes
     }
 
     /// Whether a check names this very path, or one below it.
@@ -114,6 +73,53 @@ impl Reads {
     }
 }
 
+/// What a lab's texts, some of its checks, and actions that make work need of the lab itself.
+pub fn use_of_lab<'a>(
+    lab: &Lab,
+    checks: &[usize],
+    actions: impl IntoIterator<Item = &'a Action>,
+    with_texts: bool,
+) -> LabUse {
+    let mut run = DryRun::new(&lab.facts);
+    run.lab = Some(LabContent {
+        files: &*lab.dir.files,
+        variant: lab.variant.as_ref().map(|it| (VARIANT, &it.0[..])),
+    });
+    if with_texts {
+        follow_texts(&mut run, lab);
+    }
+    for action in actions {
+        follow_action(&mut run, action, &mut BTreeSet::new());
+    }
+    follow_checks(&mut run, lab, checks);
+    run.lab_use
+}
+
+fn follow_texts(run: &mut DryRun<'_>, lab: &Lab) {
+    let Intro {
+        goal, why, assumes, ..
+    } = &lab.intro;
+    eval_all(run, [goal, why, assumes]);
+    run.eval(&lab.title);
+    for step in &lab.steps {
+        eval_all(run, [&step.started, &step.lesson, &step.task, &step.takeaway]);
+        for text in step.hints.iter().chain([&step.title]) {
+            run.eval(text);
+        }
+    }
+}
+
+/// Gives the arguments of their commands.
+fn follow_checks(run: &mut DryRun<'_>, lab: &Lab, checks: &[usize]) -> BTreeSet<RelPath> {
+    let mut arguments = BTreeSet::new();
+    for check in checks {
+        run.names.clear();
+        run.go_to_top();
+        follow_check(run, lab, &lab.checks[*check], &mut arguments);
+    }
+    arguments
+}
+
 fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut BTreeSet<RelPath>) {
     if let Some(from) = check.from {
         follow_check(run, lab, &lab.checks[from], arguments);
@@ -123,7 +129,7 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
     }
     eval_all(run, [&check.engine, &check.revision]);
     let start = run.bases.clone();
-    for each in items(run, check).unwrap_or(vec![Value::NULL]) {
+    for each in or_unknown(items(run, check)) {
         run.bases.clone_from(&start);
         run.names.insert(EACH.to_owned(), each);
         enter(run, check);
@@ -136,7 +142,7 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
             continue;
         };
         let rows = ForEach::items(&run.eval(&report_each.collection));
-        for each in rows.unwrap_or(vec![Value::NULL]) {
+        for each in or_unknown(rows.ok()) {
             run.names.insert(EACH.to_owned(), each);
             for action in for_each_row {
                 follow_action(run, action, arguments);
@@ -144,6 +150,11 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
             follow_words(run, check);
         }
     }
+}
+
+/// A check that is repeated for nothing is followed once all the same.
+fn or_unknown(items: Option<Vec<Value>>) -> Vec<Value> {
+    items.filter(|it| !it.is_empty()).unwrap_or(vec![Value::NULL])
 }
 
 fn follow_words(run: &mut DryRun<'_>, check: &Check) {
@@ -195,6 +206,7 @@ fn follow_action(run: &mut DryRun<'_>, action: &Action, arguments: &mut BTreeSet
                 Edit::Copy { from: path, .. } | Edit::Replace { path, .. } => {
                     let path = run.eval(path);
                     run.require(&path);
+                    run.take("copy", &path, None);
                     in_dir(run, dir, |run| run.read(path));
                 }
                 Edit::Drop { .. } => in_dir(run, dir, |_| {}),

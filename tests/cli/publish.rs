@@ -1,5 +1,7 @@
 //! The learner's edition has all that learners need, and nothing that they must not see.
 
+use std::os::unix::fs::{PermissionsExt, symlink};
+
 use crate::support::{Node, World, assert_holds, printed, snapshot};
 
 const LAB: &str = r#"format = 1
@@ -217,7 +219,175 @@ fn a_visible_check_that_could_read_a_secret_file_is_refused_or_named() {
     let refused = with_open(r#"file("lab:${file("name")}.txt")"#).says_to(2, PUBLISH);
     assert_holds(&refused, &["`lab:*.txt` takes in CANARY-data.txt"]);
     let refused = with_open(r#"fileset("lab:answers", "*")[0]"#).says_to(2, PUBLISH);
-    assert_holds(&refused, &["`lab:answers` takes in answers/a"]);
+    assert_holds(&refused, &["`lab:answers` for * takes in answers/a"]);
     let warned = with_open(r#"file("lab:solution/forgotten.tf")"#).says_to(0, PUBLISH);
     assert_holds(&warned, &["solution/forgotten.tf is published"]);
+}
+
+/// A course whose lab has the cases `open-1` and `kept-1`, and a visible and a hidden check with these keys.
+fn with_cases(top: &str, visible: &str, hidden: &str) -> World {
+    let world = World::empty();
+    let lab = format!(
+        "format = 1\ntitle = 'T'\n{top}\n[step.s]\ntitle = 'S'\n[step.s.check.a]\ntitle = 'A'\n{visible}\n\
+         [step.s.check.b]\ntitle = 'B'\nhidden = true\n{hidden}"
+    );
+    let index = r#"[{"name": "open-1", "kept": false}, {"name": "kept-1", "kept": true}]"#;
+    world
+        .put("course/grader.toml", "format = 1")
+        .put("course/labs/l/lab.toml", lab)
+        .put("course/labs/l/index.json", index)
+        .put("course/labs/l/cases/open-1", "open")
+        .put("course/labs/l/cases/kept-1", "CANARY");
+    world
+}
+
+fn each_of(names: &str) -> String {
+    format!("for_each = '{names}'\nexpect = 'file(\"a\") == file(\"lab:cases/${{each.value}}\")'")
+}
+
+fn matching(glob: &str) -> String {
+    each_of(&format!(r#"fileset("lab:cases", "{glob}")"#))
+}
+
+fn published_cases(world: &World) -> Vec<String> {
+    let cases = std::fs::read_dir(world.beside("home/public/labs/l/cases")).unwrap();
+    Vec::from_iter(cases.map(|it| it.unwrap().file_name().into_string().unwrap()))
+}
+
+#[test]
+fn a_visible_check_brings_exactly_the_files_that_it_reads() {
+    let listed = |test: &str| {
+        each_of(&format!(
+            r#"[for it in jsondecode(file("lab:index.json")) : it.name if {test}]"#
+        ))
+    };
+    let chosen = r#"expect = 'file("a") == file(1 > 2 ? "lab:cases/kept-1" : "lab:cases/open-1")'"#;
+    let drawn = r#"variant.n = '["open-1"][learner.number % 1]'"#;
+    let by_fact = r#"facts.folder = '"lab:cases"'"#;
+    for (top, visible, hidden) in [
+        ("", matching("open-*"), matching("kept-*")),
+        ("", matching("open-*"), matching("*")),
+        ("", matching("{open,other}-?"), "expect = 'false'".into()),
+        ("", listed("!it.kept"), listed("it.kept")),
+        ("", chosen.into(), matching("kept-*")),
+        (drawn, each_of("[variant.n]"), matching("kept-*")),
+        (by_fact, r#"expect = 'file("${folder}/open-1") == ""'"#.into(), matching("kept-*")),
+    ] {
+        let world = with_cases(top, &visible, &hidden);
+        world.says_to(0, PUBLISH);
+        assert_eq!(published_cases(&world), ["open-1"], "{visible}");
+    }
+}
+
+#[test]
+fn a_file_that_may_be_hidden_is_refused_with_what_to_do() {
+    let picked = |start: &str| {
+        each_of(&format!(
+            r#"[for it in fileset("lab:cases", "*") : it if startswith(it, "{start}")]"#
+        ))
+    };
+    let computed = each_of(r#"lines(file("wanted"))"#);
+    let copied = "do = [{ copy = 'lab:cases', to = '.' }]".to_owned();
+    for (visible, hidden, words) in [
+        (matching("*"), matching("kept-*"), "for * takes in cases/kept-1"),
+        (picked("open"), picked("kept"), "for * takes in cases/kept-1"),
+        (copied, matching("kept-*"), "`lab:cases` takes in cases/kept-1"),
+        (computed.clone(), computed.clone(), "takes in cases/kept-1"),
+        (computed.clone(), "expect = 'false'".into(), "may lead to cases/kept-1"),
+    ] {
+        let world = with_cases("", &visible, &hidden);
+        assert_holds(&world.says_to(2, PUBLISH), &[words, "`attachments`"]);
+        assert!(!world.beside("home/public").exists());
+    }
+    let world = with_cases("attachments = ['cases']", &computed, "expect = 'false'");
+    world.says_to(0, PUBLISH);
+    assert_eq!(published_cases(&world).len(), 2);
+
+    let values = "variant = { open = '1', kept = '2' }";
+    let world = with_cases(values, "expect = 'variant[file(\"a\")] == 1'", "expect = 'variant.kept == 2'");
+    assert_holds(&world.says_to(2, PUBLISH), &["takes in `variant.kept`"]);
+}
+
+#[test]
+fn of_many_facts_only_the_visible_ones_are_published() {
+    let fact = |n| format!("facts.f{n} = 'file(\"{n}\")'\n");
+    let list = |parity| Vec::from_iter((parity..600).step_by(2).map(|n| format!("f{n}"))).join(",");
+    let visible = format!("expect = '[for it in [] : [{}]] == []'", list(0));
+    let hidden = format!("expect = '[{}] == []'", list(1));
+    let world = with_cases(&String::from_iter((0..600).map(fact)), &visible, &hidden);
+    world.says_to(0, PUBLISH);
+    let lab: toml::Table = world.get("public/labs/l/lab.toml").parse().unwrap();
+    let facts = lab["facts"].as_table().unwrap().keys().cloned();
+    assert_eq!(Vec::from_iter(facts).join(","), list(0));
+}
+
+#[test]
+fn no_credential_or_own_path_in_the_settings_is_published() {
+    let world = with_cases("", "expect = 'false'", "expect = 'false'");
+    let publish = |exit, settings: &str| world.put("course/grader.toml", settings).says_to(exit, PUBLISH);
+    for url in [
+        "https://staff:CANARY@mirror.invalid/{version}",
+        "https://mirror.invalid/{version}?key=CANARY",
+        "https://mirror.invalid/{version}#CANARY",
+        "https://mirror.invalid/t/CANARY/{version}",
+        "file:///home/CANARY/micromamba",
+    ] {
+        let said = publish(0, &format!("micromamba = {{ version = '1', url = '{url}' }}"));
+        assert_holds(&said, &["`micromamba.url`", "left out"]);
+        assert_eq!(world.get("public/grader.toml"), "[micromamba]\nversion = \"1\"\n");
+    }
+    let lab = world.beside("home/course/labs/l");
+    let mirror = "https://mirror.invalid/{version}/micromamba-{platform}";
+    let own = "engine = '/CANARY/tofu'\nreadable = ['/CANARY']\noffline = true";
+    publish(0, &format!("{own}\nlab = '{}'\nmicromamba.url = '{mirror}'", lab.display()));
+    let expected = format!("lab = \"l\"\n\n[micromamba]\nurl = \"{mirror}\"\n");
+    assert_eq!(world.get("public/grader.toml"), expected);
+    for (settings, key) in [
+        ("default_lab = '../CANARY/l'", "`default_lab`"),
+        ("title.en = 'See https://a:CANARY@wiki.invalid'", "`title`"),
+    ] {
+        assert_holds(&publish(2, settings), &[key]);
+    }
+}
+
+#[test]
+fn a_file_that_publish_did_not_write_is_neither_replaced_nor_removed() {
+    let world = with_cases("", &matching("open-*"), "expect = 'false'");
+    let output = world.beside("home/public");
+    let refuses = |words: &str| {
+        let before = snapshot(&output);
+        assert_holds(&world.says_to(2, PUBLISH), &[words]);
+        assert!(before == snapshot(&output), "{words}");
+    };
+    for own in ["labs", ".iac-grader-edition"] {
+        world.put(&format!("public/{own}"), "mine");
+        refuses("from no earlier edition");
+        std::fs::remove_file(output.join(own)).unwrap();
+    }
+    world.put("public/mine/notes", "mine");
+    symlink("mine", output.join("labs")).unwrap();
+    refuses("from no earlier edition");
+    std::fs::remove_file(output.join("labs")).unwrap();
+
+    world.says_to(0, PUBLISH);
+    world.put("public/labs/l/cases/open-1", "edited");
+    refuses("open-1 has changed since it was published");
+    std::fs::remove_file(world.beside("home/course/labs/l/cases/open-1")).unwrap();
+    refuses("open-1 has changed since it was published");
+
+    let bare_paths = "grader.toml\nlabs/l/cases/open-1\nlabs/l/lab.toml\n";
+    world.put("public/.iac-grader-edition", bare_paths).says_to(0, PUBLISH);
+    assert!(!output.join("labs/l/cases").exists());
+    assert_eq!(world.get("public/mine/notes"), "mine");
+}
+
+#[test]
+fn a_starter_s_script_stays_executable() {
+    let world = course();
+    let script = "labs/one/guarded/starter/given.txt";
+    let mode = PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(world.beside("home/course").join(script), mode).unwrap();
+    world.says_to(0, PUBLISH);
+    let published = world.beside("home/public").join(script).metadata().unwrap();
+    assert_eq!(published.permissions().mode() & 0o777, 0o755);
 }

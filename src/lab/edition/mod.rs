@@ -4,6 +4,7 @@
 //! stray backup of a solution stays behind. Every TOML file is written anew, without its comments.
 
 mod own_files;
+mod settings;
 mod visible;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,16 +22,6 @@ use crate::lab::locale::Texts;
 use crate::lab::solution::STARTER_FILE;
 use crate::lab::{Catalog, LAB_FILE, LabSource, locale, texts_file};
 use crate::settings::{FILE_NAME, Settings};
-
-/// They describe the grading machine, and not the course.
-const OPERATOR_S_SETTINGS: [&str; 6] = [
-    "cache_dir",
-    "provider_mirror",
-    "offline",
-    "sandbox",
-    "path",
-    "readable",
-];
 
 #[derive(Default)]
 pub struct Edition {
@@ -50,15 +41,11 @@ impl Edition {
     pub fn of(course: &Path, settings: &Settings) -> Result<Self, CommandError> {
         let mut edition = Self::default();
         let top = DefinitionDir::open(course, settings.limits).could_not("open the course")?;
-        let mut own_settings = match top.has(FileKind::File, FILE_NAME) {
+        let own_settings = match top.has(FileKind::File, FILE_NAME) {
             true => read_toml(&top, FILE_NAME)?,
             false => toml::Table::new(),
         };
-        own_settings.retain(|key, value| {
-            let is_own_binary =
-                key == "engine" && value.as_str().is_some_and(|it| it.contains('/'));
-            !OPERATOR_S_SETTINGS.contains(&key) && !is_own_binary
-        });
+        let own_settings = settings::for_learners(own_settings, course, &mut edition.warnings)?;
         edition.add(FILE_NAME.into(), own_settings.to_string());
 
         let mut libraries = Libraries::new();
@@ -140,7 +127,7 @@ impl Edition {
         Ok(())
     }
 
-    /// An example shows how to pass the check, so it stays behind.
+    /// An example shows how to pass the check, and a `doc` is for authors, so both stay behind.
     fn add_library(
         &mut self,
         place: &Path,
@@ -151,7 +138,12 @@ impl Edition {
         for name in names {
             let file = format!("{name}.toml");
             let mut check = read_toml(dir, &file)?;
-            check.retain(|key, _| key != "example");
+            check.retain(|key, _| key != "example" && key != "doc");
+            if let Some(toml::Value::Table(params)) = check.get_mut("params") {
+                for param in params.iter_mut().filter_map(|(_, it)| it.as_table_mut()) {
+                    param.remove("doc");
+                }
+            }
             self.add(place.join(&file), check.to_string());
             texts.extend(locale::originals(
                 &dir.parse(&file, &Diagnostics::default())?,
@@ -164,7 +156,8 @@ impl Edition {
 
     /// Only those of these texts.
     fn add_translations(&mut self, place: &Path, dir: &DefinitionDir, texts: &Texts) {
-        let is_needed = |(key, _): &&(String, Item)| texts.iter().any(|(own, _)| own == key);
+        let keys = BTreeSet::from_iter(texts.iter().map(|(key, _)| key));
+        let is_needed = |(key, _): &&(String, Item)| keys.contains(key);
         for language in dir.stems("locales") {
             let all = locale::translations(dir, &language, false, &Diagnostics::default());
             let file = locale::locale_file(all.iter().filter(is_needed));

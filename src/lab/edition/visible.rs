@@ -1,21 +1,27 @@
 //! A `lab.toml` without its hidden checks, and without the facts and variant values that only those use.
 
+use std::collections::BTreeSet;
+
 use toml::{Table, Value};
 
 use crate::base::UsageError;
 use crate::base::text::decode;
 use crate::document::{Diagnostics, Item};
+use crate::expr::LabUse;
 use crate::lab::dir::DefinitionDir;
 use crate::lab::locale::Texts;
-use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, VARIANT, locale, starter};
+use crate::lab::reads::use_of_lab;
+use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, Solution, VARIANT, locale, starter};
 use crate::settings::Settings;
 
 pub struct VisibleLab {
     /// With its hidden checks.
     pub full: Lab,
     pub table: Table,
-    /// What `table` loads as, in each of its languages.
-    pub loaded: Vec<Lab>,
+    /// What `table` and the starter need, in each of the lab's languages.
+    pub open: Vec<LabUse>,
+    /// What the hidden checks and the solution need.
+    pub secret: LabUse,
     pub texts: Texts,
 }
 
@@ -32,17 +38,30 @@ impl VisibleLab {
         // Only `batch` reads these.
         table.retain(|key, _| key != "unique");
 
-        let facts = full.facts.keys().map(|name| ("facts", name));
-        let variant = full.variant.iter().flat_map(|it| &it.0);
-        let entries = Vec::from_iter(facts.chain(variant.map(|(name, _)| (VARIANT, name))));
-        while let Some(smaller) = without_an_unused(&entries, &table, source, settings) {
-            table = smaller;
+        let mut open = Vec::new();
+        for lab in load(&table, source, settings)?.0 {
+            open.push(use_of_lab(&lab, &lab.all_checks(), &starter(&lab)?, true));
         }
-        let (loaded, texts) = load(&table, source, settings)?;
+        let solution = match Solution::exists_for(&full) {
+            true => Solution::load(&full)?,
+            false => Solution::default(),
+        };
+        let mut hidden = full.all_checks();
+        hidden.retain(|check| full.checks[*check].is_hidden);
+        let secret = use_of_lab(&full, &hidden, solution.actions(), false);
+
+        if let Some(Value::Table(facts)) = table.get_mut("facts") {
+            facts.retain(|name, _| open.iter().any(|it| it.facts.contains(name)));
+        }
+        if let Some(Value::Table(values)) = table.get_mut(VARIANT) {
+            keep_open_values(values, &open, &secret, source)?;
+        }
+        let (_, texts) = load(&table, source, settings)?;
         Ok(Self {
             full,
             table,
-            loaded,
+            open,
+            secret,
             texts,
         })
     }
@@ -63,8 +82,8 @@ impl VisibleLab {
 
 fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
     for step in &lab.steps {
-        let mut hidden = Vec::from_iter(&lab.checks[step.checks.clone()]);
-        hidden.retain(|check| check.is_hidden);
+        let hidden = lab.checks[step.checks.clone()].iter().filter(|it| it.is_hidden);
+        let hidden = BTreeSet::from_iter(hidden.map(|check| check.id.as_str()));
         let table = file
             .get_mut("step")
             .and_then(|steps| steps.get_mut(&step.id));
@@ -75,7 +94,7 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
             continue;
         };
         if let Some(Value::Table(checks)) = table.get_mut("check") {
-            checks.retain(|id, _| hidden.iter().all(|check| check.id != id));
+            checks.retain(|id, _| !hidden.contains(id));
         }
         table.insert("points".into(), step.points.into());
         table.insert("hidden_checks".into(), (hidden.len() as i64).into());
@@ -91,38 +110,26 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
     }
 }
 
-/// `table` without the first of these entries that nothing uses. The loader tells which that is: the
-/// lab still loads without it. Each entry is the name of its table, and its own.
-fn without_an_unused(
-    entries: &[(&str, &String)],
-    table: &Table,
+fn keep_open_values(
+    values: &mut Table,
+    open: &[LabUse],
+    secret: &LabUse,
     source: &LabSource,
-    settings: &Settings,
-) -> Option<Table> {
-    entries.iter().find_map(|(kind, name)| {
-        let smaller = without(table, kind, name)?;
-        let (labs, _) = load(&smaller, source, settings).ok()?;
-        let is_unused = *kind != VARIANT || !labs.iter().any(uses_whole_variant);
-        is_unused.then_some(smaller)
-    })
-}
-
-/// `None` if the table `kind` has no such entry.
-fn without(table: &Table, kind: &str, name: &str) -> Option<Table> {
-    let mut smaller = table.clone();
-    let entries = smaller.get_mut(kind)?.as_table_mut()?;
-    entries.get(name)?;
-    entries.retain(|key, _| key != name);
-    // `start` must still ask whose work it is.
-    if kind == VARIANT && entries.is_empty() {
-        entries.insert("id".into(), "learner.id".into());
+) -> Result<(), UsageError> {
+    let is_named = |name: &str| open.iter().any(|it| it.variant_values.contains(name));
+    if !open.iter().any(|it| it.has_whole_variant) {
+        values.retain(|name, _| is_named(name));
+    } else if let Some(name) = secret.variant_values.iter().find(|it| !is_named(it)) {
+        let place = &source.dir.location;
+        return Err(UsageError::new(format!(
+            "in {place}, `{VARIANT}` as a whole takes in `{VARIANT}.{name}`, which learners must not get; ask for each value that they may see by its name"
+        )));
     }
-    (smaller != *table).then_some(smaller)
-}
-
-fn uses_whole_variant(lab: &Lab) -> bool {
-    let starter = starter(lab).unwrap_or_default();
-    Reads::of(lab).whole_variant || Reads::of_parts(lab, &[], &starter).whole_variant
+    // `start` must still ask whose work it is.
+    if values.is_empty() {
+        values.insert("id".into(), "learner.id".into());
+    }
+    Ok(())
 }
 
 fn load(
