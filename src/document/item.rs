@@ -132,7 +132,7 @@ impl Item {
         self.reject_at(in_file(span.start)..in_file(span.end), message);
     }
 
-    fn written(&self) -> &str {
+    pub fn written(&self) -> &str {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 

@@ -292,7 +292,7 @@ impl<'a> DryRun<'a> {
 
     fn comprehension(&mut self, each: &For) -> Value {
         let outer_names = self.names.clone();
-        let pairs = self.visit(&each.collection).pairs().ok();
+        let pairs = self.visit(&each.collection).looped().ok();
         // A body that never runs must load all the same.
         let is_empty = pairs.as_ref().is_some_and(Vec::is_empty);
         let pairs = pairs.filter(|pairs| !pairs.is_empty());

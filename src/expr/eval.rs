@@ -176,7 +176,7 @@ impl<'a> Evaluator<'a> {
             Some(filter) if !this.truth(filter)? => Ok(None),
             _ => visit(this),
         };
-        for (key, value) in collection.pairs()? {
+        for (key, value) in collection.looped()? {
             let outer = self.locals.len();
             if let Some(name) = &each.key_name {
                 self.locals.push((name, key.derived_from(collection)));
@@ -239,14 +239,14 @@ pub fn operate(operator: Op, left: &Value, right: &Value) -> Result<Value> {
         Op::LessEq => return Ok((left.number()? <= right.number()?).into()),
         Op::Greater => return Ok((left.number()? > right.number()?).into()),
         Op::GreaterEq => return Ok((left.number()? >= right.number()?).into()),
-        Op::Plus => left.number()? + right.number()?,
-        Op::Minus => left.number()? - right.number()?,
-        Op::Mul => left.number()? * right.number()?,
-        Op::Div => left.number()? / right.number()?,
-        Op::Mod => left.number()? % right.number()?,
-        Op::And | Op::Or => f64::NAN,
+        Op::Plus => left.number()?.plus(right.number()?),
+        Op::Minus => left.number()?.minus(right.number()?),
+        Op::Mul => left.number()?.times(right.number()?),
+        Op::Div => left.number()?.over(right.number()?),
+        Op::Mod => left.number()?.remainder(right.number()?),
+        Op::And | Op::Or => None,
     };
-    let Some(result) = Value::finite(number) else {
+    let Some(result) = number.map(Value::from) else {
         let sum = format!("{} {operator} {}", left.show(), right.show());
         return Err(Fault::wrong(format!("{sum} gives no number.")));
     };

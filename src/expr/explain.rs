@@ -4,6 +4,7 @@ use hcl_edit::expr::BinaryOperator as Op;
 
 use super::eval::Evaluator;
 use super::functions::builtin::FailureText;
+use super::functions::is_true;
 use super::node::{Call, Node};
 use crate::base::i18n::fill;
 use crate::base::{Finding, Problem, Result};
@@ -74,7 +75,7 @@ impl<'a> Evaluator<'a> {
 
     fn first_item_that_is_not(&mut self, wanted: bool, list: &'a Node) -> Result<Option<Finding>> {
         let inspect = |this: &mut Self, item: &'a Node| {
-            if this.truth(item)? == wanted {
+            if is_true(&this.eval(item)?)? == wanted {
                 return Ok(None);
             }
             this.explain(item, wanted).map(Some)

@@ -20,6 +20,7 @@ use super::scope::Names;
 use super::shape::Shape;
 use crate::base::{lookalike_help, suggest};
 use crate::files::LAB_PREFIX;
+use crate::terraform::hcl;
 use crate::value::Value;
 
 #[derive(Debug)]
@@ -137,7 +138,7 @@ impl<'a> Lowering<'a> {
         match hcl {
             Hcl::Null(_) => Node::Literal(Value::NULL),
             Hcl::Bool(truth) => Node::Literal((*truth.value()).into()),
-            Hcl::Number(number) => match number.value().as_f64().and_then(Value::finite) {
+            Hcl::Number(number) => match hcl::number(number) {
                 Some(number) => Node::Literal(number),
                 None => self.reject(hcl.span(), "this number is too large".to_owned()),
             },

@@ -2,7 +2,7 @@
 
 use hcl_edit::expr::BinaryOperator;
 
-use super::functions::builtin::Builtin;
+use super::functions::builtin::{Builtin, Param};
 use super::shape::Shape;
 use crate::base::{Fault, Result};
 use crate::value::Value;
@@ -74,8 +74,12 @@ impl Call {
                 .check_count(args.len())
                 .map_err(Fault::wrong)?;
         }
-        for (arg, param) in args.iter().zip(self.function.each_param()) {
-            arg.require(param.kind())?;
+        for (arg, param) in args.iter_mut().zip(self.function.each_param()) {
+            match param {
+                Param::OrNull(_) if arg.is_null() => {}
+                _ if self.function.converts() => *arg = arg.converted(param.kind())?,
+                _ => arg.require(param.kind())?,
+            }
         }
         Ok(args)
     }

@@ -114,14 +114,14 @@ fn no_message_shows_a_secret() {
 }
 
 #[test]
-fn types_are_converted_only_in_templates() {
+fn operators_and_the_grader_s_own_functions_convert_no_types() {
     let fixture = fixture();
     assert_eq!(
         fixture.failure(r#""1" + 1 == 2"#),
         r#"Found "1", expected a number."#
     );
     assert_eq!(
-        fixture.failure("upper(1) == 1"),
+        fixture.failure(r#"matches(1, "1")"#),
         "Found 1, expected a string."
     );
     assert_eq!(

@@ -5,7 +5,7 @@ use regex::regex;
 use crate::base::suggest;
 use crate::document::{Item, Toml};
 use crate::expr::{Expression, Names, Shape, SyntaxError};
-use crate::value::{Type, Value};
+use crate::value::{Number, Type, Value};
 
 // Names that the language binds itself.
 pub const EACH: &str = "each";
@@ -42,7 +42,10 @@ pub fn template(item: &Item, names: &Names, kind: Type) -> Option<Expression> {
             let help = "\nTo show `${` as it is, write `$${`.";
             report_errors(item, Expression::template(source, names), help)?
         }
-        Toml::Number(number) => Expression::literal(Value::finite(*number)),
+        Toml::Number(rounded) => {
+            let exact = Number::parse(&item.written().replace('_', "")).map(Value::from);
+            Expression::literal(exact.or(Value::finite(*rounded)))
+        }
         Toml::Bool(truth) => Expression::literal(*truth),
         Toml::Array(items) => Expression::list(&all(items.iter().map(nested))?),
         Toml::Table(entries) => {

@@ -9,13 +9,13 @@ use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Body;
 use hcl_edit::template::{Element, HeredocTemplate};
 use hcl_edit::visit_mut::VisitMut;
-use hcl_edit::{Span, parser};
+use hcl_edit::{Formatted, Span, parser};
 use regex::regex;
 
 use crate::base::text::is_marked_utf16;
 use crate::base::{Fault, Limits, Result};
 use crate::files::RelPath;
-use crate::value::Value;
+use crate::value::{Number, Value};
 
 pub fn check_limits(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<()> {
     limits.check_config_size(path, bytes)?;
@@ -121,7 +121,7 @@ pub fn constant(expression: &Expression) -> Value {
     let value = match expression {
         Expression::Null(_) => Some(Value::NULL),
         Expression::Bool(truth) => Some((*truth.value()).into()),
-        Expression::Number(number) => number.value().as_f64().and_then(Value::finite),
+        Expression::Number(written) => number(written),
         Expression::String(text) => Some(text.as_str().into()),
         Expression::StringTemplate(parts) => template_text(parts.iter()),
         Expression::HeredocTemplate(heredoc) => template_text(heredoc.template.iter()),
@@ -139,6 +139,12 @@ pub fn constant(expression: &Expression) -> Value {
         _ => None,
     };
     value.unwrap_or_else(|| unevaluated(expression).into())
+}
+
+/// From its digits, which the parser rounds. `None` if it is out of range.
+pub fn number(written: &Formatted<hcl_edit::Number>) -> Option<Value> {
+    let digits = written.as_repr().map_or(written.value().to_string(), |it| it.replace(char::is_whitespace, ""));
+    Number::parse(&digits).map(Value::from)
 }
 
 /// `None` if the template has a directive.

@@ -162,12 +162,12 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
             "is encrypted, so the grader cannot read it. Turn state encryption off."
         ));
     }
-    let number = |key: &str| raw.find(key)?.number().ok();
+    let number = |key: &str| raw.find(key)?.whole().ok();
     let lineage = raw.find("lineage").unwrap_or(Value::NULL);
     let has_lineage = lineage.str().is_ok_and(|lineage| !lineage.is_empty());
     match number("version") {
-        Some(4.0) if has_lineage && number("serial").is_some() => Ok(raw),
-        Some(4.0) | None => Err(tr!(
+        Some(4) if has_lineage && number("serial").is_some() => Ok(raw),
+        Some(4) | None => Err(tr!(
             "is JSON but not a state: it needs a version, a lineage and a serial."
         )),
         Some(version) => Err(tr!(

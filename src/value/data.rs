@@ -7,8 +7,10 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::number::Number;
 use super::origin::Origin;
 use crate::base::Result;
+use crate::base::text::composed;
 
 #[derive(Debug, Clone)]
 pub struct Value {
@@ -16,14 +18,15 @@ pub struct Value {
     origin: Option<Arc<Origin>>,
     pub(super) secret: bool,
     lab_path: bool,
+    pub(super) is_set: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, PartialOrd)]
+/// Texts and keys are in Unicode's composed form.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Data {
     Null,
     Bool(bool),
-    /// Always finite.
-    Number(f64),
+    Number(Number),
     String(Arc<str>),
     List(Arc<Vec<Value>>),
     /// Sorted by key. A tree's nodes would make the many small maps of a state ten times as large.
@@ -71,11 +74,13 @@ impl Value {
             origin: None,
             secret: false,
             lab_path: false,
+            is_set: false,
         }
     }
 
     pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
+        let as_key = |key: String| if key.is_ascii() { key } else { composed(&key).into() };
+        let entries = entries.into_iter().map(|(key, value)| (as_key(key.into()), value));
         let mut sorted = Vec::from_iter(BTreeMap::from_iter(entries));
         sorted.shrink_to_fit();
         Self::new(Data::Map(Arc::new(sorted)))
@@ -83,9 +88,7 @@ impl Value {
 
     /// `None` for infinity and NaN, which no value holds.
     pub fn finite(number: f64) -> Option<Self> {
-        // Adding zero turns -0 into 0.
-        let data = Data::Number(number + 0.0);
-        number.is_finite().then(|| Self::new(data))
+        Number::parse(&number.to_string()).map(Self::from)
     }
 
     pub fn data(&self) -> &Data {
@@ -123,20 +126,16 @@ impl Value {
         }
     }
 
-    pub fn number(&self) -> Result<f64> {
-        match self.data {
+    pub fn number(&self) -> Result<&Number> {
+        match &self.data {
             Data::Number(number) => Ok(number),
             _ => Err(self.not_a(Type::Number)),
         }
     }
 
     pub fn whole(&self) -> Result<i64> {
-        let number = self.number()?;
-        if number.fract() == 0.0 {
-            Ok(number as i64)
-        } else {
-            Err(self.mismatch(tr!("a whole number")).into())
-        }
+        let small = self.number()?.small();
+        small.ok_or_else(|| self.mismatch(tr!("a whole number")).into())
     }
 
     pub fn str(&self) -> Result<&str> {
@@ -152,6 +151,24 @@ impl Value {
             Data::Bool(truth) => Ok(truth.to_string()),
             Data::Number(number) => Ok(number.to_string()),
             _ => self.str().map(str::to_owned),
+        }
+    }
+
+    /// As the engines convert a function's argument: between text, numbers and bools.
+    pub fn converted(&self, wanted: Type) -> Result<Self> {
+        let converted = match (wanted, &self.data) {
+            (Type::String, Data::Bool(_) | Data::Number(_)) => Some(self.text()?.into()),
+            (Type::Number, Data::String(text)) => Number::parse(text).map(Self::from),
+            (Type::Bool, Data::String(text)) => match &**text {
+                "true" | "1" => Some(true.into()),
+                "false" | "0" => Some(false.into()),
+                _ => None,
+            },
+            _ => None,
+        };
+        match converted {
+            Some(converted) => Ok(converted.derived_from(self)),
+            None => self.require(wanted).map(|()| self.clone()),
         }
     }
 
@@ -310,7 +327,7 @@ impl Value {
 }
 
 fn position(map: &[(String, Value)], key: &str) -> Option<usize> {
-    map.binary_search_by_key(&key, |(other, _)| other).ok()
+    map.binary_search_by_key(&&*composed(key), |(other, _)| other).ok()
 }
 
 impl PartialEq for Value {
@@ -329,9 +346,7 @@ impl PartialOrd for Value {
 
 impl Ord for Value {
     fn cmp(&self, other: &Self) -> Ordering {
-        // Only NaN is unordered, and no value holds it.
-        let order = self.data.partial_cmp(&other.data);
-        order.unwrap_or(Ordering::Equal)
+        self.data.cmp(&other.data)
     }
 }
 
@@ -343,25 +358,31 @@ impl From<bool> for Value {
 
 impl From<usize> for Value {
     fn from(number: usize) -> Self {
-        Self::new(Data::Number(number as f64))
+        Number::from(number as i64).into()
     }
 }
 
 impl From<i32> for Value {
     fn from(number: i32) -> Self {
-        Self::new(Data::Number(number.into()))
+        Number::from(i64::from(number)).into()
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        Self::new(Data::Number(number))
     }
 }
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::new(Data::String(text.into()))
+        Self::new(Data::String(composed(text).into()))
     }
 }
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Self::new(Data::String(text.into()))
+        text.as_str().into()
     }
 }
 

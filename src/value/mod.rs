@@ -2,9 +2,12 @@
 
 mod data;
 mod json;
+mod number;
 mod origin;
+mod sets;
 mod show;
 
 pub use data::{Data, Type, Value};
+pub use number::{Number, with_point};
 pub use origin::Origin;
 pub use show::MASK;

@@ -12,6 +12,8 @@ pub struct Builtin {
     pub name: &'static str,
     pub params: &'static [Param],
     pub last: LastParam,
+    /// Whether it takes no number for a text, nor the like. Only the engines' functions do that.
+    pub is_strict: bool,
     pub doc: &'static str,
     /// An expression and its result as JSON. Tests run it.
     pub example: (&'static str, &'static str),
@@ -26,6 +28,7 @@ pub struct Builtin {
 #[derive(Debug, Clone, Copy)]
 pub enum Param {
     Of(Type),
+    OrNull(Type),
     /// A file or folder that the function reads.
     Path,
     Regex,
@@ -40,6 +43,10 @@ pub enum LastParam {
     Once,
     Optional,
     Repeated,
+    /// Also not at all.
+    AnyNumber,
+    /// As `Optional`, and so is the one before it.
+    TwoOptional,
 }
 
 #[derive(Debug)]
@@ -87,6 +94,7 @@ pub const ROW: Builtin = Builtin {
     name: "",
     params: &[],
     last: LastParam::Once,
+    is_strict: false,
     doc: "",
     example: ("", ""),
     shape: |_| Shape::Any,
@@ -103,6 +111,10 @@ impl Builtin {
             .chain(self.params.last().into_iter().cycle())
     }
 
+    pub fn converts(&self) -> bool {
+        !self.is_strict && matches!(self.body, Implementation::Pure(_))
+    }
+
     pub fn check_count(&self, given: usize) -> Result<(), String> {
         let declared = self.params.len();
         let arguments = count(declared, "argument");
@@ -110,6 +122,9 @@ impl Builtin {
             LastParam::Once if given != declared => arguments,
             LastParam::Optional if given != declared && given + 1 != declared => {
                 format!("{} or {arguments}", declared - 1)
+            }
+            LastParam::TwoOptional if !(declared - 2..=declared).contains(&given) => {
+                format!("{} to {arguments}", declared - 2)
             }
             LastParam::Repeated if given < declared => format!("at least {arguments}"),
             _ => return Ok(()),
@@ -123,7 +138,7 @@ impl Builtin {
 impl Param {
     pub fn kind(self) -> Type {
         match self {
-            Self::Of(kind) => kind,
+            Self::Of(kind) | Self::OrNull(kind) => kind,
             _ => Type::String,
         }
     }

@@ -1,14 +1,14 @@
-//! The functions on lists and maps. A set is a sorted list without repeats.
+//! The functions on lists and maps.
 
 use std::collections::BTreeSet;
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::builtin::Implementation::Pure;
-use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, MAP, NUMBER, ROW, STRING};
+use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, MAP, NUMBER, Param, ROW, STRING};
 use crate::base::Result;
 use crate::expr::shape::Shape;
-use crate::value::{Data, Value};
+use crate::value::{Data, Type, Value};
 
 pub const ROWS: &[Builtin] = &[
     Builtin {
@@ -36,7 +36,8 @@ pub const ROWS: &[Builtin] = &[
         doc: "Whether a list has an item.",
         example: (r#"contains(["a", "b"], "b")"#, "true"),
         body: Pure(|args| {
-            Ok(matches!(args[0].data(), Data::List(items) if items.contains(&args[1])).into())
+            let sought = not_null(&args[1])?;
+            Ok(matches!(args[0].data(), Data::List(items) if items.contains(sought)).into())
         }),
         failure: FailureText::Relation {
             yes: translatable!("{value} among them"),
@@ -75,12 +76,13 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "merge",
-        params: &[MAP],
-        last: LastParam::Repeated,
-        doc: "One map from several. Later keys win.",
+        params: &[Param::OrNull(Type::Map)],
+        last: LastParam::AnyNumber,
+        doc: "One map from several. Later keys win, and nulls are passed over.",
         example: ("merge({ a = 1, b = 1 }, { b = 2 })", r#"{"a":1,"b":2}"#),
         body: Pure(|args| {
-            let maps: Result<Vec<_>> = args.iter().map(Value::entries).collect();
+            let maps = args.iter().filter(|it| !it.is_null());
+            let maps: Result<Vec<_>> = maps.map(Value::entries).collect();
             Ok(Value::map(maps?.concat()))
         }),
         ..ROW
@@ -124,7 +126,7 @@ pub const ROWS: &[Builtin] = &[
         example: ("distinct([2, 1, 2])", "[2,1]"),
         body: Pure(|args| {
             let mut seen = BTreeSet::new();
-            let mut items = args[0].items()?;
+            let mut items = alike(args[0].items()?);
             items.retain(|item| seen.insert(item.clone()));
             Ok(Value::from_iter(items))
         }),
@@ -136,8 +138,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "A list of strings, sorted.",
         example: (r#"sort(["b", "a"])"#, r#"["a","b"]"#),
         body: Pure(|args| {
-            let mut items = args[0].items()?;
-            items.iter().try_for_each(|item| item.str().map(drop))?;
+            let mut items = each_as(Type::String, &args[0])?;
             items.sort();
             Ok(items.into_iter().collect())
         }),
@@ -183,7 +184,8 @@ pub const ROWS: &[Builtin] = &[
         doc: "The index of an item's first place in a list. Fails if it is not there.",
         example: (r#"index(["a", "b"], "b")"#, "1"),
         body: Pure(|args| {
-            let place = args[0].items()?.iter().position(|item| *item == args[1]);
+            let sought = not_null(&args[1])?;
+            let place = args[0].items()?.iter().position(|item| item == sought);
             let wanted = || tr!("{value} among them", value = args[1].show());
             Ok(place.ok_or_else(|| args[0].mismatch(wanted()))?.into())
         }),
@@ -195,7 +197,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "A map from a list of keys and a list of as many values.",
         example: (r#"zipmap(["a", "b"], [1, 2])"#, r#"{"a":1,"b":2}"#),
         body: Pure(|args| {
-            let (keys, values) = (args[0].items()?, args[1].items()?);
+            let (keys, values) = (each_as(Type::String, &args[0])?, args[1].items()?);
             if keys.len() != values.len() {
                 let wanted = tr!("a list of length {length}", length = keys.len());
                 return Err(args[1].mismatch(wanted).into());
@@ -227,10 +229,13 @@ pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "toset",
         shape: |list| list,
-        params: &[LIST],
-        doc: "A list sorted and without repeats, so that two can be compared whatever their order.",
+        params: &[Param::OrNull(Type::List)],
+        doc: "A list sorted and without repeats, so that two can be compared whatever their order. In a `for`, each item is its own key.",
         example: ("toset([2, 1, 2])", "[1,2]"),
-        body: Pure(|args| Ok(Value::from_iter(Set::from_iter(args[0].items()?)))),
+        body: Pure(|args| match args[0].is_null() {
+            true => Ok(Value::NULL),
+            false => combine(args, |a, b| a | b),
+        }),
         ..ROW
     },
     Builtin {
@@ -276,14 +281,41 @@ fn flattened(list: Shape) -> Shape {
     }
 }
 
+fn not_null(sought: &Value) -> Result<&Value> {
+    match sought.is_null() {
+        true => Err(sought.mismatch(tr!("a value")).into()),
+        false => Ok(sought),
+    }
+}
+
+pub fn each_as(wanted: Type, list: &Value) -> Result<Vec<Value>> {
+    list.items()?.iter().map(|it| it.converted(wanted)).collect()
+}
+
+/// The engines give these one type. Among texts, a number or a bool becomes a text too.
+pub fn alike(values: Vec<Value>) -> Vec<Value> {
+    if values.iter().all(|it| it.kind() != Type::String) {
+        return values;
+    }
+    let as_text = |it: Value| it.converted(Type::String).unwrap_or(it);
+    values.into_iter().map(as_text).collect()
+}
+
+/// How `alltrue` and `anytrue` take an item.
+pub fn is_true(item: &Value) -> Result<bool> {
+    Ok(!item.is_null() && item.converted(Type::Bool)?.bool()?)
+}
+
 fn truths(list: &Value) -> Result<Vec<bool>> {
-    list.items()?.iter().map(Value::bool).collect()
+    list.items()?.iter().map(is_true).collect()
 }
 
 fn combine(lists: &[Value], operation: fn(&Set, &Set) -> Set) -> Result<Value> {
-    let mut combined = Set::from_iter(lists[0].items()?);
-    for list in &lists[1..] {
-        combined = operation(&combined, &Set::from_iter(list.items()?));
+    let mut all = alike(concat(lists)?).into_iter();
+    let mut sets = Vec::new();
+    for list in lists {
+        sets.push(Set::from_iter(all.by_ref().take(list.items()?.len())));
     }
-    Ok(Value::from_iter(combined))
+    let combined = sets.into_iter().reduce(|a, b| operation(&a, &b));
+    Ok(Value::set(combined.unwrap_or_default()))
 }

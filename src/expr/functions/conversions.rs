@@ -1,16 +1,18 @@
 //! The functions that change a value's type, and the two that catch failures.
 
 use base64::Engine as _;
-use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
-use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter};
+use base64::engine::general_purpose::{GeneralPurpose, PAD, URL_SAFE_NO_PAD};
+use dashu_int::IBig;
 use sha2::{Digest, Sha256};
 
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, ROW, STRING};
+use super::collections::alike;
+use super::yaml;
 use crate::base::text::join;
 use crate::expr::shape::Shape;
 use crate::terraform::test_run;
-use crate::value::{Data, Value};
+use crate::value::{Data, Number, Type, Value};
 
 pub const ROWS: &[Builtin] = &[
     Builtin {
@@ -18,28 +20,23 @@ pub const ROWS: &[Builtin] = &[
         params: &[ANY],
         doc: "The number that a text spells.",
         example: (r#"tonumber("12")"#, "12"),
-        body: Pure(|args| {
-            let number = match args[0].data() {
-                Data::Null | Data::Number(_) => Some(args[0].clone()),
-                Data::String(text) => text.parse().ok().and_then(Value::finite),
-                _ => None,
-            };
-            number.ok_or_else(|| args[0].mismatch(tr!("a number")).into())
+        body: Pure(|args| match args[0].is_null() {
+            true => Ok(Value::NULL),
+            false => args[0].converted(Type::Number),
         }),
         ..ROW
     },
     Builtin {
         name: "parseint",
-        params: &[STRING, NUMBER],
-        doc: "The whole number that a text spells in a base from 2 to 36. With `nonce`, it makes a random choice.",
+        params: &[ANY, NUMBER],
+        doc: "The whole number that a text spells in a base from 2 to 62. With `nonce`, it makes a random choice.",
         example: (r#"parseint("ff", 16)"#, "255"),
         body: Pure(|args| {
-            let base @ 2..=36 = args[1].whole()? else {
-                return Err(args[1].mismatch("a base from 2 to 36").into());
+            let base @ 2..=62 = args[1].whole()? else {
+                return Err(args[1].mismatch("a base from 2 to 62").into());
             };
-            let number = i128::from_str_radix(args[0].str()?, base as u32)
-                .map_err(|_| args[0].mismatch(tr!("a whole number")))?;
-            Ok(Value::finite(number as f64).into())
+            let number = parse_whole(args[0].str()?, base as usize);
+            Ok(number.ok_or_else(|| args[0].mismatch(tr!("a whole number")))?.into())
         }),
         ..ROW
     },
@@ -78,16 +75,14 @@ pub const ROWS: &[Builtin] = &[
         doc: "The value that a YAML document spells.",
         example: (r#"yamldecode("sizes: [1, 2]")"#, r#"{"sizes":[1,2]}"#),
         body: Pure(|args| {
-            let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
-            serde_saphyr::from_str_with_options(args[0].str()?, options).map_err(|error| {
-                let error = error.render_with_formatter(&UserMessageFormatter);
-                args[0].complain(tr!("is not valid YAML: {error}.", error))
-            })
+            let complaint = |error| args[0].complain(tr!("is not valid YAML: {error}.", error));
+            yaml::decode(args[0].str()?).map_err(complaint)
         }),
         ..ROW
     },
     Builtin {
         name: "testruns",
+        is_strict: true,
         params: &[STRING],
         doc: "Each `run` in the output of `test -json`, in order: its `name`, its `status` (`pass`, `fail`, `error` or `skip`) and the `message` of its errors. With several test files, a name is `FILE/RUN`.",
         example: (
@@ -104,7 +99,8 @@ pub const ROWS: &[Builtin] = &[
         doc: "The UTF-8 text that a Base64 text encodes.",
         example: (r#"base64decode("aGk=")"#, r#""hi""#),
         body: Pure(|args| {
-            let bytes = STANDARD.decode(args[0].str()?.replace(['\r', '\n'], ""));
+            let lenient = PAD.with_decode_allow_trailing_bits(true);
+            let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(args[0].str()?.replace(['\r', '\n'], ""));
             let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
             Ok(text
                 .ok_or_else(|| args[0].mismatch(tr!("text in Base64")))?
@@ -125,6 +121,7 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "base64tohex",
+        is_strict: true,
         params: &[STRING],
         doc: "The bytes that a Base64 text encodes, in hex. Takes either alphabet, with or without padding.",
         example: (r#"base64tohex("wP_u")"#, r#""c0ffee""#),
@@ -151,10 +148,9 @@ pub const ROWS: &[Builtin] = &[
         doc: "The first argument that is neither null nor an empty text. Fails if there is none.",
         example: (r#"coalesce(null, "", "a")"#, r#""a""#),
         body: Pure(|args| {
-            let given = args.iter().find(|it| !it.is_null() && **it != "".into());
-            Ok(given
-                .ok_or_else(|| args[0].mismatch(tr!("a value")))?
-                .clone())
+            let mut all = alike(args.to_vec()).into_iter();
+            let given = all.find(|it| !it.is_null() && *it != "".into());
+            given.ok_or_else(|| args[0].mismatch(tr!("a value")).into())
         }),
         ..ROW
     },
@@ -177,3 +173,19 @@ pub const ROWS: &[Builtin] = &[
         ..ROW
     },
 ];
+
+/// Above base 36, capitals are digits of their own.
+fn parse_whole(text: &str, base: usize) -> Option<Number> {
+    const DIGITS: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    // No number is in range that has more.
+    if !(1..4000).contains(&digits.len()) {
+        return None;
+    }
+    let mut whole = IBig::ZERO;
+    for digit in digits.chars() {
+        let digit = if base > 36 { digit } else { digit.to_ascii_lowercase() };
+        whole = whole * base + DIGITS[..base].find(digit)?;
+    }
+    Number::from_whole(if text.starts_with('-') { -whole } else { whole })
+}

@@ -7,14 +7,17 @@ mod conversions;
 mod format;
 mod numbers;
 mod patterns;
+mod re2;
 mod readers;
 mod repository;
 mod strings;
 #[cfg(test)]
 mod tests;
 mod typed;
+mod yaml;
 
 use builtin::Builtin;
+pub use collections::is_true;
 
 const GROUPS: [(&str, &[Builtin]); 7] = [
     ("Readers", readers::ROWS),

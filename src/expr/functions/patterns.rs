@@ -1,18 +1,70 @@
 //! What the functions on text share: regular expressions, and a cap on the parts that they make.
 
-use regex::Regex;
+use regex::{Captures, Regex, RegexBuilder, regex};
 
+use super::re2::Rewriting;
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 use crate::value::Value;
 
-pub fn compile(pattern: &str) -> Result<Regex, String> {
-    Regex::new(pattern).map_err(|error| {
-        let error = error.to_string();
-        let last_line = error.lines().last().unwrap_or_default();
-        let reason = last_line.trim_start_matches("error: ");
-        format!("bad regular expression: {reason}")
-    })
+/// A regular expression, as the engines read it.
+pub struct Pattern {
+    pub regex: Regex,
+    /// Of its groups.
+    names: Vec<Option<String>>,
+}
+
+pub fn compile(pattern: &str) -> Result<Pattern, String> {
+    let bad = |reason| format!("bad regular expression: {reason}");
+    let Rewriting { pattern, names, .. } = Rewriting::of(pattern).map_err(bad)?;
+    let regex = RegexBuilder::new(&pattern).size_limit(1 << 26).build();
+    let regex = regex.map_err(|_| bad("it is too large"))?;
+    Ok(Pattern { regex, names })
+}
+
+impl Pattern {
+    /// `source` is the value that it came from.
+    pub fn require_one_kind_of_group(&self, source: &Value) -> Result<()> {
+        if self.names.iter().any(Option::is_some) && self.names.contains(&None) {
+            return Err(source.complain("has groups with names and without. Write `(?:` for the latter."));
+        }
+        Ok(())
+    }
+
+    /// The text of a match, or a list of its groups, or a map of its named groups.
+    pub fn groups(&self, found: &Captures<'_>) -> Value {
+        let text = |at: usize| Value::from(found.get(at).map(|group| group.as_str()));
+        match &self.names[..] {
+            [] => text(0),
+            [None, ..] => (1..=self.names.len()).map(text).collect(),
+            names => Value::map(names.iter().flatten().zip((1..).map(text))),
+        }
+    }
+
+    /// In `new`, `$1` and `${name}` stand for groups.
+    pub fn replace(&self, text: &str, new: &str) -> String {
+        let reference = regex!(r"\$(?:\$|([\pL\p{Nd}_]+)|\{([\pL\p{Nd}_]+)\})");
+        let group = |found: &Captures<'_>, name: &str| {
+            let is_number = regex!("^(0|[1-9][0-9]{0,8})$").is_match(name);
+            let named = self.names.iter().zip(1..).filter(|(it, _)| it.as_deref() == Some(name));
+            let group = match name.parse() {
+                Ok(number) if is_number => found.get(number),
+                _ => named.filter_map(|(_, at)| found.get(at)).next(),
+            };
+            group.map_or("", |it| it.as_str()).to_owned()
+        };
+        let filled = |found: &Captures<'_>| {
+            let fill = |it: &Captures<'_>| match it.get(1).or(it.get(2)) {
+                Some(name) => group(found, name.as_str()),
+                None => "$".to_owned(),
+            };
+            reference.replace_all(new, fill).into_owned()
+        };
+        match new.contains('$') {
+            true => self.regex.replace_all(text, filled).into_owned(),
+            false => self.regex.replace_all(text, new).into_owned(),
+        }
+    }
 }
 
 pub fn between_slashes(text: &str) -> Option<&str> {
@@ -35,7 +87,7 @@ pub fn pieces(text: &Value, mut parts: impl Iterator<Item: Into<Value>>) -> Resu
 /// For a pattern that was not known when the lab was loaded.
 /// `source` is the value that it is in. Unless that was read from the submission, a bad one is the lab's
 /// own fault.
-pub fn compile_or_fail(pattern: &str, source: &Value) -> Result<Regex> {
+pub fn compile_or_fail(pattern: &str, source: &Value) -> Result<Pattern> {
     compile(pattern).map_err(|reason| {
         let said = format!("`{}` is a {reason}.", shorten(pattern, 80));
         match source.origin() {

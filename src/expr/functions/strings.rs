@@ -1,6 +1,5 @@
 //! The functions on text.
 
-use regex::{Captures, Regex};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::builtin::Implementation::Pure;
@@ -25,6 +24,7 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "says",
+        is_strict: true,
         params: &[STRING, Param::TextOrRegex],
         doc: "Whether text contains a phrase or `/regex/`, with all white space left out of both. Use it on saved output, which may be wrapped anywhere.",
         example: (
@@ -36,7 +36,7 @@ pub const ROWS: &[Builtin] = &[
             let text = squeeze(args[0].str()?);
             let phrase = squeeze(args[1].str()?);
             Ok(match between_slashes(&phrase) {
-                Some(pattern) => compile_or_fail(pattern, &args[1])?.is_match(&text).into(),
+                Some(pattern) => compile_or_fail(pattern, &args[1])?.regex.is_match(&text).into(),
                 None => text.contains(&phrase).into(),
             })
         }),
@@ -48,11 +48,12 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "matches",
+        is_strict: true,
         params: &[STRING, Param::Regex],
         doc: "Whether a regular expression matches anywhere in text.",
         example: (r#"matches("vpc-3a", "^vpc-[0-9a-f]+$")"#, "true"),
         body: Pure(|args| {
-            Ok(compile_or_fail(args[1].str()?, &args[1])?
+            Ok(compile_or_fail(args[1].str()?, &args[1])?.regex
                 .is_match(args[0].str()?)
                 .into())
         }),
@@ -91,7 +92,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[STRING],
         doc: "Text in lower case.",
         example: (r#"lower("VPC")"#, r#""vpc""#),
-        body: Pure(|args| Ok(recase(args[0].str()?, char::to_lowercase))),
+        body: Pure(|args| Ok(String::from_iter(args[0].str()?.chars().map(lower)).into())),
         ..ROW
     },
     Builtin {
@@ -99,7 +100,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[STRING],
         doc: "Text in upper case.",
         example: (r#"upper("vpc")"#, r#""VPC""#),
-        body: Pure(|args| Ok(recase(args[0].str()?, char::to_uppercase))),
+        body: Pure(|args| Ok(String::from_iter(args[0].str()?.chars().map(upper)).into())),
         ..ROW
     },
     Builtin {
@@ -140,10 +141,13 @@ pub const ROWS: &[Builtin] = &[
         body: Pure(|args| {
             let characters = args[0].str()?.graphemes(true);
             let mut start = args[1].whole()?;
+            let mut length = args[2].whole()?;
             if start < 0 {
+                // With such an offset, the engines take the rest for a length of 0 too.
+                length = if length == 0 { -1 } else { length };
                 start = (start + characters.clone().count() as i64).max(0);
             }
-            let length = usize::try_from(args[2].whole()?).unwrap_or(usize::MAX);
+            let length = usize::try_from(length).unwrap_or(usize::MAX);
             let part: String = characters.skip(start as usize).take(length).collect();
             Ok(part.into())
         }),
@@ -170,7 +174,7 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"join(", ", ["a", "b"])"#, r#""a, b""#),
         body: Pure(|args| {
             let parts = collections::concat(&args[1..])?;
-            let texts = parts.iter().map(Value::str).collect::<Result<Vec<_>>>()?;
+            let texts = parts.iter().map(Value::text).collect::<Result<Vec<_>>>()?;
             let joined = Value::from(texts.join(args[0].str()?));
             Ok(joined.secret_if(parts.iter().any(Value::holds_secret)))
         }),
@@ -180,9 +184,9 @@ pub const ROWS: &[Builtin] = &[
         name: "format",
         params: &[ANY],
         last: LastParam::Repeated,
-        doc: "Fills the first text with the other arguments. It has the verbs `%s`, `%q`, `%v`, `%t`, `%d`, `%f`, `%x`, `%X`, `%o` and `%b`, with flags, width, precision and `[n]`.",
+        doc: "Fills the first text with the other arguments. It has the verbs `%s`, `%q`, `%v`, `%t`, `%d`, `%e`, `%E`, `%f`, `%g`, `%G`, `%x`, `%X`, `%o` and `%b`, with flags, width, precision and `[n]`.",
         example: (r#"format("web-%02d", 7)"#, r#""web-07""#),
-        body: Pure(|args| format::fill(args[0].str()?, &args[1..])),
+        body: Pure(|args| format::fill(&args[0].text()?, &args[1..])),
         ..ROW
     },
     Builtin {
@@ -196,8 +200,7 @@ pub const ROWS: &[Builtin] = &[
             let new = args[2].str()?;
             Ok(match between_slashes(old) {
                 Some(pattern) => compile_or_fail(pattern, &args[1])?
-                    .replace_all(text, new)
-                    .as_ref()
+                    .replace(text, new)
                     .into(),
                 None => text.replace(old, new).into(),
             })
@@ -211,11 +214,12 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"regex("id=([0-9]+)", "id=7")"#, r#"["7"]"#),
         body: Pure(|args| {
             let pattern = compile_or_fail(args[0].str()?, &args[0])?;
-            let Some(found) = pattern.captures(args[1].str()?) else {
+            pattern.require_one_kind_of_group(&args[0])?;
+            let Some(found) = pattern.regex.captures(args[1].str()?) else {
                 let wanted = tr!("text that matches {value}", value = args[0].show());
                 return Err(args[1].mismatch(wanted).into());
             };
-            Ok(groups(&pattern, &found))
+            Ok(pattern.groups(&found))
         }),
         ..ROW
     },
@@ -226,13 +230,15 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"regexall("[0-9]+", "1 and 22")"#, r#"["1","22"]"#),
         body: Pure(|args| {
             let pattern = compile_or_fail(args[0].str()?, &args[0])?;
-            let matches = pattern.captures_iter(args[1].str()?);
-            pieces(&args[1], matches.map(|found| groups(&pattern, &found)))
+            pattern.require_one_kind_of_group(&args[0])?;
+            let matches = pattern.regex.captures_iter(args[1].str()?);
+            pieces(&args[1], matches.map(|found| pattern.groups(&found)))
         }),
         ..ROW
     },
     Builtin {
         name: "lines",
+        is_strict: true,
         params: &[STRING],
         doc: "The lines of a text. A final line break starts no further line.",
         example: (r#"lines("a\nb\n")"#, r#"["a","b"]"#),
@@ -247,21 +253,17 @@ pub const ROWS: &[Builtin] = &[
     },
 ];
 
-fn groups(pattern: &Regex, found: &Captures<'_>) -> Value {
-    let text = |group: Option<regex::Match<'_>>| Value::from(group.map(|group| group.as_str()));
-    let names: Vec<&str> = pattern.capture_names().flatten().collect();
-    match (found.len(), names.is_empty()) {
-        (1, _) => text(found.get(0)),
-        (_, true) => found.iter().skip(1).map(text).collect(),
-        (_, false) => Value::map(names.into_iter().map(|name| (name, text(found.name(name))))),
+/// The engines map one character to one, so "ß" has no upper case.
+fn upper(c: char) -> char {
+    let shifted = |by: u32| char::from_u32(u32::from(c) + by).unwrap_or(c);
+    match (c, &Vec::from_iter(c.to_uppercase())[..]) {
+        (_, [one]) => *one,
+        ('ᾀ'..='ᾇ' | 'ᾐ'..='ᾗ' | 'ᾠ'..='ᾧ', _) => shifted(8),
+        ('ᾳ' | 'ῃ' | 'ῳ', _) => shifted(9),
+        _ => c,
     }
 }
 
-/// The engines map one character to one, so "ß" has no upper case.
-fn recase<I: Iterator<Item = char>>(text: &str, convert: fn(char) -> I) -> Value {
-    let convert = |c: char| match Vec::from_iter(convert(c))[..] {
-        [one] => one,
-        _ => c,
-    };
-    String::from_iter(text.chars().map(convert)).into()
+fn lower(c: char) -> char {
+    c.to_lowercase().next().unwrap_or(c)
 }

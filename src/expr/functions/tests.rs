@@ -67,8 +67,8 @@ fn reference() -> String {
             let params = join(row.params.iter().map(|param| param.kind().name()), ", ");
             let repeat = match row.last {
                 LastParam::Once => "",
-                LastParam::Optional => "?",
-                LastParam::Repeated => "...",
+                LastParam::Optional | LastParam::TwoOptional => "?",
+                LastParam::Repeated | LastParam::AnyNumber => "...",
             };
             page +=
                 &format!("| `{name}({params}{repeat})` | {doc} | `{example}` is `{result}` |\n");

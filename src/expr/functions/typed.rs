@@ -12,6 +12,7 @@ use crate::value::Value;
 pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "keyvalues",
+        is_strict: true,
         params: &[STRING],
         doc: "Reads typed `key=value` lines into a map. Spaces, quotes, colours, full-width forms, `#` comments and other lines are passed over. Two values for one key fail.",
         example: (r#"keyvalues("a = '1'\n\nb=2")"#, r#"{"a":"1","b":"2"}"#),
@@ -20,6 +21,7 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "rows",
+        is_strict: true,
         params: &[STRING],
         doc: "Reads typed lines as lists of words. Blank lines, colours, full-width forms and `#` comments are passed over.",
         example: (r##"rows("# name size\nweb   2\n")"##, r#"[["web","2"]]"#),
@@ -34,10 +36,11 @@ pub const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "cleanpath",
+        is_strict: true,
         params: &[STRING],
         doc: "A path with forward slashes, and without `.`, doubled slashes, a final slash or a `..` that it can do without.",
         example: (r#"cleanpath("./app/../out//a.txt")"#, r#""out/a.txt""#),
-        body: Pure(|args| Ok(clean_path(args[0].str()?).into())),
+        body: Pure(|args| Ok(clean_path(&args[0].str()?.replace('\\', "/")).into())),
         ..ROW
     },
     Builtin {
@@ -61,7 +64,12 @@ pub const ROWS: &[Builtin] = &[
         body: Pure(|args| {
             let path = args[0].str()?;
             let folder = path.rfind('/').map_or("", |slash| &path[..=slash]);
-            Ok(clean_path(folder).into())
+            let mut clean = clean_path(folder);
+            // Nothing lies above the root.
+            while clean.starts_with("/../") || clean == "/.." {
+                clean.replace_range(1..clean.len().min(4), "");
+            }
+            Ok(clean.into())
         }),
         ..ROW
     },
@@ -104,14 +112,14 @@ fn keyvalues(typed: &Value) -> Result<Value> {
 
 fn clean_path(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
-    for part in path.split(['/', '\\']) {
+    for part in path.split('/') {
         match part {
             "" | "." => {}
             ".." if parts.pop_if(|last| *last != "..").is_some() => {}
             _ => parts.push(part),
         }
     }
-    match (path.starts_with(['/', '\\']), parts.join("/")) {
+    match (path.starts_with('/'), parts.join("/")) {
         (true, path) => format!("/{path}"),
         (false, path) if path.is_empty() => ".".to_owned(),
         (false, path) => path,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use prost::Message;
 
 use crate::base::Limits;
-use crate::value::Value;
+use crate::value::{Number, Value};
 
 #[derive(Message)]
 pub struct PlanFile {
@@ -106,6 +106,7 @@ fn unpack(packed: &rmpv::Value) -> Value {
             let entries = entries.iter();
             Value::map(entries.filter_map(|(key, value)| Some((key.as_str()?, unpack(value)))))
         }
+        rmpv::Value::Integer(whole) => Number::parse(&whole.to_string()).into(),
         other => other.as_f64().and_then(Value::finite).into(),
     }
 }
