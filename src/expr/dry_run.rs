@@ -185,7 +185,9 @@ impl<'a> DryRun<'a> {
             Node::Local(name) => self.names.get(name).cloned(),
             Node::Index(whole, key) => {
                 let (whole, key) = (self.visit(whole), self.visit(key));
-                let part = whole.index(&key).map(|it| doubtful_if(!is_certain(&key), it));
+                let part = whole
+                    .index(&key)
+                    .map(|it| doubtful_if(!is_certain(&key), it));
                 part.ok().or_else(|| self.any_part(&whole))
             }
             Node::AsList(list) => self.known_value(list),
@@ -318,7 +320,9 @@ impl<'a> DryRun<'a> {
         self.check_patterns(call, &args);
         self.called.insert(call.function.name);
         match call.function.body {
-            Implementation::Pure(_) if call.function.name == "lookup" && has_unknown(args.get(1)?) => {
+            Implementation::Pure(_)
+                if call.function.name == "lookup" && has_unknown(args.get(1)?) =>
+            {
                 let parts = self.any_part(&args[0])?;
                 Some(any_of(args.into_iter().skip(2).chain([parts]).collect()))
             }
@@ -364,7 +368,9 @@ fn has_unknown(value: &Value) -> bool {
     match value.data() {
         Data::String(text) => text.contains(UNKNOWN),
         Data::List(items) => items.iter().any(has_unknown),
-        Data::Map(map) => map.iter().any(|(key, part)| key.contains(UNKNOWN) || has_unknown(part)),
+        Data::Map(map) => map
+            .iter()
+            .any(|(key, part)| key.contains(UNKNOWN) || has_unknown(part)),
         _ => false,
     }
 }
@@ -381,7 +387,10 @@ fn is_certain(value: &Value) -> bool {
 
 /// Stands for any one of these values. Lists become one, so that a loop goes through all their items.
 fn any_of(values: Vec<Value>) -> Value {
-    doubtful_if(true, values.into_iter().flat_map(Value::one_or_many).collect())
+    doubtful_if(
+        true,
+        values.into_iter().flat_map(Value::one_or_many).collect(),
+    )
 }
 
 /// Every text that the parts can make.

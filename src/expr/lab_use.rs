@@ -38,13 +38,18 @@ impl LabUse {
             "dirs" => FileKind::Dir,
             "config" if files.is_dir(&path).ok()? => {
                 let found = config::files(files, &path).ok()?.into_iter().collect();
-                self.found.insert((path, "the configuration".to_owned()), found);
+                self.found
+                    .insert((path, "the configuration".to_owned()), found);
                 return None;
             }
             _ => {
                 self.taken.extend(files.resolve(&path));
                 self.taken.insert(path);
-                return if reader == "file" { at.text().ok() } else { None };
+                return if reader == "file" {
+                    at.text().ok()
+                } else {
+                    None
+                };
             }
         };
         let names = at.names(kind, glob).ok()?;

@@ -102,7 +102,10 @@ fn follow_texts(run: &mut DryRun<'_>, lab: &Lab) {
     eval_all(run, [goal, why, assumes]);
     run.eval(&lab.title);
     for step in &lab.steps {
-        eval_all(run, [&step.started, &step.lesson, &step.task, &step.takeaway]);
+        eval_all(
+            run,
+            [&step.started, &step.lesson, &step.task, &step.takeaway],
+        );
         for text in step.hints.iter().chain([&step.title]) {
             run.eval(text);
         }
@@ -154,7 +157,9 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
 
 /// A check that is repeated for nothing is followed once all the same.
 fn or_unknown(items: Option<Vec<Value>>) -> Vec<Value> {
-    items.filter(|it| !it.is_empty()).unwrap_or(vec![Value::NULL])
+    items
+        .filter(|it| !it.is_empty())
+        .unwrap_or(vec![Value::NULL])
 }
 
 fn follow_words(run: &mut DryRun<'_>, check: &Check) {

@@ -143,7 +143,9 @@ pub fn constant(expression: &Expression) -> Value {
 
 /// From its digits, which the parser rounds. `None` if it is out of range.
 pub fn number(written: &Formatted<hcl_edit::Number>) -> Option<Value> {
-    let digits = written.as_repr().map_or(written.value().to_string(), |it| it.replace(char::is_whitespace, ""));
+    let digits = written.as_repr().map_or(written.value().to_string(), |it| {
+        it.replace(char::is_whitespace, "")
+    });
     Number::parse(&digits).map(Value::from)
 }
 

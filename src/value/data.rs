@@ -79,8 +79,16 @@ impl Value {
     }
 
     pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        let as_key = |key: String| if key.is_ascii() { key } else { composed(&key).into() };
-        let entries = entries.into_iter().map(|(key, value)| (as_key(key.into()), value));
+        let as_key = |key: String| {
+            if key.is_ascii() {
+                key
+            } else {
+                composed(&key).into()
+            }
+        };
+        let entries = entries
+            .into_iter()
+            .map(|(key, value)| (as_key(key.into()), value));
         let mut sorted = Vec::from_iter(BTreeMap::from_iter(entries));
         sorted.shrink_to_fit();
         Self::new(Data::Map(Arc::new(sorted)))
@@ -327,7 +335,8 @@ impl Value {
 }
 
 fn position(map: &[(String, Value)], key: &str) -> Option<usize> {
-    map.binary_search_by_key(&&*composed(key), |(other, _)| other).ok()
+    map.binary_search_by_key(&&*composed(key), |(other, _)| other)
+        .ok()
 }
 
 impl PartialEq for Value {

@@ -40,12 +40,15 @@ impl Value {
             format!("{open}\n  {inside}\n{close}")
         };
         let plain = |text: &str| serde_json::Value::from(text).to_string();
-        let entry = |(key, value): &(String, Self)| format!("{}: {}", plain(key), value.to_masked_json());
+        let entry =
+            |(key, value): &(String, Self)| format!("{}: {}", plain(key), value.to_masked_json());
         match &self.data {
             _ if self.secret => plain(MASK),
             _ if self.is_empty_collection() => self.to_json(),
             Data::String(text) => plain(text),
-            Data::List(items) => block(['[', ']'], items.iter().map(Self::to_masked_json).collect()),
+            Data::List(items) => {
+                block(['[', ']'], items.iter().map(Self::to_masked_json).collect())
+            }
             Data::Map(map) => block(['{', '}'], map.iter().map(entry).collect()),
             _ => self.to_json(),
         }
@@ -121,7 +124,9 @@ impl<'de> Visitor<'de> for &mut JsonReader<'_> {
         let mut numbers = tokens.filter(|token| !token.starts_with(b"\""));
         let written = numbers.nth(std::mem::take(&mut self.numbers_behind));
         let number = written.and_then(|it| Number::parse(str::from_utf8(it).ok()?));
-        Ok(number.ok_or_else(|| E::custom("number out of range"))?.into())
+        Ok(number
+            .ok_or_else(|| E::custom("number out of range"))?
+            .into())
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
@@ -133,7 +138,11 @@ impl<'de> Visitor<'de> for &mut JsonReader<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let entries = std::iter::from_fn(|| entries.next_entry_seed(PhantomData::<String>, &mut *self).transpose());
+        let entries = std::iter::from_fn(|| {
+            entries
+                .next_entry_seed(PhantomData::<String>, &mut *self)
+                .transpose()
+        });
         Ok(Value::map(entries.collect::<Result<Vec<_>, _>>()?))
     }
 }

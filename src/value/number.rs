@@ -38,10 +38,15 @@ impl Number {
             return Some(small.into());
         }
         let form = regex!(r"^([-+]?)([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]+))?$");
-        let parts = form.captures(text).filter(|it| it[0].len() <= 2 * MOST_PLACES)?;
+        let parts = form
+            .captures(text)
+            .filter(|it| it[0].len() <= 2 * MOST_PLACES)?;
         let digits = format!("{}{}{}", &parts[1], &parts[2], &parts[3]);
         let exponent: i32 = parts.get(4).map_or("0", |it| it.as_str()).parse().ok()?;
-        Self::scaled(digits.parse().ok()?, exponent as isize - parts[3].len() as isize)
+        Self::scaled(
+            digits.parse().ok()?,
+            exponent as isize - parts[3].len() as isize,
+        )
     }
 
     /// `digits` times a power of ten.
@@ -59,7 +64,8 @@ impl Number {
     }
 
     fn rounded(result: FpResult<Float>) -> Option<Self> {
-        Self::of(result.ok()?.value())
+        let (digits, exponent) = result.ok()?.value().into_repr().into_parts();
+        Self::of(context().convert_int(digits).value() << exponent)
     }
 
     fn of(float: Float) -> Option<Self> {
@@ -71,7 +77,9 @@ impl Number {
         if magnitude.unsigned_abs() > MOST_PLACES * 10 / 3 {
             return None;
         }
-        let small = usize::try_from(exponent).ok().and_then(|it| i64::try_from(digits << it).ok());
+        let small = usize::try_from(exponent)
+            .ok()
+            .and_then(|it| i64::try_from(digits << it).ok());
         Some(small.map_or_else(|| Self(Stored::Other(Arc::new(float))), Self::from))
     }
 
@@ -108,11 +116,11 @@ impl Number {
     // Each of these is `None` if the result is out of range.
 
     pub fn plus(&self, other: &Self) -> Option<Self> {
-        Self::rounded(context().add(&self.exact(), &other.exact()))
+        Self::rounded(unlimited().add(&self.exact(), &other.exact()))
     }
 
     pub fn minus(&self, other: &Self) -> Option<Self> {
-        Self::rounded(context().sub(&self.exact(), &other.exact()))
+        Self::rounded(unlimited().sub(&self.exact(), &other.exact()))
     }
 
     pub fn times(&self, other: &Self) -> Option<Self> {
@@ -136,7 +144,8 @@ impl Number {
         let exact = self.exact();
         let (twos, tens) = (ratio(2, exact.exponent()), ratio(10, power));
         let divisor = twos.1 * tens.0;
-        let (units, rest) = (exact.significand().unsigned_abs() * twos.0 * tens.1).div_rem(&divisor);
+        let (units, rest) =
+            (exact.significand().unsigned_abs() * twos.0 * tens.1).div_rem(&divisor);
         let is_nearer_next = match (rest << 1).cmp(&divisor) {
             Ordering::Equal => units.bit(0),
             order => order.is_gt(),
@@ -177,6 +186,11 @@ impl Number {
 
 fn context() -> Context<HalfEven> {
     Context::new(BITS)
+}
+
+/// For sums, in which the crate may keep a bit more than it is asked to.
+fn unlimited() -> Context<HalfEven> {
+    Context::new(0)
 }
 
 /// A power of `base` as a numerator and a denominator.

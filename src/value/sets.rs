@@ -23,7 +23,11 @@ impl Value {
         if !self.is_set {
             return self.pairs();
         }
-        Ok(self.items()?.into_iter().map(|it| (it.clone(), it)).collect())
+        Ok(self
+            .items()?
+            .into_iter()
+            .map(|it| (it.clone(), it))
+            .collect())
     }
 
     /// The engines order lists and maps by such a text, so `[10]` comes before `[2]`.

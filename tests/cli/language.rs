@@ -515,3 +515,35 @@ fn the_lab_s_own_tests_give_a_row_for_each_run_whatever_the_learner_did_to_their
             .fails("s.t", "undeclared input variable");
     }
 }
+
+#[test]
+fn a_long_number_keeps_its_digits_wherever_it_is_read() {
+    let world = World::empty();
+    let code = "variable \"id\" { default = 1234567890123456789 }\noutput \"id\" { value = var.id * 1000 + 1 }";
+    world.write("main.tf", code).apply(".");
+    world.write(
+        "main.tf",
+        format!("{code}\nlocals {{ a = -123456789012345678901234 }}"),
+    );
+    let library = "title = 'T'\nparams.id.type = 'number'\nexpect = 'tostring(param.id) == \"1234567890123456789\"'";
+    write(&world.beside("course/checks/given.toml"), library);
+    world
+        .try_checks(
+            r#"[check.read]
+            expect = [
+              'tostring(state("terraform.tfstate").outputs.id) == "1234567890123456789001"',
+              'state("terraform.tfstate").outputs.id != 1234567890123456789000',
+              'tostring(config(".")[2].attrs.a) == "-123456789012345678901234"',
+              'tostring(config(".")[0].attrs.default) == "1234567890123456789"',
+            ]
+            [check.given]
+            use = "given"
+            with.id = 1_234_567_890_123_456_789"#,
+        )
+        .passes();
+    let shown = world.says(
+        0,
+        &["eval", "state(\"terraform.tfstate\").outputs", "../work"],
+    );
+    assert_eq!(shown, "{\n  \"id\": 1234567890123456789001\n}\n");
+}

@@ -271,7 +271,11 @@ fn a_visible_check_brings_exactly_the_files_that_it_reads() {
         ("", listed("!it.kept"), listed("it.kept")),
         ("", chosen.into(), matching("kept-*")),
         (drawn, each_of("[variant.n]"), matching("kept-*")),
-        (by_fact, r#"expect = 'file("${folder}/open-1") == ""'"#.into(), matching("kept-*")),
+        (
+            by_fact,
+            r#"expect = 'file("${folder}/open-1") == ""'"#.into(),
+            matching("kept-*"),
+        ),
     ] {
         let world = with_cases(top, &visible, &hidden);
         world.says_to(0, PUBLISH);
@@ -289,11 +293,27 @@ fn a_file_that_may_be_hidden_is_refused_with_what_to_do() {
     let computed = each_of(r#"lines(file("wanted"))"#);
     let copied = "do = [{ copy = 'lab:cases', to = '.' }]".to_owned();
     for (visible, hidden, words) in [
-        (matching("*"), matching("kept-*"), "for * takes in cases/kept-1"),
-        (picked("open"), picked("kept"), "for * takes in cases/kept-1"),
-        (copied, matching("kept-*"), "`lab:cases` takes in cases/kept-1"),
+        (
+            matching("*"),
+            matching("kept-*"),
+            "for * takes in cases/kept-1",
+        ),
+        (
+            picked("open"),
+            picked("kept"),
+            "for * takes in cases/kept-1",
+        ),
+        (
+            copied,
+            matching("kept-*"),
+            "`lab:cases` takes in cases/kept-1",
+        ),
         (computed.clone(), computed.clone(), "takes in cases/kept-1"),
-        (computed.clone(), "expect = 'false'".into(), "may lead to cases/kept-1"),
+        (
+            computed.clone(),
+            "expect = 'false'".into(),
+            "may lead to cases/kept-1",
+        ),
     ] {
         let world = with_cases("", &visible, &hidden);
         assert_holds(&world.says_to(2, PUBLISH), &[words, "`attachments`"]);
@@ -304,7 +324,11 @@ fn a_file_that_may_be_hidden_is_refused_with_what_to_do() {
     assert_eq!(published_cases(&world).len(), 2);
 
     let values = "variant = { open = '1', kept = '2' }";
-    let world = with_cases(values, "expect = 'variant[file(\"a\")] == 1'", "expect = 'variant.kept == 2'");
+    let world = with_cases(
+        values,
+        "expect = 'variant[file(\"a\")] == 1'",
+        "expect = 'variant.kept == 2'",
+    );
     assert_holds(&world.says_to(2, PUBLISH), &["takes in `variant.kept`"]);
 }
 
@@ -324,7 +348,11 @@ fn of_many_facts_only_the_visible_ones_are_published() {
 #[test]
 fn no_credential_or_own_path_in_the_settings_is_published() {
     let world = with_cases("", "expect = 'false'", "expect = 'false'");
-    let publish = |exit, settings: &str| world.put("course/grader.toml", settings).says_to(exit, PUBLISH);
+    let publish = |exit, settings: &str| {
+        world
+            .put("course/grader.toml", settings)
+            .says_to(exit, PUBLISH)
+    };
     for url in [
         "https://staff:CANARY@mirror.invalid/{version}",
         "https://mirror.invalid/{version}?key=CANARY",
@@ -332,14 +360,26 @@ fn no_credential_or_own_path_in_the_settings_is_published() {
         "https://mirror.invalid/t/CANARY/{version}",
         "file:///home/CANARY/micromamba",
     ] {
-        let said = publish(0, &format!("micromamba = {{ version = '1', url = '{url}' }}"));
+        let said = publish(
+            0,
+            &format!("micromamba = {{ version = '1', url = '{url}' }}"),
+        );
         assert_holds(&said, &["`micromamba.url`", "left out"]);
-        assert_eq!(world.get("public/grader.toml"), "[micromamba]\nversion = \"1\"\n");
+        assert_eq!(
+            world.get("public/grader.toml"),
+            "[micromamba]\nversion = \"1\"\n"
+        );
     }
     let lab = world.beside("home/course/labs/l");
     let mirror = "https://mirror.invalid/{version}/micromamba-{platform}";
     let own = "engine = '/CANARY/tofu'\nreadable = ['/CANARY']\noffline = true";
-    publish(0, &format!("{own}\nlab = '{}'\nmicromamba.url = '{mirror}'", lab.display()));
+    publish(
+        0,
+        &format!(
+            "{own}\nlab = '{}'\nmicromamba.url = '{mirror}'",
+            lab.display()
+        ),
+    );
     let expected = format!("lab = \"l\"\n\n[micromamba]\nurl = \"{mirror}\"\n");
     assert_eq!(world.get("public/grader.toml"), expected);
     for (settings, key) in [
@@ -376,7 +416,9 @@ fn a_file_that_publish_did_not_write_is_neither_replaced_nor_removed() {
     refuses("open-1 has changed since it was published");
 
     let bare_paths = "grader.toml\nlabs/l/cases/open-1\nlabs/l/lab.toml\n";
-    world.put("public/.iac-grader-edition", bare_paths).says_to(0, PUBLISH);
+    world
+        .put("public/.iac-grader-edition", bare_paths)
+        .says_to(0, PUBLISH);
     assert!(!output.join("labs/l/cases").exists());
     assert_eq!(world.get("public/mine/notes"), "mine");
 }

@@ -24,9 +24,14 @@ pub fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
     let earlier = EditionContents::read(folder)?;
     let mut next = EditionContents::default();
     for (path, (bytes, _)) in &edition.files {
-        next.files.insert(path.display().to_string(), [digest(bytes)].into());
+        next.files
+            .insert(path.display().to_string(), [digest(bytes)].into());
     }
-    next.folders = edition.folders.iter().map(|it| it.display().to_string()).collect();
+    next.folders = edition
+        .folders
+        .iter()
+        .map(|it| it.display().to_string())
+        .collect();
     let stale = earlier.make_way_for(&next, folder)?;
 
     // Listed first, so that a run which is cut short leaves nothing that the next would not know.
@@ -37,7 +42,10 @@ pub fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
     }
     both.write(folder)?;
     for path in &stale {
-        folder.handle().remove_file(path).could_not(format_args!("remove {path}"))?;
+        folder
+            .handle()
+            .remove_file(path)
+            .could_not(format_args!("remove {path}"))?;
     }
     let folders = earlier.folders.iter().rev().flat_map(RelPath::new);
     for path in stale.iter().map(RelPath::parent).chain(folders) {
@@ -90,7 +98,11 @@ impl EditionContents {
     }
 
     /// The files to remove. Fails if anything else is in the way, before anything is changed.
-    fn make_way_for(&self, next: &Self, folder: &Folder) -> Result<BTreeSet<RelPath>, CommandError> {
+    fn make_way_for(
+        &self,
+        next: &Self,
+        folder: &Folder,
+    ) -> Result<BTreeSet<RelPath>, CommandError> {
         let exists = |path: &RelPath| folder.handle().symlink_metadata(path).is_ok();
         let mut stale = BTreeSet::new();
         for (path, digests) in &self.files {
@@ -106,7 +118,12 @@ impl EditionContents {
         }
         for name in next.files.keys().chain(&next.folders) {
             let steps = RelPath::new(name)?;
-            for (up, path) in steps.as_ref().ancestors().flat_map(RelPath::new).enumerate() {
+            for (up, path) in steps
+                .as_ref()
+                .ancestors()
+                .flat_map(RelPath::new)
+                .enumerate()
+            {
                 let is_folder = up > 0 || next.folders.contains(name);
                 let fits = is_folder && is_plainly(FileKind::Dir, folder, &path);
                 if exists(&path) && !fits && !stale.contains(&path) {

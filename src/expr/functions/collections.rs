@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, MAP, NUMBER, Param, ROW, STRING};
+use super::patterns::characters;
 use crate::base::Result;
 use crate::expr::shape::Shape;
 use crate::value::{Data, Type, Value};
@@ -18,7 +17,7 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"length(["a", "b"])"#, "2"),
         body: Pure(|args| {
             let length = Value::from(match args[0].data() {
-                Data::String(text) => text.graphemes(true).count(),
+                Data::String(text) => characters(text).count(),
                 Data::List(items) => items.len(),
                 Data::Map(map) => map.len(),
                 _ => return Err(args[0].mismatch(tr!("a list, a map or text")).into()),
@@ -289,7 +288,10 @@ fn not_null(sought: &Value) -> Result<&Value> {
 }
 
 pub fn each_as(wanted: Type, list: &Value) -> Result<Vec<Value>> {
-    list.items()?.iter().map(|it| it.converted(wanted)).collect()
+    list.items()?
+        .iter()
+        .map(|it| it.converted(wanted))
+        .collect()
 }
 
 /// The engines give these one type. Among texts, a number or a bool becomes a text too.

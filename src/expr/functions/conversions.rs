@@ -36,7 +36,9 @@ pub const ROWS: &[Builtin] = &[
                 return Err(args[1].mismatch("a base from 2 to 62").into());
             };
             let number = parse_whole(args[0].str()?, base as usize);
-            Ok(number.ok_or_else(|| args[0].mismatch(tr!("a whole number")))?.into())
+            Ok(number
+                .ok_or_else(|| args[0].mismatch(tr!("a whole number")))?
+                .into())
         }),
         ..ROW
     },
@@ -100,7 +102,8 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"base64decode("aGk=")"#, r#""hi""#),
         body: Pure(|args| {
             let lenient = PAD.with_decode_allow_trailing_bits(true);
-            let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient).decode(args[0].str()?.replace(['\r', '\n'], ""));
+            let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, lenient)
+                .decode(args[0].str()?.replace(['\r', '\n'], ""));
             let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
             Ok(text
                 .ok_or_else(|| args[0].mismatch(tr!("text in Base64")))?
@@ -184,7 +187,11 @@ fn parse_whole(text: &str, base: usize) -> Option<Number> {
     }
     let mut whole = IBig::ZERO;
     for digit in digits.chars() {
-        let digit = if base > 36 { digit } else { digit.to_ascii_lowercase() };
+        let digit = if base > 36 {
+            digit
+        } else {
+            digit.to_ascii_lowercase()
+        };
         whole = whole * base + DIGITS[..base].find(digit)?;
     }
     Number::from_whole(if text.starts_with('-') { -whole } else { whole })

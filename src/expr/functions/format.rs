@@ -1,8 +1,8 @@
 //! The verbs of `format`, as the engines have them.
 
 use regex::{Captures, regex};
-use unicode_segmentation::UnicodeSegmentation;
 
+use super::patterns::characters;
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 use crate::value::{Number, Type, Value, with_point};
@@ -47,7 +47,9 @@ fn spell(verb: &Captures<'_>, arg: &Value) -> Result<Option<String>> {
     let is_plain = !verb["flags"].contains('#');
     let cut = || -> Result<String> {
         let most = number(verb, "precision").filter(|it| *it > 0);
-        Ok(arg.text()?.graphemes(true).take(most.unwrap_or(usize::MAX)).collect())
+        Ok(characters(&arg.text()?)
+            .take(most.unwrap_or(usize::MAX))
+            .collect())
     };
     let text = match (&verb["letter"], arg.kind()) {
         ("v", Type::String) if is_plain => arg.text()?,
@@ -59,7 +61,9 @@ fn spell(verb: &Captures<'_>, arg: &Value) -> Result<Option<String>> {
         ("s", _) => cut()?,
         ("q", _) => Value::from(cut()?).to_json(),
         ("t", _) => return Ok(Some(arg.converted(Type::Bool)?.text()?)),
-        ("d" | "x" | "X" | "o" | "b", _) => return whole(verb, &arg.converted(Type::Number)?).map(Some),
+        ("d" | "x" | "X" | "o" | "b", _) => {
+            return whole(verb, &arg.converted(Type::Number)?).map(Some);
+        }
         ("e" | "E" | "f" | "g" | "G", _) => {
             return Ok(Some(fraction(verb, arg.converted(Type::Number)?.number()?)));
         }
@@ -104,7 +108,12 @@ fn fraction(verb: &Captures<'_>, value: &Number) -> String {
     if matches!(&verb["letter"], "E" | "G") {
         digits.make_ascii_uppercase();
     }
-    padded(verb, sign(verb, value), &digits, verb["flags"].contains('0'))
+    padded(
+        verb,
+        sign(verb, value),
+        &digits,
+        verb["flags"].contains('0'),
+    )
 }
 
 /// `%g`, without the sign.
@@ -137,7 +146,7 @@ fn sign(verb: &Captures<'_>, value: &Number) -> &'static str {
 /// Zeros go after the `lead`.
 fn padded(verb: &Captures<'_>, lead: &str, text: &str, has_zeros: bool) -> String {
     let width = number(verb, "width").unwrap_or(0);
-    let missing = width.saturating_sub(lead.len() + text.graphemes(true).count());
+    let missing = width.saturating_sub(lead.len() + characters(text).count());
     match (has_zeros, verb["flags"].contains('-')) {
         (true, _) => format!("{lead}{}{text}", "0".repeat(missing)),
         (false, true) => format!("{lead}{text}{}", " ".repeat(missing)),

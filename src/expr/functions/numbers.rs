@@ -98,7 +98,13 @@ fn range(args: &[Value]) -> Result<Value> {
         return Err(Fault::wrong("A range's step leads away from its limit."));
     }
     let numbers = std::iter::successors(Some(start.clone()), |it| it.plus(step));
-    let is_short_of_limit = |it: &Number| if limit < start { it > limit } else { it < limit };
+    let is_short_of_limit = |it: &Number| {
+        if limit < start {
+            it > limit
+        } else {
+            it < limit
+        }
+    };
     // The engines stop at the same length.
     match Vec::from_iter(numbers.take_while(is_short_of_limit).take(1025)) {
         numbers if numbers.len() > 1024 => Err(Fault::wrong("A range has at most 1024 numbers.")),
@@ -112,10 +118,16 @@ fn host(network: IpNet, number: IBig) -> Option<String> {
         IpAddr::V6(it) => IBig::from(it.to_bits()),
     };
     let all = bits(network.network())..bits(network.broadcast()) + 1;
-    let from = if number < IBig::ZERO { &all.end } else { &all.start };
+    let from = if number < IBig::ZERO {
+        &all.end
+    } else {
+        &all.start
+    };
     let address = Some(from + number).filter(|it| all.contains(it))?;
     Some(match network {
         IpNet::V4(_) => Ipv4Addr::from_bits(address.try_into().ok()?).to_string(),
-        IpNet::V6(_) => Ipv6Addr::from_bits(address.try_into().ok()?).to_canonical().to_string(),
+        IpNet::V6(_) => Ipv6Addr::from_bits(address.try_into().ok()?)
+            .to_canonical()
+            .to_string(),
     })
 }

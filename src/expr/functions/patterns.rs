@@ -1,11 +1,33 @@
-//! What the functions on text share: regular expressions, and a cap on the parts that they make.
+//! What the functions on text share: characters, regular expressions, and a cap on the parts that they make.
 
 use regex::{Captures, Regex, RegexBuilder, regex};
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::re2::Rewriting;
 use crate::base::text::shorten;
 use crate::base::{Fault, Result};
 use crate::value::Value;
+
+/// What the engines count as characters. Their rules are those of Unicode 15.0, in which a virama
+/// does not join two consonants.
+pub fn characters(text: &str) -> impl Iterator<Item = &str> + Clone {
+    const VIRAMA: u8 = 9;
+    let mut rest = text;
+    let mut cluster = "";
+    std::iter::from_fn(move || {
+        if cluster.is_empty() {
+            (cluster, rest) = rest.split_at(rest.graphemes(true).next()?.len());
+        }
+        let mut later = cluster
+            .char_indices()
+            .skip_while(|(_, it)| canonical_combining_class(*it) != VIRAMA);
+        let consonant = later.find(|(_, it)| it.is_alphabetic() && !is_combining_mark(*it));
+        let character;
+        (character, cluster) = cluster.split_at(consonant.map_or(cluster.len(), |(at, _)| at));
+        Some(character)
+    })
+}
 
 /// A regular expression, as the engines read it.
 pub struct Pattern {
@@ -26,7 +48,9 @@ impl Pattern {
     /// `source` is the value that it came from.
     pub fn require_one_kind_of_group(&self, source: &Value) -> Result<()> {
         if self.names.iter().any(Option::is_some) && self.names.contains(&None) {
-            return Err(source.complain("has groups with names and without. Write `(?:` for the latter."));
+            return Err(
+                source.complain("has groups with names and without. Write `(?:` for the latter.")
+            );
         }
         Ok(())
     }
@@ -46,7 +70,11 @@ impl Pattern {
         let reference = regex!(r"\$(?:\$|([\pL\p{Nd}_]+)|\{([\pL\p{Nd}_]+)\})");
         let group = |found: &Captures<'_>, name: &str| {
             let is_number = regex!("^(0|[1-9][0-9]{0,8})$").is_match(name);
-            let named = self.names.iter().zip(1..).filter(|(it, _)| it.as_deref() == Some(name));
+            let named = self
+                .names
+                .iter()
+                .zip(1..)
+                .filter(|(it, _)| it.as_deref() == Some(name));
             let group = match name.parse() {
                 Ok(number) if is_number => found.get(number),
                 _ => named.filter_map(|(_, at)| found.get(at)).next(),

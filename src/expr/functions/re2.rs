@@ -62,7 +62,9 @@ impl<'p> Rewriting<'p> {
     fn take<const N: usize>(&mut self, form: &Regex) -> Option<[&'p str; N]> {
         let found = form.captures(self.rest)?;
         self.rest = &self.rest[found.get_match().end()..];
-        Some(std::array::from_fn(|at| found.get(at + 1).map_or("", |it| it.as_str())))
+        Some(std::array::from_fn(|at| {
+            found.get(at + 1).map_or("", |it| it.as_str())
+        }))
     }
 
     fn next_character(&mut self) -> Option<char> {
@@ -104,7 +106,9 @@ impl<'p> Rewriting<'p> {
 
     fn part(&mut self) -> Rewritten<()> {
         if let Some([quoted]) = self.take(regex!(r"(?s)^\\Q(.*?)(?:\\E|$)")) {
-            quoted.chars().for_each(|it| self.add(&between(it.into(), it.into())));
+            quoted
+                .chars()
+                .for_each(|it| self.add(&between(it.into(), it.into())));
         } else if let Some([anchor]) = self.take(regex!(r"^([.^$]|\\[Az])")) {
             self.add(anchor);
         } else if let Some([boundary]) = self.take(regex!(r"^(\\[bB])")) {
@@ -134,7 +138,8 @@ impl<'p> Rewriting<'p> {
     fn open(&mut self) -> Rewritten<()> {
         let mut flags = self.level.flags.clone();
         if let Some([set, cleared, end]) = self.take(regex!(r"^\?([imsU]*)(?:-([imsU]+))?([:)])")) {
-            let is_on = |it: &char| (flags.contains(*it) || set.contains(*it)) && !cleared.contains(*it);
+            let is_on =
+                |it: &char| (flags.contains(*it) || set.contains(*it)) && !cleared.contains(*it);
             flags = "imsU".chars().filter(is_on).collect();
             if end == ")" {
                 self.level.flags = flags;
@@ -144,7 +149,9 @@ impl<'p> Rewriting<'p> {
         } else {
             let name = self.take(regex!(r"^\?P?<([0-9A-Za-z_]+)>"));
             if name.is_none() && self.rest.starts_with('?') {
-                return Err("unsupported syntax after `(?`, such as look-around or an unknown flag");
+                return Err(
+                    "unsupported syntax after `(?`, such as look-around or an unknown flag",
+                );
             }
             self.names.push(name.map(|[name]| name.to_owned()));
             self.pattern.push('(');
@@ -196,7 +203,11 @@ impl<'p> Rewriting<'p> {
         let Some([letter, caret, long, short]) = self.take(form) else {
             return Ok(None);
         };
-        let negation = if (letter == "P") == caret.is_empty() { "^" } else { "" };
+        let negation = if (letter == "P") == caret.is_empty() {
+            "^"
+        } else {
+            ""
+        };
         let classes = ["gc", "sc"].map(|kind| format!(r"[{negation}\p{{{kind}={long}{short}}}]"));
         let class = classes.into_iter().find(|it| Regex::new(it).is_ok());
         class.map(Some).ok_or("unknown Unicode class")
@@ -213,7 +224,10 @@ impl<'p> Rewriting<'p> {
             return code.filter(|it| *it <= char::MAX.into()).ok_or(invalid);
         }
         if !self.eat("\\") {
-            return Ok(self.next_character().ok_or("unclosed character class")?.into());
+            return Ok(self
+                .next_character()
+                .ok_or("unclosed character class")?
+                .into());
         }
         Ok(u32::from(match self.next_character().ok_or(invalid)? {
             'a' => '\x07',

@@ -1,10 +1,8 @@
 //! The functions on text.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, NUMBER, Param, ROW, STRING};
-use super::patterns::{between_slashes, compile_or_fail, pieces};
+use super::patterns::{between_slashes, characters, compile_or_fail, pieces};
 use super::{collections, format};
 use crate::base::Result;
 use crate::value::Value;
@@ -36,7 +34,10 @@ pub const ROWS: &[Builtin] = &[
             let text = squeeze(args[0].str()?);
             let phrase = squeeze(args[1].str()?);
             Ok(match between_slashes(&phrase) {
-                Some(pattern) => compile_or_fail(pattern, &args[1])?.regex.is_match(&text).into(),
+                Some(pattern) => compile_or_fail(pattern, &args[1])?
+                    .regex
+                    .is_match(&text)
+                    .into(),
                 None => text.contains(&phrase).into(),
             })
         }),
@@ -53,7 +54,8 @@ pub const ROWS: &[Builtin] = &[
         doc: "Whether a regular expression matches anywhere in text.",
         example: (r#"matches("vpc-3a", "^vpc-[0-9a-f]+$")"#, "true"),
         body: Pure(|args| {
-            Ok(compile_or_fail(args[1].str()?, &args[1])?.regex
+            Ok(compile_or_fail(args[1].str()?, &args[1])?
+                .regex
                 .is_match(args[0].str()?)
                 .into())
         }),
@@ -139,7 +141,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Part of a text, by offset and length. A negative offset counts from the end, and a negative length takes the rest.",
         example: (r#"substr("c0ffee42", 0, 6)"#, r#""c0ffee""#),
         body: Pure(|args| {
-            let characters = args[0].str()?.graphemes(true);
+            let characters = characters(args[0].str()?);
             let mut start = args[1].whole()?;
             let mut length = args[2].whole()?;
             if start < 0 {

@@ -37,21 +37,40 @@ pub fn decode(text: &str) -> Result<Value, String> {
         let (event, _) = event.map_err(|error| error.to_string())?;
         let is_map = matches!(event, Event::MappingEnd { .. });
         let (node, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let bytes = 64 + value.len();
                 total += bytes;
                 let value = scalar(&value, style, tag.as_deref())?;
-                (YamlNode { value, bytes, depth: 0 }, anchor_id)
+                (
+                    YamlNode {
+                        value,
+                        bytes,
+                        depth: 0,
+                    },
+                    anchor_id,
+                )
             }
             Event::Alias { anchor_id, .. } => {
-                let node: &YamlNode = anchors.get(&anchor_id).ok_or("an alias is inside its own anchor")?;
+                let node: &YamlNode = anchors
+                    .get(&anchor_id)
+                    .ok_or("an alias is inside its own anchor")?;
                 total += node.bytes;
                 (node.clone(), 0)
             }
-            Event::SequenceStart { anchor_id, tag, .. } | Event::MappingStart { anchor_id, tag, .. } => {
+            Event::SequenceStart { anchor_id, tag, .. }
+            | Event::MappingStart { anchor_id, tag, .. } => {
                 require_tag(tag.as_deref(), &["seq", "map"])?;
                 total += 64;
-                let inner = OpenNode { anchor: anchor_id, parts: Vec::new() };
+                let inner = OpenNode {
+                    anchor: anchor_id,
+                    parts: Vec::new(),
+                };
                 outer.push(std::mem::replace(&mut open, inner));
                 continue;
             }
@@ -97,14 +116,20 @@ fn collection(parts: &[YamlNode], is_map: bool) -> Result<YamlNode, String> {
 
 fn require_tag<'t>(tag: Option<&'t Tag>, known: &[&str]) -> Result<Option<&'t str>, String> {
     let name = |tag: &'t Tag| {
-        let name = tag.core_suffix().or(Some(tag.suffix()).filter(|_| tag.handle() == "tag:yaml.org,2002:"));
-        name.filter(|it| known.contains(it)).ok_or(format!("the tag `{}` is not supported", tag.suffix()))
+        let name = tag
+            .core_suffix()
+            .or(Some(tag.suffix()).filter(|_| tag.handle() == "tag:yaml.org,2002:"));
+        name.filter(|it| known.contains(it))
+            .ok_or(format!("the tag `{}` is not supported", tag.suffix()))
     };
     tag.map(name).transpose()
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
-    let tag = require_tag(tag, &["str", "binary", "bool", "int", "float", "null", "timestamp"])?;
+    let tag = require_tag(
+        tag,
+        &["str", "binary", "bool", "int", "float", "null", "timestamp"],
+    )?;
     if !style.is_plain() || matches!(tag, Some("str" | "binary")) {
         return Ok(text.into());
     }
@@ -117,11 +142,17 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, St
     };
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::NULL,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => false.into(),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            true.into()
+        }
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            false.into()
+        }
         _ if let Some(number) = number => number.into(),
         _ if let Some(time) = timestamp(text) => time.into(),
-        _ if tag.is_some() || regex!(r"^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$").is_match(text) => {
+        _ if tag.is_some()
+            || regex!(r"^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$").is_match(text) =>
+        {
             return Err("a value is not what its tag says, or is no finite number".to_owned());
         }
         _ => text.into(),
@@ -141,7 +172,8 @@ fn timestamp(text: &str) -> Option<String> {
         (" ", _) | (_, "") => return None,
         (_, offset) => offset,
     };
-    let [month, day, hour, minute, second] = [2, 3, 5, 6, 7].map(|at| part(at).parse().unwrap_or(0));
+    let [month, day, hour, minute, second] =
+        [2, 3, 5, 6, 7].map(|at| part(at).parse().unwrap_or(0));
     let time = DateTime::new(part(1).parse().ok()?, month, day, hour, minute, second, 0);
     Some(format!("{}{zone}", time.ok()?))
 }

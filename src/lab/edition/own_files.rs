@@ -139,9 +139,19 @@ fn reaches(used: &LabUse, all: &BTreeSet<RelPath>, links: &BTreeSet<RelPath>) ->
         BTreeSet::from_iter(from_there.take_while(|it| it.below(top).is_some()).cloned())
     };
     let mut reaches = Vec::new();
-    let mut add = |written, way, files| reaches.push(Reach { written, way, files });
+    let mut add = |written, way, files| {
+        reaches.push(Reach {
+            written,
+            way,
+            files,
+        })
+    };
     for ((folder, glob), files) in &used.found {
-        add(format!("the search of `lab:{folder}` for {glob}"), Way::Search, files.clone());
+        add(
+            format!("the search of `lab:{folder}` for {glob}"),
+            Way::Search,
+            files.clone(),
+        );
     }
     let found = BTreeSet::from_iter(used.found.values().flatten());
     for path in &used.computed {
@@ -158,7 +168,8 @@ fn reaches(used: &LabUse, all: &BTreeSet<RelPath>, links: &BTreeSet<RelPath>) ->
         let steps = Vec::from_iter(path.as_ref().ancestors().flat_map(RelPath::new));
         // What lies behind a link is not listed, so the link stands for it.
         files.extend(steps.iter().find(|it| links.contains(it)).cloned());
-        let is_from_search = !used.written.contains(path) && steps.iter().any(|it| found.contains(it));
+        let is_from_search =
+            !used.written.contains(path) && steps.iter().any(|it| found.contains(it));
         let next = followed.range::<&RelPath, _>(path..).next();
         let way = match (used.taken.contains(path), files.len() > 1) {
             // A name that a search gave says no more than the search did.

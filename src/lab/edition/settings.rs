@@ -99,7 +99,9 @@ fn looks_private(value: &Value) -> bool {
     match value {
         Value::String(text) => is_private(text),
         Value::Array(items) => items.iter().any(looks_private),
-        Value::Table(table) => table.iter().any(|(key, it)| is_private(key) || looks_private(it)),
+        Value::Table(table) => table
+            .iter()
+            .any(|(key, it)| is_private(key) || looks_private(it)),
         _ => false,
     }
 }

@@ -82,7 +82,9 @@ impl VisibleLab {
 
 fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
     for step in &lab.steps {
-        let hidden = lab.checks[step.checks.clone()].iter().filter(|it| it.is_hidden);
+        let hidden = lab.checks[step.checks.clone()]
+            .iter()
+            .filter(|it| it.is_hidden);
         let hidden = BTreeSet::from_iter(hidden.map(|check| check.id.as_str()));
         let table = file
             .get_mut("step")
