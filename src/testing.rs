@@ -16,7 +16,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::base::{Result, UsageError};
 use crate::expr::{Expression, Names, Scope};
-use crate::files::{Folder, ReadScope, RelPath, TempFolder};
+use crate::files::{Folder, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::handin::WorkPattern;
 use crate::lab::{Catalog, Lab};
 use crate::settings::Settings;
@@ -37,6 +37,7 @@ pub fn seeded(cases: u32) -> Config {
 pub struct Fixture {
     temp: TempFolder,
     base: RelPath,
+    parsed: ParsedFiles,
 }
 
 impl Fixture {
@@ -44,6 +45,7 @@ impl Fixture {
         let fixture = Self {
             temp: TempFolder::new(default_settings().limits).unwrap(),
             base: RelPath::default(),
+            parsed: ParsedFiles::default(),
         };
         for (path, text) in files {
             fixture.write(path, text);
@@ -139,6 +141,7 @@ impl Scope for Fixture {
             base: &self.base,
             lab: &self.temp.folder,
             journal: None,
+            parsed: &self.parsed,
         }
     }
 }

@@ -332,7 +332,7 @@ impl<'a> DryRun<'a> {
                 let is_made_up = args.iter().any(has_unknown) && !has_unknown(&result);
                 (!is_made_up).then(|| doubtful_if(!args.iter().all(is_certain), result))
             }
-            Implementation::Reader(_) => {
+            Implementation::Reader(_) | Implementation::Repository(_) => {
                 self.note_reads(call, &args);
                 self.take(call.function.name, args.first()?, args.get(1))
             }

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use hcl_edit::expr::BinaryOperator as Op;
 
 use super::functions::builtin::Implementation;
+use super::memo::Memo;
 use super::node::{Call, For, If, Node};
 use super::scope::Scope;
 use crate::base::{Fault, Finding, Result};
+use crate::git::History;
 use crate::value::{Data, Type, Value};
 
 /// Far more than any check takes, and small enough that loops over a hostile state end within seconds.
@@ -19,6 +21,7 @@ pub struct Evaluator<'a> {
     pub scope: &'a dyn Scope,
     locals: Vec<(&'a str, Value)>,
     steps: usize,
+    memo: Memo<'a>,
     /// Whether templates spell a secret as its mask, as they should in a message.
     pub masking: bool,
 }
@@ -29,6 +32,7 @@ impl<'a> Evaluator<'a> {
             scope,
             locals: Vec::new(),
             steps: 0,
+            memo: Memo::default(),
             masking: false,
         }
     }
@@ -48,7 +52,12 @@ impl<'a> Evaluator<'a> {
                 Ok(Value::map(map))
             }
             Node::Fact(name) => self.scope.fact(name),
-            Node::Name { name, field } => self.scope.name(name, field.as_deref()),
+            Node::Name { name, field } => {
+                let known = self.memo.names.entry((name, field.as_deref()));
+                known
+                    .or_insert_with(|| self.scope.name(name, field.as_deref()))
+                    .clone()
+            }
             Node::Local(name) => match self.locals.iter().rfind(|(local, _)| local == name) {
                 Some((_, value)) => Ok(value.clone()),
                 None => Err(Fault::grader(format!("`{name}` is unbound."))),
@@ -124,10 +133,16 @@ impl<'a> Evaluator<'a> {
     fn call(&mut self, call: &'a Call) -> Result<Value> {
         let scope = self.scope;
         match call.function.body {
-            Implementation::Pure(run) => self.call_checked(call, run),
+            Implementation::Pure(run) => self.call_checked(call, |_, args| run(args)),
             Implementation::Reader(run) => {
-                self.call_checked(call, |args| run(&scope.read_scope(), args))
+                self.call_checked(call, |_, args| run(&scope.read_scope(), args))
             }
+            Implementation::Repository(run) => self.call_checked(call, |memo, args| {
+                let opened = memo
+                    .history
+                    .get_or_insert_with(|| History::open(&scope.read_scope()));
+                run(opened.as_ref().map_err(Fault::clone)?, args)
+            }),
             Implementation::Try => self.first_that_works(&call.args),
             Implementation::Can => match self.first_that_works(&call.args) {
                 Err(Fault::Wrong(_)) => Ok(false.into()),
@@ -144,13 +159,24 @@ impl<'a> Evaluator<'a> {
     fn call_checked(
         &mut self,
         call: &'a Call,
-        run: impl Fn(&[Value]) -> Result<Value>,
+        run: impl Fn(&mut Memo<'a>, &[Value]) -> Result<Value>,
     ) -> Result<Value> {
         let args = call.checked(self.each(&call.args)?)?;
-        self.spend(args.iter().map(weight).sum())?;
-        let result = run(&args)?;
-        self.spend(weight(&result))?;
-        Ok(args.iter().fold(result, Value::derived_from))
+        if let Some(outcome) = self.memo.recall(call, &args) {
+            return outcome;
+        }
+        let work = args.iter().map(weight).sum();
+        self.spend(work)?;
+        let outcome =
+            run(&mut self.memo, &args).map(|it| args.iter().fold(it, Value::derived_from));
+        self.spend(outcome.as_ref().map_or(0, weight))?;
+        let takes_map = args.iter().any(|it| it.kind() == Type::Map);
+        let is_cheap =
+            matches!(call.function.body, Implementation::Pure(_)) && work == 0 && !takes_map;
+        if !self.locals.is_empty() && !is_cheap {
+            self.memo.keep(call, args, outcome.clone());
+        }
+        outcome
     }
 
     fn first_that_works(&mut self, attempts: &'a [Node]) -> Result<Value> {

@@ -202,7 +202,7 @@ impl<'a> Lowering<'a> {
         if spread
             && !matches!(
                 function.body,
-                Implementation::Pure(_) | Implementation::Reader(_)
+                Implementation::Pure(_) | Implementation::Reader(_) | Implementation::Repository(_)
             )
         {
             return self.reject(span, format!("`{name}` does not take `...`"));

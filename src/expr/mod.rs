@@ -9,6 +9,7 @@ mod expression;
 mod functions;
 mod lab_use;
 mod lowering;
+mod memo;
 mod node;
 mod parse;
 mod scope;

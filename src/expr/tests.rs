@@ -165,3 +165,25 @@ fn only_an_author_can_name_the_lab_s_files() {
             .starts_with("lab:answer.txt does not exist")
     );
 }
+
+#[test]
+fn a_loop_reads_and_parses_a_file_once() {
+    let items = Vec::from_iter((0..5000).map(|n| format!("{n:0>100}")));
+    let fixture = Fixture::new(&[("a.json", &serde_json::to_string(&items).unwrap())]);
+    // Each further reading would count against the budget of steps, which is far too small for all.
+    let all = r#"jsondecode(file("a.json"))"#;
+    let read = fixture.eval(&format!(
+        "alltrue([for n, item in {all} : {all}[n] == item])"
+    ));
+    assert_eq!(read.unwrap(), true.into());
+}
+
+#[test]
+fn a_loop_keeps_equal_values_with_other_marks_apart() {
+    let secret = r#"state("a.tfstate").outputs.password"#;
+    let maps = format!(r#"[for it in ["hunter2", {secret}] : lookup({{}}, "a", it)]"#);
+    assert_eq!(
+        fixture().eval(&maps).unwrap().show(),
+        r#"["hunter2", (sensitive)]"#
+    );
+}

@@ -5,6 +5,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::clutter::{GRADER_S_OVERRIDE, is_litter, is_tool_folder};
 use super::folder::Folder;
 use super::journal::{FileUse, Journal};
+use super::parsed::ParsedFiles;
 use super::path::RelPath;
 use super::tree::{Entry, FileKind, Tree};
 use crate::base::{Fault, Result, text};
@@ -20,6 +21,7 @@ pub struct ReadScope<'a> {
     pub base: &'a RelPath,
     pub lab: &'a dyn Tree,
     pub journal: Option<&'a Journal>,
+    pub parsed: &'a ParsedFiles,
 }
 
 /// A path in the tree that it belongs to.

@@ -3,13 +3,14 @@
 mod handed_in;
 mod reaching;
 
+use std::cell::RefCell;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
 use git2::{Commit, ErrorCode, FileMode, ObjectType, Oid, Repository};
 
 use super::{hand_in, safe_copy};
-use crate::base::text::shorten;
+use crate::base::text::{composed, shorten};
 use crate::base::{Fault, Finding, Limits, Result, TempDir, interrupt, text};
 use crate::files::clutter::is_provider;
 use crate::files::{FileUse, Folder, ReadScope, RelPath, zipped};
@@ -28,6 +29,8 @@ pub struct History {
     limits: Limits,
     /// If it does, a missing object is no damage.
     borrows_objects: bool,
+    /// The files of each revision that `text` has been asked about, sorted.
+    listings: RefCell<BTreeMap<String, Vec<CommittedFile>>>,
     _copy: TempDir,
 }
 
@@ -73,6 +76,7 @@ impl History {
             borrows_objects: safe_copy::borrows_objects(folder, &path)?,
             path,
             limits: *folder.limits(),
+            listings: RefCell::default(),
             _copy: copy,
         })
     }
@@ -92,11 +96,19 @@ impl History {
 
     pub fn text(&self, revision: &str, path: &str) -> Result<Value> {
         let name = format!("{revision}:{path}");
-        let files = self.files(revision)?;
-        let Some(file) = files.iter().find(|file| file.path == path) else {
+        let mut listings = self.listings.borrow_mut();
+        let files = match listings.entry(revision.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let mut files = self.files(revision)?;
+                files.sort_by_cached_key(|file| composed(&file.path).into_owned());
+                new.insert(files)
+            }
+        };
+        let Ok(at) = files.binary_search_by(|file| (*composed(&file.path)).cmp(path)) else {
             return Err(Fault::bad_file(name, tr!("does not exist.")));
         };
-        let text = text::decode(&self.read(file, &mut TreeWalk::default())?);
+        let text = text::decode(&self.read(&files[at], &mut TreeWalk::default())?);
         Ok(Value::from(text).at(Origin::described(name)))
     }
 

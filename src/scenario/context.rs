@@ -9,7 +9,7 @@ use super::redact::Redactor;
 use crate::base::text::{join, shorten};
 use crate::base::{Fault, Listener, Result, lock};
 use crate::expr::Scope;
-use crate::files::{Folder, Journal, ReadScope, RelPath, TempFolder};
+use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
 use crate::sandbox::{Budget, Command, Isolation};
@@ -56,6 +56,7 @@ pub struct Context<'a> {
     /// Whether the actions do the lab, as a starter's or a solution's do. They get no adaptations.
     pub(super) is_making_work: bool,
     top: RelPath,
+    parsed: ParsedFiles,
     adaptations: Mutex<BTreeSet<String>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     variant: OnceLock<Result<Value>>,
@@ -98,6 +99,7 @@ impl<'a> Grader<'a> {
             has_timed_out: AtomicBool::new(false),
             is_making_work: false,
             top: RelPath::default(),
+            parsed: ParsedFiles::default(),
             adaptations: Mutex::default(),
             facts: facts.collect(),
             variant: OnceLock::new(),
@@ -275,6 +277,7 @@ impl Scope for Context<'_> {
             base: &self.top,
             lab: &*self.lab.dir.files,
             journal: self.journal,
+            parsed: &self.parsed,
         }
     }
 }

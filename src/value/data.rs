@@ -255,6 +255,19 @@ impl Value {
         part
     }
 
+    /// Whether nothing tells the two apart, marks included. It goes through no list or map, so equal
+    /// ones that were made apart do not count.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let marks = |it: &Self| (it.secret, it.lab_path, it.is_set);
+        let has_same_data = match (&self.data, &other.data) {
+            (Data::List(a), Data::List(b)) => Arc::ptr_eq(a, b),
+            (Data::Map(a), Data::Map(b)) => Arc::ptr_eq(a, b),
+            (Data::String(a), Data::String(b)) => Arc::ptr_eq(a, b) || a == b,
+            (a, b) => a == b,
+        };
+        has_same_data && marks(self) == marks(other) && self.origin == other.origin
+    }
+
     pub fn origin(&self) -> Option<&Origin> {
         self.origin.as_deref()
     }

@@ -547,3 +547,26 @@ fn a_long_number_keeps_its_digits_wherever_it_is_read() {
     );
     assert_eq!(shown, "{\n  \"id\": 1234567890123456789001\n}\n");
 }
+
+#[test]
+fn a_reader_sees_each_change_that_a_command_or_an_edit_makes() {
+    let world = World::empty();
+    world.write("main.tf", ONE_RESOURCE).apply(".");
+    let reads = |input, default| {
+        format!(
+            r#"{{ expect = '[for n in [1, 2] : [state("terraform.tfstate").instances[0].attributes.input.value, config(".")[0].attrs.default]][1] == [{input}, {default}]' }}"#
+        )
+    };
+    let actions = [
+        reads(1, 1),
+        r#"{ replace = "main.tf", old = "1", new = "2" }"#.to_owned(),
+        reads(1, 2),
+        r#"{ run = ["apply", "-auto-approve"] }"#.to_owned(),
+        reads(2, 2),
+    ];
+    let changed = format!("[check.changed]\ndo = [{}]", actions.join(", "));
+    let untouched = format!("[check.untouched]\ndo = [{}]", reads(1, 1));
+    world
+        .try_checks(&format!("{changed}\n{untouched}"))
+        .passes();
+}

@@ -5,6 +5,7 @@ use crate::base::Result;
 use crate::base::text::count;
 use crate::expr::shape::Shape;
 use crate::files::{ReadScope, compile_glob};
+use crate::git::History;
 use crate::value::{Type, Value};
 
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub enum Implementation {
     Pure(fn(&[Value]) -> Result<Value>),
     /// As `Pure`, for one that reads files.
     Reader(fn(&ReadScope<'_>, &[Value]) -> Result<Value>),
+    /// The same, for one that reads the repository in the base directory.
+    Repository(fn(&History, &[Value]) -> Result<Value>),
     /// Sets the origin of its result itself.
     Origin,
     // These two evaluate their own arguments.

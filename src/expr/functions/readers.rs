@@ -2,9 +2,9 @@
 
 use super::builtin::Implementation::Reader;
 use super::builtin::{Builtin, FailureText, LastParam, Param, ROW, STRING};
-use crate::base::Fault;
+use crate::base::{Fault, Result};
 use crate::expr::shape::Shape;
-use crate::files::{FileKind, FileUse, Tree};
+use crate::files::{FileKind, FileUse, Located, Tree};
 use crate::terraform::{Backend, config, is_locked, names, saved_plan, state, transcript};
 use crate::value::{Origin, Value};
 
@@ -23,7 +23,11 @@ pub const ROWS: &[Builtin] = &[
             let fields = ["lineage", "serial", "resources", "data", "outputs", "raw"];
             written_by(Shape::record(fields)).with("instances", instance.many())
         },
-        body: Reader(|files, args| state::open(&files.locate(&args[0])?, files.folder)),
+        body: Reader(|files, args| {
+            let file = files.locate(&args[0])?;
+            let parse = || state::open(&file, files.folder);
+            files.parsed.get("state", &file.path, || file.read(), parse)
+        }),
         ..ROW
     },
     Builtin {
@@ -58,7 +62,13 @@ pub const ROWS: &[Builtin] = &[
         params: &[Param::Path],
         doc: "Reads saved terminal or `-json` output as plain text, without colours, gutters, logs or wrapping.",
         example: (r#"transcript("logs/plan.txt")"#, r#""No changes.""#),
-        body: Reader(|files, args| transcript::read(&files.locate(&args[0])?)),
+        body: Reader(|files, args| {
+            let file = files.locate(&args[0])?;
+            let content = || file.read_as(FileUse::Transcript);
+            files.parsed.get("transcript", &file.path, content, || {
+                transcript::read(&file)
+            })
+        }),
         ..ROW
     },
     Builtin {
@@ -67,7 +77,11 @@ pub const ROWS: &[Builtin] = &[
         doc: "Lists the blocks that the engine would load from a folder, or those of one HCL file: `type`, `labels`, `attrs`, `blocks` and `file`.",
         example: (r#"config(".")[0].attrs.byte_length"#, "3"),
         shape: |_| Shape::Block.many(),
-        body: Reader(|files, args| config::read(&files.locate(&args[0])?, files.folder.limits())),
+        body: Reader(|files, args| {
+            let at = files.locate(&args[0])?;
+            let parse = || config::read(&at, files.folder.limits());
+            files.parsed.get("config", &at.path, || code_at(&at), parse)
+        }),
         ..ROW
     },
     Builtin {
@@ -135,7 +149,11 @@ pub const ROWS: &[Builtin] = &[
         ),
         shape: |_| written_by(Shape::record(["lineage", "serial", "variables"])),
         body: Reader(|files, args| {
-            saved_plan::read(&files.locate(&args[0])?, files.folder.limits())
+            let file = files.locate(&args[0])?;
+            let parse = || saved_plan::read(&file, files.folder.limits());
+            files
+                .parsed
+                .get("savedplan", &file.path, || file.read(), parse)
         }),
         ..ROW
     },
@@ -158,4 +176,18 @@ pub const ROWS: &[Builtin] = &[
 
 fn written_by(record: Shape) -> Shape {
     record.with("engine", Shape::record(["name", "version"]))
+}
+
+/// The name and the content of each file that `config` reads there.
+fn code_at(at: &Located<'_>) -> Result<Vec<u8>> {
+    let paths = match at.tree.is_dir(&at.path)? {
+        true => config::files(at.tree, &at.path)?,
+        false => vec![at.path.clone()],
+    };
+    let mut code = Vec::new();
+    for path in paths {
+        let bytes = at.sibling(path.clone()).read()?;
+        code.extend(format!("{path}\0{}\0", bytes.len()).bytes().chain(bytes));
+    }
+    Ok(code)
 }

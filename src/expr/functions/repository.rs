@@ -1,9 +1,9 @@
 //! The functions that ask about `.gitignore` and about the repository in the base directory.
 
-use super::builtin::Implementation::Reader;
+use super::builtin::Implementation::{Reader, Repository};
 use super::builtin::{Builtin, FailureText, LIST, Param, ROW, STRING};
 use crate::expr::shape::Shape;
-use crate::git::{Gitignore, History, Rule};
+use crate::git::{Gitignore, Rule};
 use crate::value::Value;
 
 pub const ROWS: &[Builtin] = &[
@@ -44,7 +44,7 @@ pub const ROWS: &[Builtin] = &[
         always_reads: Some(".git"),
         doc: "The full names of the repository's refs: branches, then tags, then the others.",
         example: ("gitrefs()", r#"["refs/heads/main"]"#),
-        body: Reader(|files, _| History::open(files)?.ref_names()),
+        body: Repository(|history, _| history.ref_names()),
         ..ROW
     },
     Builtin {
@@ -53,7 +53,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[STRING],
         doc: "The sorted paths of the files in a revision.",
         example: (r#"gitfiles("HEAD")"#, r#"["main.tf"]"#),
-        body: Reader(|files, args| History::open(files)?.paths(args[0].str()?)),
+        body: Repository(|history, args| history.paths(args[0].str()?)),
         ..ROW
     },
     Builtin {
@@ -62,7 +62,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[STRING, Param::Path],
         doc: "The text of a file in a revision. To use other readers on a revision, give the check a `revision`.",
         example: (r#"gitfile("main", "main.tf")"#, r##""# Empty\n""##),
-        body: Reader(|files, args| History::open(files)?.text(args[0].str()?, args[1].str()?)),
+        body: Repository(|history, args| history.text(args[0].str()?, args[1].str()?)),
         ..ROW
     },
     Builtin {
@@ -71,7 +71,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Every version of every file that a ref or `HEAD` reaches: `path`, the first `ref` and a `commit` that have it, its `text`, and for a zip archive its `members`, name to text. The texts are sensitive.",
         example: ("githistory()[*].path", r#"["main.tf"]"#),
         shape: |_| Shape::record(["path", "ref", "commit", "text", "members"]).many(),
-        body: Reader(|files, _| History::open(files)?.every_file()),
+        body: Repository(|history, _| history.every_file()),
         ..ROW
     },
     Builtin {
@@ -80,7 +80,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[LIST],
         doc: "The full names of all refs that reach any of these items of `githistory()`.",
         example: ("gitreaching(githistory())", r#"["refs/heads/main"]"#),
-        body: Reader(|files, args| History::open(files)?.refs_reaching(&args[0].items()?)),
+        body: Repository(|history, args| history.refs_reaching(&args[0].items()?)),
         ..ROW
     },
     Builtin {
@@ -89,7 +89,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "The message of every commit that a ref or `HEAD` reaches, and of every annotated tag: the first `ref` that has it, the `commit`, and the `text`, which is sensitive.",
         example: ("gitmessages()[*].ref", r#"["refs/heads/main"]"#),
         shape: |_| Shape::record(["ref", "commit", "text"]).many(),
-        body: Reader(|files, _| History::open(files)?.every_message()),
+        body: Repository(|history, _| history.every_message()),
         ..ROW
     },
 ];
