@@ -10,7 +10,7 @@ use super::node::{Call, For, If, Node};
 use super::scope::Scope;
 use crate::base::{Fault, Finding, Result};
 use crate::git::History;
-use crate::value::{Data, Type, Value};
+use crate::value::{Data, Type, Value, Withheld};
 
 /// Far more than any check takes, and small enough that loops over a hostile state end within seconds.
 const STEP_BUDGET: usize = 5_000_000;
@@ -198,24 +198,54 @@ impl<'a> Evaluator<'a> {
         collection: &Value,
         mut visit: impl FnMut(&mut Self) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
-        let mut visit_if_wanted = |this: &mut Self| match &each.filter {
-            Some(filter) if !this.truth(filter)? => Ok(None),
-            _ => visit(this),
-        };
-        for (key, value) in collection.looped()? {
-            let outer = self.locals.len();
-            if let Some(name) = &each.key_name {
-                self.locals.push((name, key.derived_from(collection)));
-            }
-            self.locals.push((&each.value_name, value));
-            let outcome = visit_if_wanted(self);
-            // `try` may carry on after a failure, so the variables go either way.
-            self.locals.truncate(outer);
-            if let Some(found) = outcome? {
+        for (key, value) in collection.without_withheld().looped()? {
+            let item = (key.derived_from(collection), value);
+            if let Some(found) = self.visit_item(each, item, &mut visit)? {
                 return Ok(Some(found));
             }
         }
         Ok(None)
+    }
+
+    /// `None` if the filter leaves the item out.
+    fn visit_item<T>(
+        &mut self,
+        each: &'a For,
+        (key, value): (Value, Value),
+        visit: &mut impl FnMut(&mut Self) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let outer = self.locals.len();
+        self.locals.extend(each.key_name.as_deref().zip(Some(key)));
+        self.locals.push((&each.value_name, value));
+        let is_wanted = each.filter.as_ref().map_or(Ok(true), |it| self.truth(it));
+        let outcome = is_wanted.and_then(|it| if it { visit(self) } else { Ok(None) });
+        // `try` may carry on after a failure, so the variables go either way.
+        self.locals.truncate(outer);
+        outcome
+    }
+
+    /// What a loop would make of the items that its collection withholds.
+    fn withheld_from(&mut self, each: &'a For, collection: &Value) -> Result<Vec<Withheld>> {
+        let mut made = Vec::new();
+        for item in collection.withheld() {
+            let mut make = |this: &mut Self| {
+                let key = each
+                    .key
+                    .as_ref()
+                    .map(|key| this.eval(key)?.text())
+                    .transpose()?;
+                Ok(Some(Withheld {
+                    key: key.into(),
+                    value: this.eval(&each.value)?,
+                    reason: item.reason.clone(),
+                }))
+            };
+            match self.visit_item(each, (item.key.clone(), item.value.clone()), &mut make) {
+                Err(Fault::Wrong(_)) => return Err(item.fault()),
+                outcome => made.extend(outcome?),
+            }
+        }
+        Ok(made)
     }
 
     fn comprehension(&mut self, each: &'a For) -> Result<Value> {
@@ -243,7 +273,8 @@ impl<'a> Evaluator<'a> {
             }
             Some(_) => Value::map(groups.map(|(key, mut one)| (key, one.remove(0)))),
         };
-        Ok(result.derived_from(&collection))
+        let withheld = self.withheld_from(each, &collection)?;
+        Ok(result.derived_from(&collection).withholding(withheld))
     }
 }
 
@@ -258,6 +289,8 @@ fn weight(value: &Value) -> usize {
 
 /// Any operator but `&&` and `||`, which do not always evaluate both sides.
 pub fn operate(operator: Op, left: &Value, right: &Value) -> Result<Value> {
+    left.require_whole()?;
+    right.require_whole()?;
     let number = match operator {
         Op::Eq => return Ok((left == right).into()),
         Op::NotEq => return Ok((left != right).into()),

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::lock::{is_locked, states_in};
 use super::release::Flavour;
-use crate::base::text::is_marked_utf16;
+use crate::base::text::{is_marked_utf16, shorten};
 use crate::base::{Fault, Finding, Limits, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
-use crate::value::{Origin, Value};
+use crate::value::{Origin, Value, Withheld};
 
 /// What the function `state` gives.
 pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
@@ -31,14 +31,11 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
     let mut managed = BTreeMap::new();
     let mut data = BTreeMap::new();
     let mut instances = Vec::new();
+    let (mut tainted, mut deposed) = (Vec::new(), Vec::new());
     let mut address_bytes = 0;
     for resource in list(&raw, "resources")? {
         let is_data = resource.get("mode")?.str()? == "data";
         for instance in list(&resource, "instances")? {
-            // A deposed object is the old half of a replacement, and no longer has the address.
-            if instance.find("deposed").is_some() {
-                continue;
-            }
             let address = address(&resource, &instance, is_data)?;
             // The file has a resource's name once, and each instance's address repeats it.
             address_bytes += address.len() as u64;
@@ -48,25 +45,56 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
                 data.insert(address, attributes);
                 continue;
             }
-            instances.push(Value::map([
+            let record = Value::map([
                 ("address", address.as_str().into()),
                 ("type", resource.get("type")?),
                 ("name", resource.get("name")?),
                 ("module", resource.find("module").unwrap_or("".into())),
                 ("key", instance.find("index_key").into()),
                 ("attributes", attributes.clone()),
-            ]));
-            managed.insert(address, attributes);
+            ]);
+            // A deposed object is the old half of a replacement, and no longer has the address.
+            if instance.find("deposed").is_some() {
+                deposed.push(record);
+            } else if instance.find("status") == Some("tainted".into()) {
+                tainted.push(record);
+            } else {
+                instances.push(record);
+                managed.insert(address, attributes);
+            }
         }
     }
 
     let outputs = outputs(&raw, &origin)?;
+    let (mut in_map, mut in_list) = (Vec::new(), Vec::new());
+    for (record, place) in tainted.iter().zip(instances.len()..) {
+        let address = record.get("address")?;
+        let cause = tr!(
+            "has {address} as tainted: making it failed, or it is marked to be replaced. Mend what went wrong, and apply again.",
+            address = shorten(address.str()?, 200)
+        );
+        let withheld = |key, value| Withheld {
+            key,
+            value,
+            reason: Finding::about(path, &cause),
+        };
+        in_map.push(withheld(address, record.get("attributes")?));
+        in_list.push(withheld(place.into(), record.clone()));
+    }
     let state = Value::map([
         ("lineage", raw.get("lineage")?),
         ("serial", raw.get("serial")?),
-        ("resources", Value::map(managed).at(origin.clone())),
+        (
+            "resources",
+            Value::map(managed).at(origin.clone()).withholding(in_map),
+        ),
         ("data", Value::map(data).at(origin.clone())),
-        ("instances", instances.into_iter().collect()),
+        (
+            "instances",
+            Value::from_iter(instances).withholding(in_list),
+        ),
+        ("tainted", Value::from_iter(tainted)),
+        ("deposed", Value::from_iter(deposed)),
         ("outputs", outputs),
         ("engine", writer(&raw, bytes, "")),
         ("raw", raw),
@@ -261,6 +289,7 @@ mod tests {
             field("resources"),
             r#"{"module.m.t.n[\"k\"]":{"id":"2","result":"hunter2"}}"#
         );
+        assert!(field("deposed").contains(r#""attributes":{"id":"old"}"#));
         assert_eq!(field("data"), r#"{"data.t.d":{"id":"1"}}"#);
         assert_eq!(field("outputs"), r#"{"hidden":"hunter2","open":1}"#);
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use super::number::Number;
 use super::origin::Origin;
-use crate::base::Result;
 use crate::base::text::composed;
+use crate::base::{Finding, Result};
 
 #[derive(Debug, Clone)]
 pub struct Value {
@@ -19,6 +19,15 @@ pub struct Value {
     pub(super) secret: bool,
     lab_path: bool,
     pub(super) is_set: bool,
+    pub(super) withheld: Option<Arc<Vec<Withheld>>>,
+}
+
+/// An item that a list or a map neither has nor lacks.
+#[derive(Debug, Clone)]
+pub struct Withheld {
+    pub key: Value,
+    pub value: Value,
+    pub reason: Finding,
 }
 
 /// Texts and keys are in Unicode's composed form.
@@ -75,6 +84,7 @@ impl Value {
             secret: false,
             lab_path: false,
             is_set: false,
+            withheld: None,
         }
     }
 
@@ -184,6 +194,7 @@ impl Value {
         let Data::List(items) = &self.data else {
             return Err(self.not_a(Type::List));
         };
+        self.require_whole()?;
         let marked = items.iter().map(|item| item.clone().derived_from(self));
         Ok(marked.collect())
     }
@@ -206,6 +217,7 @@ impl Value {
         let Data::Map(map) = &self.data else {
             return Err(self.not_a(Type::Map));
         };
+        self.require_whole()?;
         let marked = |(key, value): &(String, Self)| (key.clone(), self.part(key, value));
         Ok(map.iter().map(marked).collect())
     }
@@ -228,6 +240,7 @@ impl Value {
     }
 
     pub fn get(&self, key: &str) -> Result<Self> {
+        self.require_none_withheld(|it| it.key == key.into())?;
         self.find(key).ok_or_else(|| self.lacks(key))
     }
 
@@ -235,6 +248,7 @@ impl Value {
         let Data::List(items) = &self.data else {
             return self.get(key.str()?);
         };
+        self.require_whole()?;
         let position = key.whole()?;
         let item = usize::try_from(position).ok().and_then(|at| items.get(at));
         let wanted = || tr!("a list with an item at index {position}", position);
@@ -258,7 +272,7 @@ impl Value {
     /// Whether nothing tells the two apart, marks included. It goes through no list or map, so equal
     /// ones that were made apart do not count.
     pub fn is_copy_of(&self, other: &Self) -> bool {
-        let marks = |it: &Self| (it.secret, it.lab_path, it.is_set);
+        let marks = |it: &Self| (it.secret, it.lab_path, it.is_set, it.withheld().len());
         let has_same_data = match (&self.data, &other.data) {
             (Data::List(a), Data::List(b)) => Arc::ptr_eq(a, b),
             (Data::Map(a), Data::Map(b)) => Arc::ptr_eq(a, b),

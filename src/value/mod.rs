@@ -6,8 +6,9 @@ mod number;
 mod origin;
 mod sets;
 mod show;
+mod withheld;
 
-pub use data::{Data, Type, Value};
+pub use data::{Data, Type, Value, Withheld};
 pub use number::{Number, with_point};
 pub use origin::Origin;
 pub use show::MASK;

@@ -570,3 +570,42 @@ fn a_reader_sees_each_change_that_a_command_or_an_edit_makes() {
         .try_checks(&format!("{changed}\n{untouched}"))
         .passes();
 }
+
+#[test]
+fn a_tainted_instance_passes_neither_as_made_nor_as_gone() {
+    let failing = "resource \"terraform_data\" \"web\" {\n  input = terraform_data.a.id\n  provisioner \"local-exec\" { command = \"exit 1\" }\n}";
+    let undecided = [
+        r#"s.resources["terraform_data.web"].id != """#,
+        r#"!can(s.resources["terraform_data.web"])"#,
+        r#"lookup(s.resources, "terraform_data.web", null) == null"#,
+        r#"contains(keys(s.resources), "terraform_data.web")"#,
+        r#"!contains(s.instances[*].name, "web")"#,
+        r#"length(s.instances) > 0"#,
+        r#"[for i in s.instances : i if i.name == "web"] == []"#,
+        r#"{ for i in s.instances : i.name => i }.web.key == null"#,
+        r#"flatten([[s.instances]]) != []"#,
+    ];
+    let decided = [
+        r#"s.resources["terraform_data.a"].input.value == 1"#,
+        r#"contains(s.instances[*].type, "terraform_data")"#,
+        r#"!contains(keys(s.resources), "terraform_data.b")"#,
+        r#"length([for i in s.instances : i if i.name == "a"]) == 1"#,
+        r#"s.tainted[*].address == ["terraform_data.web"] && s.deposed == []"#,
+    ];
+    let mut checks = "[facts]\ns = 'state(\"terraform.tfstate\")'\n".to_owned();
+    for (index, expectation) in undecided.iter().chain(&decided).enumerate() {
+        checks += &format!("[check.{index}]\nexpect = '{expectation}'\n");
+    }
+    for engine in ENGINES {
+        let world = World::empty().graded_by(engine);
+        world.write("main.tf", format!("{ONE_RESOURCE}{failing}"));
+        world.engine(".", "apply -auto-approve");
+        let graded = world.try_checks(&checks);
+        for index in 0..undecided.len() + decided.len() {
+            match index < undecided.len() {
+                true => graded.fails(&format!("s.{index}"), "terraform_data.web as tainted"),
+                false => graded.has(&format!("s.{index}"), "passed", ""),
+            };
+        }
+    }
+}

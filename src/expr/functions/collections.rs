@@ -7,7 +7,7 @@ use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, MAP, NUMBER, Pa
 use super::patterns::characters;
 use crate::base::Result;
 use crate::expr::shape::Shape;
-use crate::value::{Data, Type, Value};
+use crate::value::{Data, Type, Value, Withheld};
 
 pub const ROWS: &[Builtin] = &[
     Builtin {
@@ -16,6 +16,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "The number of items in a list or map, or of characters in text.",
         example: (r#"length(["a", "b"])"#, "2"),
         body: Pure(|args| {
+            args[0].require_whole()?;
             let length = Value::from(match args[0].data() {
                 Data::String(text) => characters(text).count(),
                 Data::List(items) => items.len(),
@@ -36,7 +37,9 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"contains(["a", "b"], "b")"#, "true"),
         body: Pure(|args| {
             let sought = not_null(&args[1])?;
-            Ok(matches!(args[0].data(), Data::List(items) if items.contains(sought)).into())
+            let has_it = matches!(args[0].data(), Data::List(items) if items.contains(sought));
+            args[0].require_none_withheld(|it| !has_it && it.value == *sought)?;
+            Ok(has_it.into())
         }),
         failure: FailureText::Relation {
             yes: translatable!("{value} among them"),
@@ -49,7 +52,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[MAP],
         doc: "A map's keys, sorted.",
         example: ("keys({ b = 1, a = 2 })", r#"["a","b"]"#),
-        body: Pure(|args| Ok(args[0].entries()?.into_iter().map(|(key, _)| key).collect())),
+        body: Pure(|args| one_side(&args[0], |key, _| key)),
         ..ROW
     },
     Builtin {
@@ -58,7 +61,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[MAP],
         doc: "A map's values, in the order of its keys.",
         example: ("values({ b = 1, a = 2 })", "[2,1]"),
-        body: Pure(|args| Ok(args[0].pairs()?.into_iter().map(|pair| pair.1).collect())),
+        body: Pure(|args| one_side(&args[0], |_, value| value)),
         ..ROW
     },
     Builtin {
@@ -68,7 +71,10 @@ pub const ROWS: &[Builtin] = &[
         doc: "A map's value for a key, or else the default.",
         example: (r#"lookup({ a = 1 }, "b", 0)"#, "0"),
         body: Pure(|args| match args.get(2) {
-            Some(default) => Ok(args[0].find(args[1].str()?).unwrap_or(default.clone())),
+            Some(default) => {
+                args[0].require_none_withheld(|it| it.key == args[1])?;
+                Ok(args[0].find(args[1].str()?).unwrap_or(default.clone()))
+            }
             None => args[0].get(args[1].str()?),
         }),
         ..ROW
@@ -114,7 +120,7 @@ pub const ROWS: &[Builtin] = &[
         params: &[LIST],
         doc: "A list with the lists inside it spliced in.",
         example: ("flatten([[1], [[2], 3]])", "[1,2,3]"),
-        body: Pure(|args| Ok(args[0].leaves().into_iter().collect())),
+        body: Pure(|args| Ok(Value::from_iter(spliced(&args[0])?))),
         ..ROW
     },
     Builtin {
@@ -278,6 +284,25 @@ fn flattened(list: Shape) -> Shape {
         inner @ Shape::Many(_) if matches!(inner.item(), Shape::Record(_) | Shape::Block) => inner,
         _ => Shape::Any,
     }
+}
+
+/// The keys or the values of a map.
+fn one_side(map: &Value, pick: fn(Value, Value) -> Value) -> Result<Value> {
+    let picked = |it: &Withheld| Withheld {
+        value: pick(it.key.clone(), it.value.clone()),
+        ..it.clone()
+    };
+    let pairs = map.without_withheld().pairs()?.into_iter();
+    let list = Value::from_iter(pairs.map(|(key, value)| pick(key, value)));
+    Ok(list.withholding(map.withheld().iter().map(picked).collect()))
+}
+
+fn spliced(value: &Value) -> Result<Vec<Value>> {
+    if value.kind() != Type::List {
+        return Ok(vec![value.clone()]);
+    }
+    let parts: Result<Vec<_>> = value.items()?.iter().map(spliced).collect();
+    Ok(parts?.concat())
 }
 
 fn not_null(sought: &Value) -> Result<&Value> {

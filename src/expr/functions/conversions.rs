@@ -68,7 +68,10 @@ pub const ROWS: &[Builtin] = &[
         params: &[ANY],
         doc: "A value as compact JSON, with sorted keys.",
         example: ("jsonencode({ a = [1] })", r#""{\"a\":[1]}""#),
-        body: Pure(|args| Ok(Value::from(args[0].to_json()).secret_if(args[0].holds_secret()))),
+        body: Pure(|args| {
+            args[0].require_whole()?;
+            Ok(Value::from(args[0].to_json()).secret_if(args[0].holds_secret()))
+        }),
         ..ROW
     },
     Builtin {

@@ -25,6 +25,7 @@ pub fn fill(pattern: &str, args: &[Value]) -> Result<Value> {
         }
         let place = number(&verb, "place").map_or(next, |place| place - 1);
         let arg = args.get(place).ok_or_else(|| unfit("needs more values"))?;
+        arg.require_whole()?;
         let spelled =
             spell(&verb, arg)?.ok_or_else(|| unfit("has a verb that is not supported"))?;
         text += &spelled;

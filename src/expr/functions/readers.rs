@@ -12,7 +12,7 @@ pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "state",
         params: &[Param::Path],
-        doc: "Reads a state file: `lineage`, `serial`, `resources`, `data`, `instances`, `outputs`, `engine` and `raw`.",
+        doc: "Reads a state file: `lineage`, `serial`, `resources`, `data`, `instances`, `tainted`, `deposed`, `outputs`, `engine` and `raw`.",
         example: (
             r#"state("terraform.tfstate").resources["random_id.web"].hex"#,
             r#""c0ffee""#,
@@ -21,7 +21,10 @@ pub const ROWS: &[Builtin] = &[
             let instance =
                 Shape::record(["address", "type", "name", "module", "key", "attributes"]);
             let fields = ["lineage", "serial", "resources", "data", "outputs", "raw"];
-            written_by(Shape::record(fields)).with("instances", instance.many())
+            let with_list = |state: Shape, name| state.with(name, instance.clone().many());
+            ["instances", "tainted", "deposed"]
+                .into_iter()
+                .fold(written_by(Shape::record(fields)), with_list)
         },
         body: Reader(|files, args| {
             let file = files.locate(&args[0])?;
