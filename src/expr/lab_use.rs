@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::files::{FileKind, LAB_PREFIX, Located, RelPath, Tree};
+use crate::files::{FileKind, LAB_PREFIX, Located, RelPath, Tree, as_stored};
 use crate::terraform::config;
 use crate::value::Value;
 
@@ -32,7 +32,7 @@ impl LabUse {
         path: RelPath,
         glob: &str,
     ) -> Option<Value> {
-        let at = Located::new(files, path.clone());
+        let at = Located::new(files, as_stored(files, path.clone()));
         let kind = match reader {
             "fileset" => FileKind::File,
             "dirs" => FileKind::Dir,

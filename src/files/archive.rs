@@ -10,6 +10,7 @@ use flate2::bufread::MultiGzDecoder;
 use regex::regex;
 use zip::result::ZipError;
 
+use super::spellings::CodePage;
 use crate::base::text::decode_name;
 use crate::base::{Fault, OrGraderFault, Result};
 
@@ -117,10 +118,11 @@ pub fn names(path: &Path, most_bytes: u64) -> Option<(Vec<String>, u64)> {
     let mut names = Vec::new();
     if format == ArchiveFormat::Zip {
         let mut zip = zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
+        let page = code_page(&mut zip);
         let mut bytes: u64 = 0;
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index).ok()?;
-            names.push(zip_name(entry.name_raw()));
+            names.push(zip_name(entry.name_raw(), page));
             bytes = bytes.saturating_add(entry.size());
         }
         return Some((names, bytes));
@@ -139,9 +141,15 @@ pub fn names(path: &Path, most_bytes: u64) -> Option<(Vec<String>, u64)> {
     read.is_ok().then_some((names, most_bytes - room))
 }
 
+fn code_page(zip: &mut zip::ZipArchive<impl Read + Seek>) -> CodePage {
+    CodePage::of(
+        (0..zip.len()).filter_map(|at| Some(zip.by_index_raw(at).ok()?.name_raw().to_vec())),
+    )
+}
+
 /// Decoded first, since the second byte of a CP932 character can be a backslash.
-fn zip_name(raw: &[u8]) -> String {
-    decode_name(raw).replace('\\', "/")
+fn zip_name(raw: &[u8], page: CodePage) -> String {
+    page.decode(raw).replace('\\', "/")
 }
 
 pub fn damaged() -> Fault {
@@ -214,6 +222,7 @@ fn tar_content<'e>(entry: &'e mut tar::Entry<'_, impl Read>) -> Result<MemberCon
 fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
     let unusual = || tr!("It has a password, or an unusual compression. Make a plain zip.");
     let mut archive = zip::ZipArchive::new(stream).map_err(|_| damaged())?;
+    let page = code_page(&mut archive);
     for index in 0..archive.len() {
         let method = archive
             .by_index_raw(index)
@@ -226,14 +235,14 @@ fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
             ZipError::InvalidArchive(_) | ZipError::Io(_) => damaged(),
             _ => Fault::wrong(unusual()),
         })?;
-        let name = zip_name(entry.name_raw());
+        let name = zip_name(entry.name_raw(), page);
         let content = if name.ends_with('/') {
             MemberContent::Dir
         } else if entry.is_symlink() {
             let mut target = Vec::new();
             let read = entry.by_ref().take(4096).read_to_end(&mut target);
             read.map_err(|_| damaged())?;
-            MemberContent::Link(decode_name(&target))
+            MemberContent::Link(page.decode(&target))
         } else {
             MemberContent::File(FileContent {
                 size: entry.size(),

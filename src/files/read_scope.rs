@@ -7,6 +7,7 @@ use super::folder::Folder;
 use super::journal::{FileUse, Journal};
 use super::parsed::ParsedFiles;
 use super::path::RelPath;
+use super::spellings::as_stored;
 use super::tree::{Entry, FileKind, Tree};
 use crate::base::{Fault, Result, text};
 use crate::value::{Origin, Value};
@@ -38,11 +39,11 @@ impl<'a> ReadScope<'a> {
         match text.strip_prefix(LAB_PREFIX) {
             Some(rest) if path.is_lab_path() => Ok(Located {
                 tree: self.lab,
-                path: RelPath::new(rest)?,
+                path: as_stored(self.lab, RelPath::new(rest)?),
                 in_lab: true,
                 journal: None,
             }),
-            _ => Ok(self.at(self.base.join(text)?)),
+            _ => Ok(self.at(as_stored(self.folder, self.base.join(text)?))),
         }
     }
 
@@ -126,7 +127,7 @@ impl<'a> Located<'a> {
             return Err(fault);
         }
         let mut entries = self.tree.walk(&self.path, &enter)?;
-        entries.retain(|entry| matcher.is_match(self.way_to(entry)));
+        entries.retain(|entry| matcher.is_match(&*text::composed(&self.way_to(entry).to_string())));
         Ok(entries)
     }
 
@@ -141,7 +142,7 @@ impl<'a> Located<'a> {
         // An archive loses its litter, and a folder must get the same verdict.
         let wants_litter = pattern.split(['/', '{', ',', '}']).any(is_litter);
         for entry in self.glob(pattern)? {
-            let name = self.way_to(&entry).to_string();
+            let name = text::composed(&self.way_to(&entry).to_string()).into_owned();
             let is_unwanted = !wants_litter && name.split('/').any(is_litter);
             if is_unwanted || entry.path.name() == GRADER_S_OVERRIDE {
                 continue;

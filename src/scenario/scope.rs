@@ -18,7 +18,7 @@ use super::{copy, doubts, mishaps, servers, syntax_error};
 use crate::base::text::{join, shell_word, shorten};
 use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
-use crate::files::{Folder, ReadScope, RelPath, Tree};
+use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
 use crate::lab::{ENGINE, Service};
 use crate::sandbox::Turn;
@@ -214,7 +214,7 @@ impl<'a> Scenario<'a> {
 
     /// Makes `dir`, counted from the top of the submission, the base directory.
     pub fn enter(&mut self, dir: &Expression) -> Result<()> {
-        self.base = RelPath::new(dir.text(self)?)?;
+        self.base = as_stored(self.folder(), RelPath::new(dir.text(self)?)?);
         Ok(())
     }
 

@@ -300,3 +300,27 @@ fn a_name_that_linux_cannot_hold_is_passed_over_or_named_as_the_cause() {
         graded(&world, "folder.zip", &lab).has("s.c", "error", "has too long a path");
     }
 }
+
+#[test]
+fn a_name_is_found_in_whichever_code_page_it_was_zipped() {
+    let cases: [(&str, &[u8], bool); 6] = [
+        ("été.txt", b"\x82t\x82.txt", true),
+        ("解答.txt", b"\x89\xf0\x93\x9a.txt", true),
+        ("é/é.txt", "e\u{301}/e\u{301}.txt".as_bytes(), true),
+        // These three are valid in CP932 as well.
+        ("réseau/réponse.txt", b"r\x82seau/r\x82ponse.txt", false),
+        ("løsning.txt", b"l\x9bsning.txt", false),
+        ("答案.txt", b"\xb4\xf0\xb0\xb8.txt", false),
+    ];
+    for (name, raw, is_listed) in cases {
+        let world = World::empty();
+        let blank = "Q".repeat(raw.len());
+        let archive = zip([(blank.as_str(), "done"), ("main.tf", "")]);
+        let blank = regex::bytes::Regex::new(&blank).unwrap();
+        world.put("upload.zip", blank.replace_all(&archive, raw));
+        let listed = format!(r#"fileset(".", "**/*.txt") == ["{name}"] || !{is_listed}"#);
+        let read = format!(r#"file("{name}") == "done" && !fileexists("è.txt")"#);
+        let lab = world.lab_of_checks(&format!("[check.c]\nexpect = ['{read}', '{listed}']"));
+        graded(&world, "upload.zip", &lab).passes();
+    }
+}
