@@ -51,6 +51,10 @@ pub fn latest(repository: &Repository) -> Option<Commit<'_>> {
             );
         }
     }
+    latest_of(repository, tips)
+}
+
+pub fn latest_of<'r>(repository: &Repository, tips: Vec<Commit<'r>>) -> Option<Commit<'r>> {
     // Times have whole seconds only, so ancestry decides where it can.
     tips.into_iter().reduce(|one, other| {
         let follows = |a: &Commit<'_>, b: &Commit<'_>| {

@@ -7,8 +7,9 @@ use std::cell::RefCell;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
-use git2::{Commit, ErrorCode, FileMode, ObjectType, Oid, Repository};
+use git2::{Commit, ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository};
 
+use super::refs::Refs;
 use super::{hand_in, safe_copy};
 use crate::base::text::{composed, shorten};
 use crate::base::{Fault, Finding, Limits, Result, TempDir, interrupt, text};
@@ -24,6 +25,7 @@ const PATHS_PART: u64 = 8;
 
 pub struct History {
     repository: Repository,
+    refs: Refs,
     /// The submission's `.git`.
     path: RelPath,
     limits: Limits,
@@ -73,6 +75,7 @@ impl History {
     ) -> Result<Self> {
         Ok(Self {
             repository,
+            refs: Refs::read(folder, &path)?,
             borrows_objects: safe_copy::borrows_objects(folder, &path)?,
             path,
             limits: *folder.limits(),
@@ -169,10 +172,7 @@ impl History {
         };
         self.each_commit(|name, commit| add(name, commit.id(), commit.message_raw_bytes()))?;
         for (name, commit) in self.refs()? {
-            let tag = self
-                .repository
-                .find_reference(&name)
-                .and_then(|it| it.peel_to_tag());
+            let tag = self.repository.find_tag(self.refs.0[&name]);
             if let Ok(tag) = tag {
                 add(&name, commit, tag.message_bytes().unwrap_or_default())?;
             }
@@ -211,20 +211,19 @@ impl History {
 
     /// The refs that lead to a commit, in the order in which a learner would look at them.
     fn refs(&self) -> Result<Vec<(String, Oid)>> {
-        let all = self.intact(self.repository.references())?;
         let mut refs = Vec::new();
-        for reference in all.chain(self.repository.find_reference("HEAD").map(Ok)) {
-            let reference = self.intact(reference)?;
-            // A symbolic ref may name a branch that has no commit yet.
-            let Ok(direct) = reference.resolve() else {
-                continue;
+        for (name, id) in &self.refs.0 {
+            let object = self.intact(self.repository.find_object(*id, None))?;
+            let object = match object.as_tag() {
+                Some(tag) => self.intact(tag.peel())?,
+                None => object,
             };
-            if let Ok(commit) = self.intact(direct.peel(ObjectType::Any))?.peel_to_commit() {
-                let name = String::from_utf8_lossy(reference.name_bytes());
-                // The hand-in holds states on purpose, and is no part of the work's history.
-                if !hand_in::is_hand_in(&name, &commit) {
-                    refs.push((name.into_owned(), commit.id()));
-                }
+            // The hand-in holds states on purpose, and is no part of the work's history.
+            if object
+                .as_commit()
+                .is_some_and(|it| !hand_in::is_hand_in(name, it))
+            {
+                refs.push((name.clone(), object.id()));
             }
         }
         let rank = |name: &str| match name {
@@ -238,11 +237,29 @@ impl History {
         Ok(refs)
     }
 
+    /// libgit2 has no refs, so it is given the id that the revision starts from.
+    fn commit(&self, revision: &str) -> Result<Commit<'_>, git2::Error> {
+        let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let start = match self.refs.find(if name == "@" { "HEAD" } else { name }) {
+            _ if steps.contains("@{") => None,
+            Some(id) => Some(self.repository.find_object(id, None)?),
+            None => self.repository.find_object_by_prefix(name, None).ok(),
+        };
+        let start = start.ok_or(git2::Error::new(
+            ErrorCode::NotFound,
+            ErrorClass::Reference,
+            "",
+        ))?;
+        let end = self
+            .repository
+            .revparse_single(&format!("{}{steps}", start.id()))?;
+        end.peel_to_commit()
+    }
+
     fn files(&self, revision: &str) -> Result<Vec<CommittedFile>> {
-        use ErrorCode::{InvalidSpec, NotFound, UnbornBranch};
-        let object = self.repository.revparse_single(revision);
-        match object.and_then(|object| object.peel_to_commit()) {
-            Err(error) if [NotFound, UnbornBranch, InvalidSpec].contains(&error.code()) => {
+        use ErrorCode::{InvalidSpec, NotFound};
+        match self.commit(revision) {
+            Err(error) if [NotFound, InvalidSpec].contains(&error.code()) => {
                 // libgit2 says the same of a ref whose commit is missing.
                 if self.borrows_objects {
                     self.refs()?;

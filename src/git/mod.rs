@@ -4,6 +4,7 @@ mod checkout;
 mod gitignore;
 mod hand_in;
 mod history;
+mod refs;
 mod safe_copy;
 
 pub use checkout::Checkout;

@@ -1,16 +1,17 @@
 //! Opens an untrusted repository.
 //!
 //! Its settings, hooks, alternates and links can all lead out of it. So libgit2 gets a copy that
-//! holds only refs and objects, made through the confined folder.
+//! holds only its objects, made through the confined folder.
 
 use std::io::Read;
 use std::path::Path;
 use std::{fs, io};
 
-use git2::{ErrorClass, Oid, Repository};
+use git2::{Config, ObjectType, Odb, Oid, Repository};
 use regex::regex;
 
-use crate::base::{Fault, OrGraderFault, Result, TempDir};
+use super::refs::Refs;
+use crate::base::{Fault, Finding, OrGraderFault, Result, TempDir};
 use crate::files::{FileKind, Folder, RelPath, Tree};
 
 /// `git` is the path of `.git`. The copy lasts as long as the returned folder.
@@ -25,13 +26,14 @@ pub fn open(folder: &Folder, git: &RelPath) -> Result<(Repository, TempDir)> {
     if let Some(reason) = why_unreadable(folder, git)? {
         return Err(Fault::grader(reason));
     }
-    open_parts(folder, git, &["refs", "objects"])
+    open_objects(folder, git)
 }
 
 /// The commit that the repository at the top of `folder` has checked out.
 pub fn head(folder: &Folder) -> Option<Oid> {
-    let (repository, _copy) = open_parts(folder, &RelPath::new(".git").ok()?, &["refs"]).ok()?;
-    repository.refname_to_id("HEAD").ok()
+    Refs::read(folder, &RelPath::new(".git").ok()?)
+        .ok()?
+        .find("HEAD")
 }
 
 /// Gives `to` the history of the repository at the top of `from`.
@@ -48,18 +50,38 @@ pub fn copy_repository(from: &Folder, to: &Folder) -> Result<()> {
     Ok(())
 }
 
-/// With only these of its folders, and whether or not its history is whole.
-pub fn open_parts(folder: &Folder, git: &RelPath, parts: &[&str]) -> Result<(Repository, TempDir)> {
+/// Whether or not its history is whole. The repository has no refs, and none of the machine's settings.
+pub fn open_objects(folder: &Folder, git: &RelPath) -> Result<(Repository, TempDir)> {
     let copy = TempDir::new()?;
-    copy_parts(folder, git, parts, copy.path())?;
-    match Repository::open_bare(copy.path()) {
-        Ok(repository) => Ok((repository, copy)),
-        Err(error) if error.class() == ErrorClass::Config => Err(Fault::grader(format!(
-            "This machine's Git settings are unusable: {}.",
-            error.message()
-        ))),
-        Err(_) => Err(Fault::bad_file(git, tr!("is damaged: Git cannot open it."))),
+    copy_parts(folder, git, &["objects"], copy.path())?;
+    let attempt = "open the repository";
+    let objects = Odb::new().could_not(attempt)?;
+    let added = objects.add_disk_alternate(&copy.path().join("objects").to_string_lossy());
+    added.map_err(|_| Fault::bad_file(git, tr!("is damaged: Git cannot open it.")))?;
+    let limit = folder.limits().file_size;
+    if has_huge_record(&objects, limit.bytes()) {
+        let cause = tr!(
+            "holds a commit, a tag or a folder of more than {limit} (limits.file_size).",
+            limit
+        );
+        return Err(Fault::over_limit(Finding::about(git, cause)));
     }
+    let repository = Repository::from_odb(objects).could_not(attempt)?;
+    let settings = Config::new().could_not(attempt)?;
+    repository.set_config(&settings).could_not(attempt)?;
+    Ok((repository, copy))
+}
+
+/// libgit2 inflates a commit, a tree or a tag whole wherever it meets one, so their sizes are read first.
+fn has_huge_record(objects: &Odb<'_>, limit: u64) -> bool {
+    let is_huge = |(size, kind): (usize, _)| kind != ObjectType::Blob && size as u64 > limit;
+    let mut has_one = false;
+    // Damage is reported where an object is needed.
+    let _ = objects.foreach(|id| {
+        has_one = objects.read_header(*id).is_ok_and(is_huge);
+        !has_one
+    });
+    has_one
 }
 
 /// Right work can come in these forms, so they must not cost a point.

@@ -246,3 +246,67 @@ fn a_damaged_or_missing_repository_fails() {
         .try_checks(NO_STATE)
         .fails("s.c", "no Git repository");
 }
+
+#[test]
+fn revisions_are_found_as_git_finds_them_whatever_the_machine_s_settings() {
+    let world = repository();
+    let second = "git tag -am T v1; echo 2 >main.tf; git commit -qam Two; git branch v1; git pack-refs --all";
+    let third = "echo 3 >main.tf; git commit -qam Three; git update-ref refs/remotes/o/m HEAD~";
+    let rest =
+        "git symbolic-ref refs/remotes/o/HEAD refs/remotes/o/m; git rev-parse --short HEAD~ >short";
+    git(&world, &format!("{second}; {third}; {rest}"));
+    let mut expectations = String::new();
+    for revision in [
+        "@",
+        "main",
+        "HEAD~2",
+        "main^",
+        "v1",
+        "heads/v1",
+        "v1^{}",
+        "o",
+        "o/m~",
+        world.read("short").trim(),
+    ] {
+        git(&world, &format!("git show '{revision}:main.tf' >shown"));
+        let shown = world.read("shown");
+        expectations += &format!("'gitfile(\"{revision}\", \"main.tf\") == {shown:?}', ");
+    }
+    for absent in [
+        "other",
+        "HEAD~3",
+        "",
+        "main@{1}",
+        "0123456789012345678901234567890123456789",
+    ] {
+        expectations += &format!("'!can(gitfiles(\"{absent}\"))', ");
+    }
+    world
+        .put(".gitconfig", "[broken")
+        .put(".config/git/config", "[broken");
+    let ignored = "[check.ignored]\nexpect = 'gitignored(\"a\")'";
+    world.write(".gitignore", "a");
+    world
+        .try_checks(&format!("[check.c]\nexpect = [{expectations}]\n{ignored}"))
+        .passes();
+}
+
+#[test]
+fn a_commit_or_a_tag_has_the_limit_of_a_file() {
+    for command in [
+        "commit -q --allow-empty -F -",
+        "tag -F - v1",
+        "commit -q --allow-empty -F -; git gc -q",
+    ] {
+        let world = repository();
+        git(
+            &world,
+            &format!("head -c 70000 /dev/zero | tr '\\0' a | git {command}"),
+        );
+        world.try_checks(NO_STATE).passes();
+        world.settings("limits.file_size = '64 KiB'");
+        world
+            .try_checks(NO_STATE)
+            .fails("s.c", "a commit, a tag or a folder of more than 64 KiB");
+    }
+}

@@ -10,6 +10,7 @@ use crate::base::{Fault, Result};
 use crate::files::clutter::MARKER;
 use crate::files::unpack::add_link;
 use crate::files::{Folder, RelPath};
+use crate::git::refs::Refs;
 use crate::git::{PLACEHOLDER, hand_in, safe_copy};
 
 pub struct HandIn {
@@ -22,21 +23,30 @@ impl History {
     /// The repository at the top of a folder, if it has a hand-in branch. It may be shallow.
     pub fn with_hand_in(top: &Folder) -> Result<Option<Self>> {
         let path = RelPath::new(".git")?;
-        // Refs are cheap to copy, and most repositories have no such branch.
-        let has_branch = safe_copy::open_parts(top, &path, &["refs"]).is_ok_and(|(refs, _copy)| {
-            let found = refs.references_glob(&format!("*/{}", hand_in::BRANCH));
-            found.is_ok_and(|mut found| found.next().is_some())
-        });
+        // Refs are cheap to read, and most repositories have no such branch.
+        let has_branch =
+            Refs::read(top, &path).is_ok_and(|refs| refs.0.keys().any(|it| is_named_so(it)));
         if !has_branch {
             return Ok(None);
         }
-        let (repository, copy) = safe_copy::open_parts(top, &path, &["refs", "objects"])?;
+        let (repository, copy) = safe_copy::open_objects(top, &path)?;
         Self::of_copy(repository, copy, top, path).map(Some)
     }
 
     /// Writes what the latest hand-in has below `way` into an empty folder.
     pub fn check_out_hand_in(&self, way: &RelPath, to: &Folder) -> Result<Option<HandIn>> {
-        let Some(commit) = hand_in::latest(&self.repository) else {
+        let tip = |name: &String| {
+            self.commit(name)
+                .ok()
+                .filter(|it| hand_in::is_hand_in(name, it))
+        };
+        let tips = self
+            .refs
+            .0
+            .keys()
+            .filter(|it| is_named_so(it))
+            .filter_map(tip);
+        let Some(commit) = hand_in::latest_of(&self.repository, tips.collect()) else {
             if self.borrows_objects {
                 return Err(Fault::grader(safe_copy::kept_elsewhere()));
             }
@@ -68,7 +78,7 @@ impl History {
                 files.map(|file| (file.path, file.blob)),
             ))
         };
-        let head = self.repository.head().ok()?.peel_to_commit().ok()?;
+        let head = self.commit("HEAD").ok()?;
         let base_id = hand_in::base_of(hand_in);
         if base_id == Some(head.id()) || head.time().seconds() < hand_in.time().seconds() {
             return Some(false);
@@ -95,4 +105,8 @@ impl History {
         let files = self.new_files(commit, &mut TreeWalk::default())?;
         Ok(files.into_iter().filter_map(below).collect())
     }
+}
+
+fn is_named_so(name: &str) -> bool {
+    name.rsplit('/').next() == Some(hand_in::BRANCH)
 }
