@@ -1,12 +1,15 @@
 //! Tries out one expression on a submission, with a lab's facts.
 
+use std::path::Path;
+
 use crate::base::text::printable;
-use crate::base::{CommandError, Fault, UsageError, suggest};
+use crate::base::{CommandError, Fault, UsageError, suggest, without_links};
 use crate::document::{Diagnostics, Item};
 use crate::expr::{Expression, Shape};
 use crate::grade::{Outcome, inspect};
-use crate::lab::{Lab, PARAM};
+use crate::lab::{Catalog, Lab, PARAM};
 use crate::scenario::{Context, Scenario};
+use crate::settings::{Overrides, Settings, Trust};
 
 /// Both texts have their secrets masked.
 pub struct Evaluation {
@@ -14,6 +17,42 @@ pub struct Evaluation {
     pub value: Option<String>,
     /// Why there is no value, or why it is false.
     pub failure: Option<String>,
+}
+
+/// The lab that is asked for, if it belongs to the course that the author is in. As for `lint`, that may
+/// be the current folder, unless it was named as the `work`.
+pub fn lab_of_course(
+    overrides: &Overrides,
+    work: Option<&Path>,
+) -> Result<Option<(Settings, Lab)>, UsageError> {
+    let is_missing = work.is_some_and(|it| !it.exists());
+    if overrides.lab.is_none() || overrides.exclusive || is_missing {
+        return Ok(None);
+    }
+    let here = std::env::current_dir().unwrap_or_default();
+    let trust = Trust::all_but(work);
+    let Ok(mut settings) = overrides.settings_of_author(&here) else {
+        return Ok(None);
+    };
+    let Some(course) = settings
+        .course
+        .as_deref()
+        .filter(|it| trust.allows(it))
+        .map(without_links)
+    else {
+        return Ok(None);
+    };
+    settings.must_confine |= work.is_some_and(Path::is_file);
+    settings.trust = trust;
+    let source = Catalog::new(&settings).chosen_lab(None).ok();
+    let own = source.filter(|it| {
+        it.dir
+            .path
+            .as_ref()
+            .is_some_and(|it| it.starts_with(&course))
+    });
+    let lab = own.map(|it| it.load_translated(&settings)).transpose()?;
+    Ok(lab.map(|lab| (settings, lab)))
 }
 
 /// `row` is `step.check` or `step.check[key]`. That check then runs first, and the expression sees the

@@ -9,7 +9,7 @@ pub mod verify;
 use std::path::Path;
 
 pub use demo::demonstrate;
-pub use eval::evaluate;
+pub use eval::{evaluate, lab_of_course};
 pub use publish::publish;
 
 use crate::base::UsageError;

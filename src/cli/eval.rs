@@ -1,15 +1,18 @@
 //! `eval`: evaluates an expression against a directory, with a lab's facts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, to_stderr, to_stdout};
-use crate::author::evaluate;
+use crate::author::{evaluate, lab_of_course};
 use crate::base::CommandError;
+use crate::files::Folder;
+use crate::handin::{Submission, locate_work};
 use crate::learner::Work;
+use crate::scenario::Grader;
 
 #[derive(Args)]
 pub struct EvalArgs {
@@ -31,13 +34,37 @@ pub struct EvalArgs {
 impl EvalArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let overrides = self.options.overrides_for_grading();
-        let work = match Work::find(&overrides, self.path.as_deref()) {
-            Ok(work) if work.opened().is_ok() => work,
-            _ => Work::find(&overrides, self.path.as_deref().or(Some(".".as_ref())))?,
-        };
         let spinner = Spinner::new();
-        let grader = work.grader(&spinner);
-        let context = grader.begin(work.folder()?, self.seed);
+        let path = self.path.as_deref();
+        let found = Work::find(&overrides, path)
+            .ok()
+            .filter(|it| it.opened().is_ok());
+        let here = Path::new(".");
+        let of_course = match &found {
+            Some(work) if work.settings.course.is_some() || work.is_own() => None,
+            _ => lab_of_course(&overrides, path)?,
+        };
+        let work = match (found, of_course) {
+            (found, Some((settings, lab))) => {
+                let path = path.or(found.as_ref().map(|it| &*it.path)).unwrap_or(here);
+                let work = locate_work(Submission::open(path, settings.limits)?, &lab)?;
+                let mut grader = Grader::new(&lab, &settings, &spinner);
+                grader.learner = grader.learner.or(work.marked_learner());
+                return self.show(&grader, &work.folder, &spinner);
+            }
+            (Some(work), None) => work,
+            (None, None) => Work::find(&overrides, path.or(Some(here)))?,
+        };
+        self.show(&work.grader(&spinner), work.folder()?, &spinner)
+    }
+
+    fn show<'a>(
+        &self,
+        grader: &'a Grader<'a>,
+        work: &'a Folder,
+        spinner: &Spinner,
+    ) -> Result<Exit, CommandError> {
+        let context = grader.begin(work, self.seed);
         let evaluation = evaluate(&self.expr, self.check.as_deref(), &context)?;
         spinner.clear();
         if let Some(value) = evaluation.value {

@@ -114,3 +114,28 @@ fn the_schemas_accept_the_built_in_files_and_reject_a_typo() {
     assert!(is_valid("lab", &lab.replace("hint =", "hnit =")).is_err());
     assert!(is_valid("solution", "step.s.do = [{ write = 'a' }]").is_err());
 }
+
+#[test]
+fn eval_finds_the_lab_of_the_course_that_it_is_run_in() {
+    let world = World::empty();
+    let lab = "format = 1\ntitle = 'T'\nfacts.n = '6 * 7'\nstep.s = { title = 'S', check.c = { title = 'C', expect = 'n == 42' } }";
+    world.put("course/grader.toml", "format = 1");
+    for id in ["one", "mini-plan"] {
+        world.put(&format!("course/labs/{id}/lab.toml"), lab);
+    }
+    for commands in [
+        "cd course; iac-grader eval n --lab one",
+        "cd course; iac-grader eval n --lab labs/one",
+        "cd course; iac-grader eval n --lab mini-plan",
+        "cd course/labs/one; iac-grader eval n --lab one",
+        "cd course/labs; iac-grader eval n ../../../work --lab one",
+    ] {
+        let output = world.shell(commands).output().unwrap();
+        assert_eq!(crate::support::printed(&output), "42\n", "{commands}");
+    }
+    // What is named as the work supplies no lab.
+    let named = world
+        .shell("cd course; iac-grader eval n . --lab one")
+        .output();
+    assert_eq!(named.unwrap().status.code(), Some(2));
+}
