@@ -36,7 +36,7 @@ pub struct DryRun<'a> {
     pub lab: Option<LabContent<'a>>,
     pub lab_use: LabUse,
     /// Set in a branch that is never taken. Its facts must be there for it to load, but not its files.
-    is_idle: bool,
+    pub is_idle: bool,
     pub names: BTreeMap<String, Value>,
     /// The folders that paths may count from.
     pub bases: Vec<RelPath>,

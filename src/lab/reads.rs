@@ -117,6 +117,7 @@ fn follow_checks(run: &mut DryRun<'_>, lab: &Lab, checks: &[usize]) -> BTreeSet<
     let mut arguments = BTreeSet::new();
     for check in checks {
         run.names.clear();
+        run.is_idle = false;
         run.go_to_top();
         follow_check(run, lab, &lab.checks[*check], &mut arguments);
     }
@@ -132,8 +133,12 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
     }
     eval_all(run, [&check.engine, &check.revision]);
     let start = run.bases.clone();
-    for each in or_unknown(items(run, check)) {
+    let items = items(run, check);
+    let items = or_unknown(run, items);
+    let is_idle = run.is_idle;
+    for each in items {
         run.bases.clone_from(&start);
+        run.is_idle = is_idle;
         run.names.insert(EACH.to_owned(), each);
         enter(run, check);
         let (once, for_each_row) = check.split_actions();
@@ -145,7 +150,7 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
             continue;
         };
         let rows = ForEach::items(&run.eval(&report_each.collection));
-        for each in or_unknown(rows.ok()) {
+        for each in or_unknown(run, rows.ok()) {
             run.names.insert(EACH.to_owned(), each);
             for action in for_each_row {
                 follow_action(run, action, arguments);
@@ -155,8 +160,9 @@ fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut 
     }
 }
 
-/// A check that is repeated for nothing is followed once all the same.
-fn or_unknown(items: Option<Vec<Value>>) -> Vec<Value> {
+/// A check that is repeated for nothing reads no file, but must load all the same.
+fn or_unknown(run: &mut DryRun<'_>, items: Option<Vec<Value>>) -> Vec<Value> {
+    run.is_idle = items.as_ref().is_some_and(Vec::is_empty);
     items
         .filter(|it| !it.is_empty())
         .unwrap_or(vec![Value::NULL])
@@ -175,7 +181,10 @@ fn follow_words(run: &mut DryRun<'_>, check: &Check) {
 fn items(run: &mut DryRun<'_>, check: &Check) -> Option<Vec<Value>> {
     let for_each = check.for_each.as_ref()?;
     let start = run.bases.clone();
+    // The lab's own collection needs no argument, and each is read again once its item is known.
+    run.is_idle = !for_each.is_of_library;
     enter(run, check);
+    run.is_idle = false;
     // A `dir` that depends on the item is unknown here, and the collection does not count from it.
     if run.bases.iter().any(|base| *base != base.before_glob()) {
         run.bases = start;

@@ -268,6 +268,14 @@ fn a_visible_check_brings_exactly_the_files_that_it_reads() {
         ("", matching("open-*"), matching("kept-*")),
         ("", matching("open-*"), matching("*")),
         ("", matching("{open,other}-?"), "expect = 'false'".into()),
+        (
+            "",
+            r#"for_each = '["open-1"]'
+            use = "has-line"
+            with = { file = "a", line = '${file("lab:cases/${each.value}")}' }"#
+                .into(),
+            matching("kept-*"),
+        ),
         ("", listed("!it.kept"), listed("it.kept")),
         ("", chosen.into(), matching("kept-*")),
         (drawn, each_of("[variant.n]"), matching("kept-*")),
