@@ -1,6 +1,8 @@
 //! What an expression can reach: known by name when it is loaded, and by value when it runs.
 
 use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use super::shape::Shape;
 use crate::base::Result;
@@ -20,8 +22,26 @@ pub trait Scope {
 /// The names that an expression may use, as known when it is loaded.
 #[derive(Debug, Clone, Default)]
 pub struct Names {
-    pub facts: BTreeMap<String, Shape>,
+    pub facts: FactShapes,
     pub bound: BTreeMap<String, Shape>,
+}
+
+/// Each check has its own names, and they share these.
+#[derive(Debug, Clone, Default)]
+pub struct FactShapes(Arc<BTreeMap<String, Shape>>);
+
+impl Deref for FactShapes {
+    type Target = BTreeMap<String, Shape>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for FactShapes {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        Arc::make_mut(&mut self.0)
+    }
 }
 
 impl Names {

@@ -100,16 +100,15 @@ fn has_markdown_key(lab: &Item, steps: &[(Item, Item)]) -> bool {
 
 fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expression> {
     let declared = entries.iter().filter_map(|(name, _)| new_name(name, names));
-    names.facts = declared.map(|name| (name.to_owned(), Shape::Any)).collect();
+    *names.facts = declared.map(|name| (name.to_owned(), Shape::Any)).collect();
 
     // Each is read after those that it mentions, so that their fields are known by then.
     let ids: Vec<&str> = entries.iter().map(|(name, _)| name.name()).collect();
+    let places = BTreeMap::from_iter(ids.iter().copied().zip(0..));
     let mut needs = Vec::new();
     for (_, fact) in entries {
         let mentioned = Expression::facts_in(fact.name(), names);
-        needs.push(Vec::from_iter(
-            (0..ids.len()).filter(|it| mentioned.contains(ids[*it])),
-        ));
+        needs.push(Vec::from_iter(mentioned.iter().map(|it| places[&**it])));
     }
     let (order, cycles) = dependencies_first(&needs);
     for cycle in cycles {
