@@ -351,7 +351,7 @@ fn rare_cases_come_out_as_in_opentofu() {
     let sources = r##"[merge(), merge(null, { a = 1 }, null), coalesce("", 1), anytrue([null, "true"])]
         [toset([[2], [1], [10]]), toset([null, true, false]), toset([{ a = "b" }, { a = "aa" }])]
         [[for k, v in setunion([3], [1]) : k], [for k, v in toset(["b"])[*] : k], "%{ for k, v in toset(["b"]) }${k}%{ endfor }"]
-        [{ "e\u0301" = 1 }["\u00e9"], keys(jsondecode("{\"e\\u0301\": 1}")), sha256("${"e"}\u0301"), base64decode("ZcyB")]
+        [{ "e\u0301" = 1 }["\u00e9"], jsondecode("[\"e\\u0301\"]"), sha256("${"e"}\u0301"), base64decode("ZcyB")]
         [upper("ßǆᾳᾀﬁı"), lower("İΣẞ"), length("\r\nक्षि"), substr("क्षि", 1, 1), base64decode("YR==")]
         [dirname("a\\b/c"), dirname("/../../a/b"), dirname("/../b"), parseint("Zz", 62), parseint("-Z", 36)]
         [cidrhost("010.0.0.0/024", -1), cidrhost("fd00::/16", 12345678901234567890123)]

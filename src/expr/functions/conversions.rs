@@ -22,7 +22,9 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"tonumber("12")"#, "12"),
         body: Pure(|args| match args[0].is_null() {
             true => Ok(Value::NULL),
-            false => args[0].converted(Type::Number),
+            false => args[0]
+                .converted(Type::Number)
+                .map_err(|_| args[0].mismatch(tr!("a number")).into()),
         }),
         ..ROW
     },
