@@ -4,7 +4,7 @@
 //! macOS may store a letter and its accent apart. So a name that a lab asks for also finds a file whose
 //! name has the very same bytes in another reading.
 
-use encoding_rs::{BIG5, EUC_KR, GBK, IBM866, SHIFT_JIS};
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, IBM866, SHIFT_JIS, WINDOWS_1252};
 use oem_cp::code_table::{
     DECODING_TABLE_CP437, DECODING_TABLE_CP850, DECODING_TABLE_CP852, ENCODING_TABLE_CP437,
 };
@@ -26,9 +26,8 @@ pub enum CodePage {
 impl CodePage {
     /// One program wrote them all, so it is Japan's only if each is valid in that.
     pub fn of(names: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
-        let fits = |name: &[u8]| {
-            str::from_utf8(name).is_ok() || !SHIFT_JIS.decode_without_bom_handling(name).1
-        };
+        let is_exact = |name: &[u8]| *SHIFT_JIS.encode(&Self::Japanese.decode(name)).0 == *name;
+        let fits = |name: &[u8]| str::from_utf8(name).is_ok() || is_exact(name);
         match names.into_iter().all(|name| fits(name.as_ref())) {
             true => Self::Japanese,
             false => Self::Standard,
@@ -62,7 +61,7 @@ fn readings(name: &str) -> Vec<String> {
             &DECODING_TABLE_CP852,
         ];
         all.extend(western.map(|table| decode_string_complete_table(&bytes, table)));
-        for page in [SHIFT_JIS, GBK, EUC_KR, BIG5, IBM866] {
+        for page in [SHIFT_JIS, EUC_JP, GBK, EUC_KR, BIG5, IBM866, WINDOWS_1252] {
             let text = page.decode_without_bom_handling_and_without_replacement(&bytes);
             all.extend(text.map(String::from));
         }

@@ -307,7 +307,7 @@ fn a_name_is_found_in_whichever_code_page_it_was_zipped() {
         ("été.txt", b"\x82t\x82.txt", true),
         ("解答.txt", b"\x89\xf0\x93\x9a.txt", true),
         ("é/é.txt", "e\u{301}/e\u{301}.txt".as_bytes(), true),
-        // These three are valid in CP932 as well.
+        // These are unpacked under another reading of their bytes.
         ("réseau/réponse.txt", b"r\x82seau/r\x82ponse.txt", false),
         ("løsning.txt", b"l\x9bsning.txt", false),
         ("答案.txt", b"\xb4\xf0\xb0\xb8.txt", false),
