@@ -24,6 +24,10 @@ pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
 
 pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
     let mut raw = parse(bytes).map_err(|cause| Fault::bad_file(path, cause))?;
+    if raw.find("encrypted_data").is_some() {
+        let cause = tr!("is encrypted, so the grader cannot read it. Turn state encryption off.");
+        return Err(Fault::Grader(Box::new(Finding::about(path, cause))));
+    }
     conceal_secrets(&mut raw);
     let origin = Origin::file(path);
     let raw = raw.at(origin.clone());
@@ -186,9 +190,7 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
     }
     let raw = Value::from_json(bytes)?;
     if raw.find("encrypted_data").is_some() {
-        return Err(tr!(
-            "is encrypted, so the grader cannot read it. Turn state encryption off."
-        ));
+        return Ok(raw);
     }
     let number = |key: &str| raw.find(key)?.whole().ok();
     let lineage = raw.find("lineage").unwrap_or(Value::NULL);
