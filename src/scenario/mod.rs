@@ -19,6 +19,7 @@ mod scope;
 mod scratch;
 mod secret_search;
 mod servers;
+mod short_secrets;
 mod sleep_hold;
 mod stand_ins;
 mod surroundings;

@@ -2,10 +2,12 @@
 //!
 //! A value in a message arrives shortened already. What is left of a secret there is masked too.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::secret_search::SecretSearch;
+use super::short_secrets::ShortSecrets;
 use crate::base::text::{excerpt, printable, shorten, strip_colour};
 use crate::base::{Fault, Finding, Mismatch, Problem};
 use crate::files::Folder;
@@ -14,10 +16,14 @@ use crate::value::MASK;
 
 /// How many characters a submission may put into one text.
 const LONGEST_TEXT: usize = 2000;
+/// An excerpt is taken from this much of a text, so the rest need not be searched.
+const LONGEST_EVIDENCE: usize = 16 << 10;
+/// In a sentence, a shorter secret could not be told from the sentence's own words and numbers.
+const SHORTEST_IN_A_SENTENCE: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct Redactor {
-    searches: Vec<Arc<SecretSearch>>,
+    searches: Vec<Arc<(SecretSearch, ShortSecrets)>>,
     /// Set if some secrets could not be collected.
     hides_excerpts: bool,
     /// The path of a scratch copy, which would mean nothing to a learner.
@@ -36,17 +42,38 @@ impl Redactor {
         wider
     }
 
-    fn with(mut self, secrets: Secrets) -> Self {
-        self.searches
-            .push(Arc::new(SecretSearch::new(&secrets.texts)));
+    pub fn with(mut self, secrets: Secrets) -> Self {
+        self.searches.push(Arc::new((
+            SecretSearch::new(&secrets.texts),
+            ShortSecrets::new(&secrets.texts),
+        )));
         self.hides_excerpts |= secrets.may_be_more;
         self
     }
 
+    pub fn finds_secret_in(&self, text: &str) -> bool {
+        !self
+            .places_in(&strip_colour(text), SHORTEST_IN_A_SENTENCE)
+            .is_empty()
+    }
+
+    fn places_in(&self, text: &str, shortest: usize) -> Vec<Range<usize>> {
+        let mut places = Vec::new();
+        for (long, short) in self.searches.iter().map(Arc::as_ref) {
+            places.extend(long.find(text));
+            places.extend(short.find(text, shortest));
+        }
+        places
+    }
+
     pub fn mask(&self, text: &str) -> String {
+        self.mask_from(SHORTEST_IN_A_SENTENCE, text)
+    }
+
+    fn mask_from(&self, shortest: usize, text: &str) -> String {
         // Colour codes may lie within a secret.
         let text = strip_colour(text);
-        let mut places = Vec::from_iter(self.searches.iter().flat_map(|it| it.find(&text)));
+        let mut places = self.places_in(&text, shortest);
         places.sort_by_key(|place| place.start);
         let mut masked = String::new();
         let mut done = 0;
@@ -71,10 +98,7 @@ impl Redactor {
 
     /// For a text that an author's `template` has made. Their own words are never cut.
     pub fn filled_in(&self, text: &str, template: &str) -> String {
-        printable(&shorten(
-            self.mask(text).trim_end(),
-            template.len() + LONGEST_TEXT,
-        ))
+        fit(&self.mask(text), template.len() + LONGEST_TEXT)
     }
 
     pub fn problem(&self, problem: &Problem) -> Problem {
@@ -82,7 +106,7 @@ impl Redactor {
             Problem::Stated(statement) => Problem::Stated(self.text(statement)),
             Problem::Mismatch(raw) => Problem::Mismatch(Mismatch {
                 subject: raw.subject.as_ref().map(|subject| self.text(subject)),
-                found: self.text(&raw.found),
+                found: fit(&self.mask_from(1, &raw.found), LONGEST_TEXT),
                 expected: self.text(&raw.expected),
             }),
         }
@@ -91,7 +115,15 @@ impl Redactor {
     /// The first lines of a finding's evidence.
     pub fn excerpt(&self, finding: &Finding) -> Option<String> {
         let evidence = finding.evidence.as_deref().filter(|_| !self.hides_excerpts);
-        let masked = self.mask(evidence?);
+        let evidence = evidence?;
+        let (start, rest) = evidence.split_at(evidence.floor_char_boundary(LONGEST_EVIDENCE));
+        let mut masked = self.mask_from(
+            1,
+            &format!("{start}{}", if rest.is_empty() { "" } else { "…" }),
+        );
+        // The other lines are only counted.
+        let others = rest.lines().skip(1).filter(|line| !line.trim().is_empty());
+        masked += &"\n…".repeat(others.count());
         excerpt(&masked).map(|lines| printable(&lines))
     }
 
@@ -105,6 +137,10 @@ impl Redactor {
     }
 }
 
+fn fit(masked: &str, limit: usize) -> String {
+    printable(&shorten(masked.trim_end(), limit))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -116,7 +152,7 @@ mod tests {
     fn knowing(secrets: &[&str]) -> Redactor {
         Redactor::default().with(Secrets {
             texts: secrets.iter().map(ToString::to_string).collect(),
-            may_be_more: false,
+            ..Secrets::default()
         })
     }
 
@@ -137,9 +173,41 @@ mod tests {
     #[test]
     fn words_that_a_secret_only_starts_with_stay() {
         let redactor = knowing(&["terraform-rocks", "short"]);
-        let text = "terraform.tfstate is short, and terraform-rock is no secret.";
+        let text = "terraform.tfstate is shorter, and terraform-rock is no secret.";
         assert_eq!(redactor.text(text), text);
         assert_eq!(redactor.text("is Terraform-Rocks!"), "is (sensitive)!");
+    }
+
+    #[test]
+    fn a_short_secret_is_masked_as_a_word() {
+        let redactor = knowing(&["4711", "Qz7kW2", "a<b!", "7"]);
+        for (text, masked) in [
+            ("pin=4711, not 47110", "pin=(sensitive), not 47110"),
+            (r"one\n4711", r"one\n(sensitive)"),
+            ("xqz7kw2y", "x(sensitive)y"),
+            (r#""a\u003cb!""#, r#""(sensitive)""#),
+            ("7 of 7", "7 of 7"),
+        ] {
+            assert_eq!(redactor.text(text), masked);
+        }
+        let printed = Finding::stated("").with_evidence("it is 7, not 77");
+        assert_eq!(
+            redactor.excerpt(&printed).unwrap(),
+            "it is (sensitive), not 77"
+        );
+    }
+
+    #[test]
+    fn a_secret_is_found_in_base64() {
+        assert_eq!(knowing(&["open sesame!"]).text("b3BlbiBzZXNhbWUh"), MASK);
+    }
+
+    #[test]
+    fn a_secret_is_masked_where_the_search_of_a_long_text_ends() {
+        let secret = "QXZ".repeat(20);
+        let text = format!("{}{secret}\nnext", "\n".repeat(LONGEST_EVIDENCE - 9));
+        let excerpt = knowing(&[&secret]).excerpt(&Finding::stated("").with_evidence(&text));
+        assert_eq!(excerpt.unwrap(), "(sensitive)…\n…");
     }
 
     #[test]

@@ -253,10 +253,13 @@ impl<'a> Scenario<'a> {
 
     /// Knows the secrets of the submission's states, and of those that the actions have made.
     pub fn redactor(&self) -> Redactor {
-        let revision = self.revision.as_deref().map(Scratch::folder);
-        match self.files.copy().or(revision) {
-            Some(copy) => self.context.redactor().with_copy(copy),
-            None => self.context.redactor().clone(),
+        let with = |copy: &Scratch| self.context.redactor().with_copy(copy.folder());
+        match (&self.files, &self.revision) {
+            (CurrentFiles::Own(copy), _) => with(copy),
+            (CurrentFiles::Inherited(copy), _) | (_, Some(copy)) => {
+                copy.final_redactor.get_or_init(|| with(copy)).clone()
+            }
+            (CurrentFiles::Original, None) => self.context.redactor().clone(),
         }
     }
 

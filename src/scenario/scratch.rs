@@ -15,9 +15,10 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::context::Context;
+use super::redact::Redactor;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
 use crate::files::{Folder, RelPath};
@@ -30,6 +31,8 @@ pub struct Scratch {
     pub surroundings: Option<Arc<Surroundings>>,
     /// Whom its commands run as, in the `user` sandbox.
     pub account: Arc<Account>,
+    /// For when it no longer changes.
+    pub final_redactor: OnceLock<Redactor>,
     side_paths: AtomicUsize,
     dir: TempDir,
 }
@@ -54,6 +57,7 @@ impl Scratch {
         }
         Ok(Self {
             surroundings: None,
+            final_redactor: OnceLock::new(),
             account: Arc::default(),
             folder: Folder::open(&root, context.settings().limits).could_not(attempt)?,
             side_paths: AtomicUsize::new(1),

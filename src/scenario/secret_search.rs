@@ -1,4 +1,4 @@
-//! Finds secrets in a text, however it spells, wraps or cuts them.
+//! Finds long secrets in a text, however it spells, wraps or cuts them.
 //!
 //! Secrets and texts are compared in a bare form: in lower case, and without white space, backslashes
 //! or the bar of an engine's error box. A text with backslashes is also read with its escapes undone.
@@ -6,8 +6,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// A shorter secret, or line of one, could not be told from other words.
-const SHORTEST_SECRET: usize = 8;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
+
+use crate::terraform::state::SHORTEST_UNMISTAKABLE;
+
 /// The beginning of a secret counts from this length, or from the next if a cut follows it.
 const SHORTEST_BEGINNING: usize = 16;
 const SHORTEST_BEFORE_CUT: usize = 3;
@@ -28,12 +30,16 @@ impl SecretSearch {
         let mut patterns = BTreeSet::new();
         for secret in secrets {
             let pieces = secret.lines().chain([secret.as_str()]);
-            for piece in pieces.filter(|it| it.trim().len() >= SHORTEST_SECRET) {
+            for piece in pieces.filter(|it| it.trim().len() >= SHORTEST_UNMISTAKABLE) {
                 patterns.extend(readings(piece).map(|reading| bare(piece, reading)));
+            }
+            let encoded = BASE64_STANDARD_NO_PAD.encode(secret);
+            if encoded.len() >= SHORTEST_UNMISTAKABLE {
+                patterns.insert(bare(&encoded, Reading::Literal));
             }
         }
         // Something must be left of it that is no ordinary word.
-        patterns.retain(|pattern| pattern.len() > SHORTEST_SECRET / 2);
+        patterns.retain(|pattern| pattern.len() > SHORTEST_UNMISTAKABLE / 2);
         Self {
             patterns: Vec::from_iter(patterns),
         }
@@ -74,7 +80,7 @@ impl SecretSearch {
             .filter(|it| *it >= SHORTEST_BEFORE_CUT)?;
         let after = &rest[length..];
         let is_cut = after.starts_with("…".as_bytes()) || after.starts_with(b"...");
-        let ends_the_text = after.is_empty() && length >= SHORTEST_SECRET;
+        let ends_the_text = after.is_empty() && length >= SHORTEST_UNMISTAKABLE;
         if length >= SHORTEST_BEGINNING || is_cut || ends_the_text {
             return Some(length);
         }

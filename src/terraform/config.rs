@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use hcl_edit::structure::Body;
 
 use super::hcl;
+use super::names;
 use super::names::ConfigName;
 use crate::base::text::join;
 use crate::base::{Fault, Limits, Result};
@@ -219,6 +220,20 @@ impl Block {
         ]);
         block.at(origin)
     }
+}
+
+/// The constant values in a variable file, by name.
+pub fn variables_in(folder: &Folder, path: &RelPath) -> Option<Value> {
+    let bytes = folder.read(path).ok()?;
+    if !names::is_native_hcl(path.name()) {
+        hcl::check_limits(path, &bytes, folder.limits()).ok()?;
+        return Value::from_json(&bytes).ok();
+    }
+    let body = hcl::parse(path, &bytes, folder.limits()).ok()?;
+    let values = body
+        .attributes()
+        .map(|it| (it.key.to_string(), hcl::constant(&it.value)));
+    Some(Value::map(values))
 }
 
 #[cfg(test)]

@@ -75,8 +75,20 @@ pub fn is_native_hcl(name: &str) -> bool {
 
 /// Whether an engine reads it as configuration, variables or state.
 pub fn is_engine_input(name: &str) -> bool {
-    let is_variables = name.ends_with(".tfvars") || name.ends_with(".tfvars.json");
-    ConfigName::of(name).is_some() || is_variables || is_state_or_backup(name)
+    ConfigName::of(name).is_some() || is_variables(name) || is_state_or_backup(name)
+}
+
+pub fn is_variables(name: &str) -> bool {
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}
+
+/// Whether an engine reads it without being told to.
+pub fn is_loaded_unasked(name: &str) -> bool {
+    let loads_itself = regex::regex!(r"^(terraform|.*\.auto)\.tfvars(\.json)?$");
+    ConfigName::of(name).is_some()
+        || loads_itself.is_match(name)
+        || is_test(name)
+        || name == LOCK_FILE
 }
 
 /// Whether it shows that somebody has worked with an engine in its folder.

@@ -1,12 +1,14 @@
-//! Collects the sensitive values from all the states, backups and saved plans in a folder.
+//! Collects the sensitive values from all the states, backups, saved plans and variables in a folder.
 
 use std::collections::BTreeSet;
 use std::io::Read;
 
+use super::config;
+use super::names::ConfigName;
 use super::{names, saved_plan, state};
 use crate::base::text::decode;
 use crate::base::{Fault, Limits};
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree, zipped};
+use crate::files::{FileKind, Folder, RelPath, Tree, zipped};
 
 /// People give these files any name, so this much of each file is read to tell what it is.
 const HEAD_BYTES: u64 = 1024;
@@ -16,6 +18,8 @@ pub struct Secrets {
     pub texts: BTreeSet<String>,
     /// Whether a file that could not be read may hold more.
     pub may_be_more: bool,
+    /// The states and plans that hold any, or may.
+    pub files: BTreeSet<RelPath>,
 }
 
 impl Secrets {
@@ -23,17 +27,57 @@ impl Secrets {
         let mut secrets = Self::default();
         let entries = folder.work();
         secrets.may_be_more = entries.is_err();
+        let mut entries = entries.unwrap_or_default();
         // What a link leads to is among the entries too.
-        for Entry { path, kind } in entries.unwrap_or_default() {
-            if kind == FileKind::File {
-                match in_file(folder, &path) {
-                    Some(texts) => secrets.texts.extend(texts),
-                    None => secrets.may_be_more = true,
+        entries.retain(|entry| entry.kind == FileKind::File);
+        let paths = Vec::from_iter(entries.into_iter().map(|entry| entry.path));
+        for path in &paths {
+            let texts = in_file(folder, path);
+            secrets.may_be_more |= texts.is_none();
+            if texts
+                .as_ref()
+                .is_none_or(|texts| texts.iter().any(|it| !it.is_empty()))
+            {
+                secrets.files.insert(path.clone());
+            }
+            secrets.texts.extend(texts.unwrap_or_default());
+        }
+        secrets.texts.extend(of_variables(folder, &paths));
+        secrets
+    }
+}
+
+/// The defaults of sensitive variables, and what any variable file gives them. No state need have those.
+fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
+    let mut values = Vec::new();
+    let mut sensitive = BTreeSet::new();
+    for path in paths
+        .iter()
+        .filter(|it| ConfigName::of(it.name()).is_some())
+    {
+        let code = folder.read(path).unwrap_or_default();
+        if regex::bytes::regex!("sensitive").is_match(&code)
+            && let Ok(blocks) = config::parse(path, &code, folder.limits())
+        {
+            for variable in config::blocks_of_kind(&blocks, "variable") {
+                if variable.attrs.find("sensitive") == Some(true.into()) {
+                    values.extend(variable.attrs.find("default"));
+                    sensitive.insert(variable.label);
                 }
             }
         }
-        secrets
     }
+    if !sensitive.is_empty() {
+        let files = paths.iter().filter(|it| names::is_variables(it.name()));
+        for given in files.filter_map(|path| config::variables_in(folder, path)) {
+            values.extend(sensitive.iter().filter_map(|name| given.find(name)));
+        }
+    }
+    Vec::from_iter(
+        values
+            .into_iter()
+            .flat_map(|it| it.secret_if(true).secrets()),
+    )
 }
 
 /// `None` if it is a state or a plan, and cannot be read.

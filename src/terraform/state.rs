@@ -9,6 +9,9 @@ use crate::base::{Fault, Finding, Limits, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::value::{Origin, Value, Withheld};
 
+/// From this length, a secret is not taken for an ordinary word.
+pub const SHORTEST_UNMISTAKABLE: usize = 8;
+
 /// What the function `state` gives.
 pub fn open(file: &Located<'_>, submission: &Folder) -> Result<Value> {
     let path = &file.path;
@@ -172,8 +175,39 @@ pub fn file_names_in(state: &[u8]) -> Vec<String> {
 /// The secret texts in a state of any format. `None` if it cannot be read.
 pub fn secrets(json: &[u8]) -> Option<Vec<String>> {
     let mut raw = Value::from_json(json).ok()?;
+    if raw.find("encrypted_data").is_some() {
+        return None;
+    }
     conceal_secrets(&mut raw);
-    raw.find("encrypted_data").is_none().then(|| raw.secrets())
+    let mut secrets = raw.find("outputs").map_or(Vec::new(), |it| it.secrets());
+    for resource in list(&raw, "resources").unwrap_or_default() {
+        // A short word that merely stands beside a secret is too common to hide.
+        let concealed = resource.secrets().into_iter();
+        secrets.extend(concealed.filter(|text| text.len() >= SHORTEST_UNMISTAKABLE));
+        for instance in list(&resource, "instances").unwrap_or_default() {
+            let paths = list(&instance, "sensitive_attributes").unwrap_or_default();
+            let parts = paths.iter().filter_map(|path| marked_part(&instance, path));
+            secrets.extend(parts.flat_map(|part| part.secret_if(true).secrets()));
+        }
+    }
+    Some(secrets)
+}
+
+/// The part of an instance's attributes that a path in `sensitive_attributes` leads to.
+fn marked_part(instance: &Value, path: &Value) -> Option<Value> {
+    // Where a schema allows any type, the value is stored together with its type.
+    let untyped = |value: Value| match value.find("type").and(value.find("value")) {
+        Some(inner) if value.entries().is_ok_and(|it| it.len() == 2) => inner,
+        _ => value,
+    };
+    let mut part = instance.find("attributes")?;
+    for step in path.items().ok()? {
+        match part.index(&untyped(step.find("value")?)) {
+            Ok(inner) => part = untyped(inner),
+            Err(_) => break,
+        }
+    }
+    Some(part)
 }
 
 /// The error continues a sentence that names the file.

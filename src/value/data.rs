@@ -317,11 +317,12 @@ impl Value {
         }
     }
 
-    /// The texts in it that are secret.
+    /// The texts and numbers in it that are secret.
     pub fn secrets(&self) -> Vec<String> {
         let below = |part: &Self| part.clone().secret_if(self.secret).secrets();
         match &self.data {
             Data::String(text) if self.secret => vec![text.to_string()],
+            Data::Number(number) if self.secret => vec![number.to_string()],
             Data::List(items) => items.iter().flat_map(below).collect(),
             Data::Map(map) => map.iter().flat_map(|(_, value)| below(value)).collect(),
             _ => Vec::new(),
