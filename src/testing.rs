@@ -138,6 +138,7 @@ impl Scope for Fixture {
     fn read_scope(&self) -> ReadScope<'_> {
         ReadScope {
             folder: &self.temp.folder,
+            view: &self.temp.folder,
             base: &self.base,
             lab: &self.temp.folder,
             journal: None,

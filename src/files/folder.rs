@@ -240,6 +240,10 @@ impl Tree for Folder {
         file.map_or(PLAIN_MODE, |file| file.permissions().mode() & 0o777)
     }
 
+    fn knows_mode(&self, _: &RelPath) -> bool {
+        self.has_modes
+    }
+
     fn read(&self, path: &RelPath) -> Result<Vec<u8>> {
         // The file may grow while it is read.
         let limit = self.limits_for(path).file_size.bytes();

@@ -19,6 +19,8 @@ pub const LAB_PREFIX: &str = "lab:";
 #[derive(Clone, Copy)]
 pub struct ReadScope<'a> {
     pub folder: &'a Folder,
+    /// The same files, without what the grader has changed in them for the engine's sake.
+    pub view: &'a dyn Tree,
     pub base: &'a RelPath,
     pub lab: &'a dyn Tree,
     pub journal: Option<&'a Journal>,
@@ -50,7 +52,7 @@ impl<'a> ReadScope<'a> {
     /// A path in the submission, counted from its top.
     pub fn at(&self, path: RelPath) -> Located<'a> {
         Located {
-            tree: self.folder,
+            tree: self.view,
             path,
             in_lab: false,
             journal: self.journal,

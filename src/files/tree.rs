@@ -45,6 +45,11 @@ pub trait Tree: Sync + Send {
         PLAIN_MODE
     }
 
+    /// False for a file that came through Git or from Windows.
+    fn knows_mode(&self, _: &RelPath) -> bool {
+        true
+    }
+
     fn is_executable(&self, path: &RelPath) -> bool {
         self.mode(path) & 0o100 != 0
     }

@@ -16,7 +16,8 @@ pub struct Reads {
     pub paths: BTreeSet<RelPath>,
     /// The arguments of commands. Only the program knows which of them are paths.
     pub arguments: BTreeSet<RelPath>,
-    modes: bool,
+    /// Whether a check asks for the permissions of a file.
+    pub modes: bool,
     /// What is sure to go wrong in the lab itself, whatever is graded.
     pub slips: Vec<String>,
 }

@@ -274,6 +274,7 @@ impl Scope for Context<'_> {
     fn read_scope(&self) -> ReadScope<'_> {
         ReadScope {
             folder: self.submission,
+            view: self.submission,
             base: &self.top,
             lab: &*self.lab.dir.files,
             journal: self.journal,

@@ -12,6 +12,8 @@ use crate::base::{Fault, OrGraderFault, Result, interrupt};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
 use crate::terraform::{Relocation, hcl, names};
 
+pub const OWNER_S_ACCESS: u32 = 0o600;
+
 /// Copies work to a folder where it can go on, as if it had been done there.
 pub fn export(from: &Folder, to: &Path) -> Result<Folder> {
     export_for(from, to, None)
@@ -48,12 +50,18 @@ fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
 }
 
 /// Copies a submission without what ties it to one machine. `base` is the folder that the check is
-/// about. Returns what was too large to copy.
-pub fn copy_work(from: &Folder, to: &Folder, base: &RelPath) -> Result<BTreeSet<RelPath>> {
+/// about. Files become writable, unless the lab `reads_modes`. Returns what was too large to copy.
+pub fn copy_work(
+    from: &Folder,
+    to: &Folder,
+    base: &RelPath,
+    reads_modes: impl Fn() -> bool,
+) -> Result<BTreeSet<RelPath>> {
     let mut left_out = from.left_out().clone();
     let mut copier = Copier::new(from, to);
-    // An engine cannot lock a read-only state.
-    copier.added_mode = 0o600;
+    // An engine cannot lock a read-only state, whatever the lab reads.
+    let may_open_up = |path: &RelPath| names::is_state_or_backup(path.name()) || !reads_modes();
+    copier.may_open_up = &may_open_up;
     let mut entries = from.work()?;
     entries.retain(|entry| !names::is_machine_bound(entry.path.name()));
     for Entry { path, kind } in entries {
@@ -100,8 +108,8 @@ struct Copier<'a> {
     to: &'a Folder,
     /// Where absolute links into `from` are to lead.
     home: &'a Path,
-    /// Permission bits that every copy gets.
-    added_mode: u32,
+    /// Whether the copy of a read-only file is made writable.
+    may_open_up: &'a dyn Fn(&RelPath) -> bool,
     copied_bytes: u64,
 }
 
@@ -111,7 +119,7 @@ impl<'a> Copier<'a> {
             from,
             to,
             home: to.root(),
-            added_mode: 0,
+            may_open_up: &|_| false,
             copied_bytes: 0,
         }
     }
@@ -141,6 +149,14 @@ impl<'a> Copier<'a> {
         let mut copy = copy.could_not(attempt)?.into_std();
         let limit = self.from.limits_for(path).file_size.bytes();
         self.copied_bytes += io::copy(&mut source.take(limit), &mut copy).could_not(attempt)?;
-        self.to.set_mode(path, mode | self.added_mode)
+        let opens_up = mode & OWNER_S_ACCESS != OWNER_S_ACCESS && (self.may_open_up)(path);
+        self.to.set_mode(
+            path,
+            if opens_up {
+                mode | OWNER_S_ACCESS
+            } else {
+                mode
+            },
+        )
     }
 }

@@ -17,6 +17,7 @@ pub fn apply(scenario: &mut Scenario<'_>, edit: &Edit, dir: &RelPath) -> Result<
     scenario.scratch()?;
     let mut scope = scenario.read_scope();
     scope.base = dir;
+    scope.view = scope.folder;
     let changed = change_files(scenario, edit, scope)?;
     for path in &changed {
         if matches!(edit, Edit::Replace { .. } | Edit::Drop { .. }) {
@@ -35,6 +36,7 @@ pub fn apply(scenario: &mut Scenario<'_>, edit: &Edit, dir: &RelPath) -> Result<
     if changed.iter().any(concerns_init) {
         scenario.initialised.clear();
     }
+    scenario.edited.extend(changed);
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Runs a check's actions in a scratch copy of the submission.
 
 mod actions;
+mod as_written;
 mod command_log;
 mod commands;
 mod context;

@@ -20,7 +20,7 @@ use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
-use crate::lab::{ENGINE, Service};
+use crate::lab::{ENGINE, Reads, Service};
 use crate::sandbox::Turn;
 use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
@@ -48,6 +48,8 @@ pub struct Scenario<'a> {
     revision: Option<Arc<Scratch>>,
     /// The folders where `init` has run since the last edit.
     pub(super) initialised: BTreeSet<RelPath>,
+    /// The files that its own edits have written or removed.
+    pub(super) edited: BTreeSet<RelPath>,
     /// Whether any of its actions runs a program.
     pub(super) runs_commands: bool,
     /// Held from its first command until it has finished.
@@ -72,15 +74,6 @@ enum CurrentFiles {
     Own(Arc<Scratch>),
 }
 
-impl CurrentFiles {
-    fn copy(&self) -> Option<&Folder> {
-        match self {
-            Self::Original => None,
-            Self::Inherited(copy) | Self::Own(copy) => Some(copy.folder()),
-        }
-    }
-}
-
 impl<'a> Scenario<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         Self {
@@ -96,6 +89,7 @@ impl<'a> Scenario<'a> {
             revision: None,
             runs_commands: false,
             initialised: BTreeSet::new(),
+            edited: BTreeSet::new(),
             turn: None,
             uses_engine: false,
             engine: None,
@@ -114,6 +108,7 @@ impl<'a> Scenario<'a> {
             base: self.base.clone(),
             bindings: self.bindings.clone(),
             initialised: self.initialised.clone(),
+            edited: self.edited.clone(),
             engine: self.engine.clone(),
             jobs: Vec::new(),
             typed_commands: Vec::new(),
@@ -151,11 +146,18 @@ impl<'a> Scenario<'a> {
 
     /// The files as they stand now.
     pub fn folder(&self) -> &Folder {
-        self.files.copy().unwrap_or(self.original())
+        self.copy().map_or(self.original(), Scratch::folder)
+    }
+
+    pub(super) fn copy(&self) -> Option<&Scratch> {
+        match &self.files {
+            CurrentFiles::Original => None,
+            CurrentFiles::Inherited(copy) | CurrentFiles::Own(copy) => Some(copy),
+        }
     }
 
     /// The files as they were handed in.
-    fn original(&self) -> &Folder {
+    pub(super) fn original(&self) -> &Folder {
         let revision = self.revision.as_deref().map(Scratch::folder);
         revision.unwrap_or(self.context.submission)
     }
@@ -300,7 +302,10 @@ impl<'a> Scenario<'a> {
                 scratch.surround(same);
             }
         } else {
-            let left_out = copy::copy_work(self.original(), scratch.folder(), &self.base)?;
+            let keeps_modes = LazyCell::new(|| Reads::of(self.context.lab).modes);
+            let left_out = copy::copy_work(self.original(), scratch.folder(), &self.base, || {
+                *keeps_modes
+            })?;
             scratch.leave_out(left_out);
         }
         if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
@@ -349,8 +354,9 @@ impl Scope for Scenario<'_> {
         let mut scope = self.context.read_scope();
         scope.base = &self.base;
         scope.folder = self.folder();
+        scope.view = self;
         // A revision's files are not those on disk, which the journal is about.
-        if self.revision.is_some() && self.files.copy().is_none() {
+        if self.revision.is_some() && self.copy().is_none() {
             scope.journal = None;
         }
         scope

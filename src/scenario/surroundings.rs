@@ -1,7 +1,7 @@
 //! Gives commands in a copy what the work had around it: its own path, and the providers that it
 //! pins. Files are edited only where that cannot be done.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
@@ -22,9 +22,17 @@ pub struct Surroundings {
     /// The engine that the copy was adapted to.
     pub engine: Option<Release>,
     pub lifted: Vec<LiftedPin>,
+    /// The configuration files that differ from what the learner wrote.
+    pub adapted: BTreeMap<RelPath, AdaptedFile>,
     pub stand_ins: ProviderStandIns,
     /// The types of the backends that stay in force, since a service plays them.
     pub served_backends: Vec<String>,
+}
+
+/// `None` stands for a file that is not there.
+pub struct AdaptedFile {
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
 }
 
 impl Surroundings {
@@ -41,11 +49,9 @@ impl Surroundings {
             served_backends: backends.collect(),
             ..Self::default()
         };
+        let mut before = code_in(copy)?;
         surroundings.place(context, copy)?;
-
-        let mut files = copy.work_files()?;
-        files.retain(|path| ConfigName::of(path.name()).is_some());
-        let dirs = BTreeSet::from_iter(files.iter().map(RelPath::parent));
+        let dirs = BTreeSet::from_iter(before.keys().map(RelPath::parent));
         if dirs.is_empty() {
             return Ok(surroundings);
         }
@@ -72,6 +78,15 @@ impl Surroundings {
         }
         surroundings.lifted = adapter.lifted;
         surroundings.stand_ins = ProviderStandIns::new(required);
+        let mut after = code_in(copy)?;
+        for path in BTreeSet::from_iter(before.keys().chain(after.keys()).cloned()) {
+            let (before, after) = (before.remove(&path), after.remove(&path));
+            if before != after {
+                surroundings
+                    .adapted
+                    .insert(path, AdaptedFile { before, after });
+            }
+        }
         Ok(surroundings)
     }
 
@@ -108,6 +123,13 @@ impl Surroundings {
         let root = context.provenance().root_for(dir);
         root.filter(|root| self.mounted.iter().any(|it| it == root))
     }
+}
+
+fn code_in(copy: &Folder) -> Result<BTreeMap<RelPath, Vec<u8>>> {
+    let mut files = copy.work_files()?;
+    files.retain(|path| ConfigName::of(path.name()).is_some());
+    let content = |path: RelPath| (path.clone(), copy.read(&path).unwrap_or_default());
+    Ok(files.into_iter().map(content).collect())
 }
 
 /// One with all that commands in this copy are shown, so that no mount hides any of it.

@@ -108,7 +108,7 @@ pub const ROWS: &[Builtin] = &[
         body: Reader(|files, args| {
             let file = files.locate(&args[0])?;
             file.read_as(FileUse::Presence)?;
-            if !file.in_lab && !files.folder.has_modes {
+            if !file.tree.knows_mode(&file.path) {
                 return Err(Fault::grader(tr!(
                     "The lab looks at a file's permissions, which Git and a zip from Windows do not keep. Hand in the archive from `iac-grader pack`."
                 )));
