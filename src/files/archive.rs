@@ -90,10 +90,22 @@ impl ArchiveFormat {
 /// By its content or, since it may be damaged, by its name.
 pub fn is_meant_as_archive(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    // Saved plans and office documents are zip files too.
     let other_zip =
         regex!(r"(?i)\.(tfplan|(doc|xls|ppt|vsd)[xm]|od[gpst]|pages|numbers|key|epub)$");
-    !other_zip.is_match(&name) && (has_ending(&name) || ArchiveFormat::of(path).is_some())
+    let may_be_one = has_ending(&name) || ArchiveFormat::of(path).is_some();
+    may_be_one && !other_zip.is_match(&name) && !is_document(path)
+}
+
+/// Saved plans and office documents are zip files too. A plan holds the code as it once was.
+pub fn is_document(path: &Path) -> bool {
+    let file = (ArchiveFormat::of(path) == Some(ArchiveFormat::Zip)).then(|| File::open(path));
+    let zip = file.and_then(|file| zip::ZipArchive::new(BufReader::new(file.ok()?)).ok());
+    let has_all = |names: &[&str]| {
+        zip.as_ref()
+            .is_some_and(|zip| names.iter().all(|it| zip.index_for_name(it).is_some()))
+    };
+    has_all(&["tfplan", "tfconfig/modules.json"])
+        || has_all(&["[Content_Types].xml", "_rels/.rels"])
 }
 
 pub fn is_folder_or_archive(path: &Path) -> bool {

@@ -8,7 +8,7 @@ use super::bulk;
 use super::marker::{MARKER, Marker};
 use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Limits, OrGraderFault, Result};
-use crate::files::archive::{ArchiveFormat, is_meant_as_archive};
+use crate::files::archive::{ArchiveFormat, is_document, is_meant_as_archive};
 use crate::files::unpack::Unpacker;
 use crate::files::{Folder, RelPath, TempFolder, Tree};
 use crate::git::Checkout;
@@ -75,7 +75,7 @@ impl Submission {
     }
 
     fn unpack(path: &Path, limits: Limits, nesting: usize) -> Result<Self> {
-        let Some(format) = ArchiveFormat::of(path) else {
+        let Some(format) = ArchiveFormat::of(path).filter(|_| !is_document(path)) else {
             let reason = tr!("It is no .tar.gz, .tar or .zip file. `iac-grader pack` makes one.");
             return Err(Fault::wrong(reason));
         };
