@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::OwnIds;
 use super::inbox::InboxEntry;
-use super::other_lab::other_lab;
 use super::row::StoredReport;
-use crate::base::text::{printable, shorten};
 use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
 use crate::files::{content_digest, modes_digest};
 use crate::grade::{Report, UniqueFiles, UniqueValues, grade, refused, unique_values};
-use crate::handin::{Requester, Submission, WorkPattern, follow_git};
+use crate::handin::{
+    Requester, Submission, WorkPattern, follow_git, for_other_lab, require_this_lab,
+};
 use crate::lab::{Catalog, Lab};
 use crate::render::JsonReport;
 use crate::sandbox::worker::Request;
@@ -82,9 +82,7 @@ impl Request for GradeRequest {
                 Ok(learner) => grader.learner = Some(learner),
                 Err(fault) => {
                     let other = submission.marked_lab().filter(|marked| *marked != lab.id);
-                    let fault = other.map_or(fault, |other| {
-                        for_other_lab(&printable(&shorten(other, 60)), &lab)
-                    });
+                    let fault = other.map_or(fault, |other| for_other_lab(other, &lab));
                     return Ok(Some(refusal(entry, &lab, &fault)));
                 }
             }
@@ -97,8 +95,8 @@ impl Request for GradeRequest {
             return Ok(None);
         }
         let mut report = grade(&context, &lab.all_steps(), &Silent);
-        if let Some(other) = other_lab(&submission, &report, &lab, &settings) {
-            return Ok(Some(refusal(entry, &lab, &for_other_lab(&other, &lab))));
+        if let Err(fault) = require_this_lab(&submission, &report, &lab, &settings) {
+            return Ok(Some(refusal(entry, &lab, &fault)));
         }
         submission.describe(&mut report, &entry.upload_names());
         // Taken again, since grading may have installed an engine. Time may not run out another day.
@@ -147,15 +145,6 @@ impl GradeRequest {
             "{lab_digest} {build_digest} {engine:?} {settings:?} {whose:?} {work}"
         ))
     }
-}
-
-fn for_other_lab(other: &str, lab: &Lab) -> Fault {
-    let reason = tr!(
-        "This is work for the lab {other}, and not for {lab}. Hand in the work for {lab}.",
-        other,
-        lab = lab.id
-    );
-    Fault::wrong(reason)
 }
 
 /// Its release, and the size and time of its binary, which tell two builds of one release apart.

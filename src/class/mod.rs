@@ -12,7 +12,6 @@ mod lms;
 mod manifest;
 mod matching;
 mod merge;
-mod other_lab;
 mod output;
 mod publish;
 mod receipts;

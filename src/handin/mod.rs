@@ -2,6 +2,7 @@
 
 mod bulk;
 mod marker;
+mod other_lab;
 mod pack;
 mod search;
 mod submission;
@@ -10,6 +11,7 @@ mod through_git;
 mod work_pattern;
 
 pub use marker::{MARKER, Marker};
+pub use other_lab::{for_other_lab, require_this_lab};
 pub use pack::PackedWork;
 pub use search::{Search, locate_work};
 pub use submission::Submission;

@@ -14,6 +14,7 @@ use crate::files::archive::is_folder_or_archive;
 use crate::grade::{Report, Status, StepReport, grade, refused};
 use crate::handin::{
     Requester, Search, Submission, Submitters, WorkPattern, follow_git, locate_work,
+    require_this_lab,
 };
 use crate::lab::{Catalog, Lab};
 use crate::scenario::Grader;
@@ -225,6 +226,11 @@ impl Work {
         let mut context = submission.begin(&grader, seed);
         context.trace.clone_from(&self.trace);
         let mut report = grade(&context, &steps, listener);
+        if steps.len() == self.lab.steps.len()
+            && let Err(fault) = require_this_lab(submission, &report, &self.lab, &self.settings)
+        {
+            return Ok(refused(&self.lab, &steps, &name, &fault));
+        }
         let told = report.warnings.len();
         submission.describe(&mut report, &name);
         for warning in &report.warnings[told..] {

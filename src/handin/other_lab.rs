@@ -1,19 +1,37 @@
 //! Tells work that was done for another lab, whose score here would mean nothing.
 
+use super::submission::Submission;
+use super::work_pattern::WorkPattern;
 use crate::base::text::{printable, shorten};
+use crate::base::{Fault, Result};
 use crate::files::RelPath;
 use crate::grade::{Report, Status};
-use crate::handin::{Submission, WorkPattern};
 use crate::lab::{Catalog, Lab};
 use crate::settings::Settings;
 
-/// The id of the lab that the work is really for.
-pub fn other_lab(
+/// `report` is of all the lab's steps.
+pub fn require_this_lab(
     work: &Submission,
     report: &Report,
     lab: &Lab,
     settings: &Settings,
-) -> Option<String> {
+) -> Result<()> {
+    match other_lab(work, report, lab, settings) {
+        Some(other) => Err(for_other_lab(&other, lab)),
+        None => Ok(()),
+    }
+}
+
+pub fn for_other_lab(other: &str, lab: &Lab) -> Fault {
+    Fault::wrong(tr!(
+        "This is work for the lab {other}, and not for {lab}. Hand in the work for {lab}.",
+        other = printable(&shorten(other, 60)),
+        lab = lab.id
+    ))
+}
+
+/// The id of the lab that the work is really for.
+fn other_lab(work: &Submission, report: &Report, lab: &Lab, settings: &Settings) -> Option<String> {
     let pattern = WorkPattern::of(lab);
     let looks_right = pattern.is_mostly_in(&work.folder);
     let has_no_point = report.score() == Some(0);
@@ -22,7 +40,7 @@ pub fn other_lab(
         Some(marked) if marked == lab.id => None,
         // A course may have renamed the lab that its learners began with.
         Some(_) if looks_right && !has_no_point => None,
-        Some(marked) => Some(printable(&shorten(marked, 60))),
+        Some(marked) => Some(marked.to_owned()),
         None if looks_right || !has_no_point => None,
         None => {
             let found =
