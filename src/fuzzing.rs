@@ -58,6 +58,7 @@ fn prepare_copy(fixture: &Fixture) -> bool {
         provenance: &Provenance::of(&folder),
         served_backends: &[],
         adaptations: Vec::new(),
+        lifted: Vec::new(),
     };
     is_accepted(adapter.adapt(&top))
 }

@@ -9,7 +9,7 @@ use crate::expr::{Expression, Shape};
 use crate::grade::{Outcome, inspect};
 use crate::lab::{Catalog, Lab, PARAM};
 use crate::scenario::{Context, Scenario};
-use crate::settings::{Overrides, Settings, Trust};
+use crate::settings::{Overrides, Ownership, Settings, Trust};
 
 /// Both texts have their secrets masked.
 pub struct Evaluation {
@@ -42,7 +42,7 @@ pub fn lab_of_course(
     else {
         return Ok(None);
     };
-    settings.must_confine |= work.is_some_and(Path::is_file);
+    settings.ownership = settings.ownership.max(Ownership::Unproven);
     settings.trust = trust;
     let source = Catalog::new(&settings).chosen_lab(None).ok();
     let own = source.filter(|it| {
