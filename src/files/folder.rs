@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, File, FileType, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 
+use super::blanks::Blanks;
 use super::path::RelPath;
 use super::tree::{Entry, FileKind, PLAIN_MODE, Tree};
 use crate::base::{Fault, Finding, Limits, OrGraderFault, Result};
@@ -26,6 +27,7 @@ pub struct Folder {
     done_at: Option<PathBuf>,
     /// What is too large to grade. A walk passes over it, and reading in it meets the limit.
     left_out: BTreeSet<RelPath>,
+    pub blanks: Blanks,
     /// False for files that came through Git or from Windows.
     pub has_modes: bool,
     limits: Limits,
@@ -40,10 +42,23 @@ impl Folder {
             original_roots: vec![root.clone(), std::path::absolute(path)?],
             done_at: None,
             left_out: BTreeSet::new(),
+            blanks: Blanks::default(),
             has_modes: true,
             root,
             limits,
         })
+    }
+
+    /// A copy of this folder, with all that is known of this one.
+    pub fn with_root(&self, copy: Self) -> Self {
+        Self {
+            original_roots: self.original_roots.clone(),
+            done_at: self.done_at.clone(),
+            left_out: self.left_out.clone(),
+            blanks: self.blanks.clone(),
+            has_modes: self.has_modes,
+            ..copy
+        }
     }
 
     /// Takes these absolute paths to mean this folder too.
@@ -114,6 +129,7 @@ impl Folder {
 
     /// Opens a regular file that is within the size limit.
     pub fn open_file(&self, path: &RelPath) -> Result<File> {
+        self.blanks.require_content(&self.resolve(path)?)?;
         let unfit = |cause: String| Err(Fault::bad_file(path, cause));
         match self.kind(path)? {
             Some(FileKind::File) => {}
@@ -222,6 +238,10 @@ impl Tree for Folder {
     fn kind(&self, path: &RelPath) -> Result<Option<FileKind>> {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
         let target = self.resolve(path)?;
+        if let Some(kind) = self.blanks.kind(&target) {
+            return Ok(Some(kind));
+        }
+        self.blanks.require_content(&target)?;
         let metadata = self.dir.symlink_metadata(&target);
         if metadata.is_err() || !self.left_out.contains(&target) {
             self.require_kept(&target)?;
@@ -259,6 +279,7 @@ impl Tree for Folder {
             return Ok(entries);
         }
         self.require_kept(dir)?;
+        self.blanks.require_content(&self.resolve(dir)?)?;
         let attempt = format!("list {}", dir.as_folder());
         for entry in self.dir.read_dir(self.resolve(dir)?).could_not(&attempt)? {
             let entry = entry.could_not(&attempt)?;
@@ -267,7 +288,9 @@ impl Tree for Folder {
             entries.push(Entry { path, kind });
             self.limits.check_file_count(entries.len())?;
         }
+        entries.extend(self.blanks.directly_in(dir));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }
 
@@ -276,7 +299,7 @@ impl Tree for Folder {
         let mut visited = 0;
         while let Some(entry) = entries.get(visited) {
             self.limits.check_depth(&entry.path, entry.path.depth())?;
-            let is_kept = !self.left_out.contains(&entry.path);
+            let is_kept = !self.left_out.contains(&entry.path) && !self.blanks.has(&entry.path);
             if entry.kind == FileKind::Dir && is_kept && enter(&entry.path) {
                 entries.extend(self.list(&entry.path)?);
             }

@@ -1,6 +1,7 @@
 //! Confined, size-capped access to folders and archives: a submission, its copies, and a lab's files.
 
 pub mod archive;
+mod blanks;
 pub mod clutter;
 mod digest;
 mod embedded;
@@ -15,6 +16,7 @@ mod tree;
 pub mod unpack;
 pub mod zipped;
 
+pub use blanks::Lack;
 pub use digest::{content_digest, modes_digest};
 pub use embedded::Embedded;
 pub use folder::Folder;

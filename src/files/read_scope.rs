@@ -121,10 +121,11 @@ impl<'a> Located<'a> {
             let is_hidden = is_tool_folder(dir.name()) && !pattern.contains(dir.name());
             is_in_reach && !is_hidden
         };
-        // A walk passes over what is too large, which must not look empty to a glob that names it.
+        // A walk passes over what is too large or was not handed in, which must not look empty to a glob that names it.
         if let Ok(named) = self.path.join(pattern)
             && named.before_glob() != self.path
-            && let Err(fault @ Fault::OverLimit(_)) = self.tree.list(&named.before_glob())
+            && let Err(fault @ (Fault::OverLimit(_) | Fault::Grader(_))) =
+                self.tree.list(&named.before_glob())
         {
             return Err(fault);
         }

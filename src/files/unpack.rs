@@ -3,10 +3,11 @@
 use std::io::{Read, Write};
 
 use super::archive::{FileContent, Member, MemberContent, damaged, has_ending};
+use super::blanks::{Blanks, Lack};
 use super::clutter::{is_litter, is_provider};
 use super::folder::Folder;
 use super::path::RelPath;
-use super::tree::{PLAIN_MODE, Tree};
+use super::tree::{FileKind, PLAIN_MODE, Tree};
 use crate::base::text::shorten;
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
 
@@ -26,6 +27,7 @@ pub struct Unpacker {
     kept_bytes: u64,
     passed_over_bytes: u64,
     pub lacks_modes: bool,
+    pub blanks: Blanks,
 }
 
 impl Unpacker {
@@ -46,7 +48,15 @@ impl Unpacker {
         }
         self.count_member(into)?;
         into.limits().check_depth(&name, path.depth())?;
-        if name.split('/').any(is_litter) || is_provider(&path) || path.is_root() {
+        let is_litter = name.split('/').any(is_litter);
+        if !is_litter && is_provider(&path) {
+            let mut top = path.clone();
+            while is_provider(&top.parent()) {
+                top = top.parent();
+            }
+            self.blanks.add(top, FileKind::Dir, Lack::Providers);
+        }
+        if is_litter || is_provider(&path) || path.is_root() {
             return self.pass_over(into, content.size());
         }
         // Nothing is ever written through a link.

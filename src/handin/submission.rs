@@ -71,6 +71,7 @@ impl Submission {
         let mut opened = Self::of_folder(top.root(), *top.limits(), Some(Arc::clone(&files)))?;
         opened.folder.leave_out(top.left_out().clone());
         opened.folder.has_modes = top.has_modes;
+        opened.folder.blanks = top.blanks.clone();
         Ok(opened)
     }
 
@@ -85,6 +86,7 @@ impl Submission {
             let mut unpacker = Unpacker::default();
             format.read(path, &mut |member| unpacker.add(&unpacked.folder, member))?;
             unpacked.folder.has_modes = !unpacker.lacks_modes;
+            unpacked.folder.blanks = unpacker.blanks;
             Ok(Arc::new(unpacked))
         };
         let unpacked = match unpack_without(BTreeSet::new()) {
@@ -158,6 +160,7 @@ impl Submission {
         let root = self.folder.root().join(path);
         let mut inner = Self::of_folder(&root, *self.folder.limits(), self.unpacked.clone())?;
         inner.folder.has_modes = self.folder.has_modes;
+        inner.folder.blanks = self.folder.blanks.below(path);
         let left_out = self.folder.left_out().iter();
         inner
             .folder

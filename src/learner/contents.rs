@@ -28,7 +28,7 @@ impl Contents {
         let has_history = Reads::of(lab).include_history();
         let is_listed = |path: &RelPath| {
             let is_own_repository = path.name() == ".git" && !has_history;
-            !is_own_repository && folder.left_out_around(path).is_none()
+            !is_own_repository && !folder.blanks.has(path) && folder.left_out_around(path).is_none()
         };
         let mut entries = BTreeMap::new();
         let mut bytes = 0;

@@ -13,7 +13,7 @@ use super::servers::Servers;
 use super::sleep_hold::SleepHold;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
-use crate::files::{FileKind, Folder, RelPath, Tree};
+use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::terraform::{Backend, config, hcl, names, state};
@@ -29,6 +29,10 @@ pub fn run(scenario: &mut Scenario<'_>, action: &CommandAction, dir: RelPath) ->
     let folder = scenario.folder();
     if folder.kind(&dir)? != Some(FileKind::Dir) {
         return Err(folder.missing(&dir, FileKind::Dir));
+    }
+    // Without its state, even a command that succeeds would tell nothing.
+    if let Some((path, lack)) = folder.blanks.below(&dir).only(Lack::Sealed).iter().next() {
+        return Err(lack.fault(&dir.join(path)?));
     }
     let outcome = launch(scenario, action, &dir);
     // An engine reports a state that it cannot read as trouble with the lock. If one of our readers

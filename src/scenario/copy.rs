@@ -39,6 +39,7 @@ fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
     copier.home = home.unwrap_or(to.root());
     for Entry { path, kind } in from.walk(&RelPath::default(), &|_| true)? {
         match kind {
+            _ if from.blanks.has(&path) => {}
             FileKind::Dir => copier.folder(&path)?,
             FileKind::File => copier.file(&path)?,
             FileKind::Link => copier.link(&path, &from.link_target(&path)?)?,
@@ -63,7 +64,9 @@ pub fn copy_work(
     let may_open_up = |path: &RelPath| names::is_state_or_backup(path.name()) || !reads_modes();
     copier.may_open_up = &may_open_up;
     let mut entries = from.work()?;
-    entries.retain(|entry| !names::is_machine_bound(entry.path.name()));
+    entries.retain(|entry| {
+        !names::is_machine_bound(entry.path.name()) && !from.blanks.has(&entry.path)
+    });
     for Entry { path, kind } in entries {
         let copied = match (from.kind(&path), kind) {
             (Ok(Some(FileKind::Dir)), FileKind::Link) => {
@@ -78,6 +81,10 @@ pub fn copy_work(
                 return Err(fault);
             }
             Err(Fault::Wrong(_)) => {}
+            Err(_)
+                if from
+                    .resolve(&path)
+                    .is_ok_and(|it| from.blanks.require_content(&it).is_err()) => {}
             Err(Fault::OverLimit(_)) => left_out.extend([path]),
             copied => copied?,
         }

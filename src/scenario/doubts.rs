@@ -9,8 +9,9 @@ use super::context::Context;
 use super::job::{Job, Site};
 use super::other_engine;
 use super::programs::missing_program;
+use crate::base::Finding;
 use crate::base::text::shorten;
-use crate::files::{Folder, RelPath, Tree};
+use crate::files::{Folder, Lack, RelPath, Tree};
 use crate::sandbox::closes_common_folders;
 use crate::settings::SandboxMode;
 use crate::terraform::{Backend, asks_for_its_folder, config, names, out_of_reach, output, state};
@@ -22,7 +23,7 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
     let site = job.site();
     let of_any_program = || {
         lacks_program(context, &text)
-            .or_else(|| lacks_large_file(site, &text))
+            .or_else(|| lacks_file(original, site, &text))
             .or_else(|| lacks_repository(original, &text))
             .or_else(|| meets_closed_path(context, site, &text))
             .or_else(|| other_engine::refused_code(context, site, &text))
@@ -50,19 +51,41 @@ fn lacks_program(context: &Context<'_>, text: &str) -> Option<String> {
     ))
 }
 
-fn lacks_large_file(site: &Site, text: &str) -> Option<String> {
+/// A copy has no place for most blanks, so there they look absent.
+pub fn names_a_blank(original: &Folder, finding: &Finding) -> Option<String> {
+    let path = RelPath::new(finding.file.as_ref()?).ok()?;
+    let fault = original.blanks.require_content(&path).err()?;
+    finding.is_absence.then(|| fault.to_string())
+}
+
+fn lacks_file(original: &Folder, site: &Site, text: &str) -> Option<String> {
     let copy = site.scratch.folder();
     let mentions = format!(
         "{text} {} {}",
         config::text(copy, &site.dir),
         scripts_in(site)
     );
-    let is_mentioned = |path: &&RelPath| mentions.contains(&path.seen_from(&site.dir));
-    let path = copy.left_out().iter().find(is_mentioned)?;
+    let is_mentioned = |path: &RelPath| has_path(&mentions, &path.seen_from(&site.dir));
+    for (path, lack) in original.blanks.iter() {
+        // The grader sets up its own `.terraform`.
+        let is_replaced = path.as_ref().iter().any(|part| part == names::DATA_DIR);
+        if lack == Lack::Sealed || (!is_replaced && is_mentioned(path)) {
+            return Some(lack.fault(path).to_string());
+        }
+    }
+    let path = copy.left_out().iter().find(|path| is_mentioned(path))?;
     Some(tr!(
         "The work uses {path}, which is too large to grade (limits.file_size, total_size or file_count).",
         path
     ))
+}
+
+/// `var.env` does not mention the file `.env`.
+fn has_path(text: &str, path: &str) -> bool {
+    let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
+    text.match_indices(path).any(|(at, _)| {
+        !text[..at].ends_with(is_in_name) && !text[at + path.len()..].starts_with(is_in_name)
+    })
 }
 
 fn lacks_repository(original: &Folder, text: &str) -> Option<String> {

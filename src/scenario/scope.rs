@@ -194,7 +194,9 @@ impl<'a> Scenario<'a> {
         let mishap = jobs.clone().find_map(|job| mishaps::of(job));
         let lack = |job: &Arc<Job>| doubts::about(self.context, self.original(), job);
         match fault {
-            Fault::Wrong(_) => mishap.or_else(|| jobs.find_map(lack)),
+            Fault::Wrong(finding) => mishap
+                .or_else(|| doubts::names_a_blank(self.original(), finding))
+                .or_else(|| jobs.find_map(lack)),
             Fault::OverLimit(_) | Fault::Grader(_) => mishap,
         }
     }
@@ -293,7 +295,7 @@ impl<'a> Scenario<'a> {
         if let CurrentFiles::Inherited(earlier) = &self.files {
             copy::export(earlier.folder(), scratch.folder().root())?;
             servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
-            scratch.leave_out(earlier.folder().left_out().clone());
+            scratch.leave_out(earlier.folder().left_out().clone(), earlier.folder());
             let is_for_this_engine = |it: &Arc<Surroundings>| {
                 let own = self.engine.as_ref().map(|engine| &engine.release);
                 own.is_none() || own == it.engine.as_ref()
@@ -306,7 +308,7 @@ impl<'a> Scenario<'a> {
             let left_out = copy::copy_work(self.original(), scratch.folder(), &self.base, || {
                 *keeps_modes
             })?;
-            scratch.leave_out(left_out);
+            scratch.leave_out(left_out, self.original());
         }
         if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
             let engine = || self.engine_to_adapt_to();

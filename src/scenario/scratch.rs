@@ -21,7 +21,7 @@ use super::context::Context;
 use super::redact::Redactor;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
-use crate::files::{Folder, RelPath};
+use crate::files::{Folder, Lack, RelPath};
 use crate::sandbox::Account;
 use crate::terraform::is_quotable;
 
@@ -69,8 +69,10 @@ impl Scratch {
         &self.folder
     }
 
-    pub fn leave_out(&mut self, paths: BTreeSet<RelPath>) {
+    /// What is sealed in `source` stays so. Its other blanks are not needed, and so are simply absent.
+    pub fn leave_out(&mut self, paths: BTreeSet<RelPath>, source: &Folder) {
         self.folder.leave_out(paths);
+        self.folder.blanks = source.blanks.only(Lack::Sealed);
     }
 
     pub fn surround(&mut self, surroundings: Arc<Surroundings>) {
