@@ -1,5 +1,6 @@
 //! What a course author does: write, try out, verify and publish labs.
 
+mod course_key;
 mod demo;
 mod eval;
 mod publish;
@@ -8,6 +9,7 @@ pub mod verify;
 
 use std::path::Path;
 
+pub use course_key::new_key;
 pub use demo::demonstrate;
 pub use eval::{evaluate, lab_of_course};
 pub use publish::publish;

@@ -110,7 +110,7 @@ enum CliCommand {
     Setup(setup::SetupArgs),
     /// Test the set-up with a tiny real plan, and say how to mend it
     Doctor(doctor::DoctorArgs),
-    /// Write the first files of a lab, a library check or a translation
+    /// Write the first files of a lab, a library check or a translation, or a course's key
     #[command(subcommand, after_help = examples(&[("new lab labs/first", ""), ("new lab labs/mine --from ID", "a copy to change"), ("new locale ja first", "")]))]
     New(new::NewArgs),
     /// Find every mistake in labs and library checks, without running them

@@ -1,6 +1,6 @@
-//! `new`: writes the first files of a lab, a library check or a translation. It never overwrites one.
+//! `new`: writes the first files of a lab, a library check or a translation, or a course's key. It never overwrites one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
@@ -8,10 +8,10 @@ use super::exit::Exit;
 use super::lint::DefinitionArgs;
 use super::options::SettingsArgs;
 use super::output::to_stdout;
-use crate::author::scaffold;
+use crate::author::{new_key, scaffold};
 use crate::base::{CommandError, Result};
 use crate::lab::Catalog;
-use crate::settings::Overrides;
+use crate::settings::{FILE_NAME, KEY_FILE, Overrides};
 
 #[derive(Subcommand)]
 pub enum NewArgs {
@@ -26,6 +26,11 @@ pub enum NewArgs {
     /// A library check with an example, in the course's checks/
     Check {
         name: String,
+        #[command(flatten)]
+        options: SettingsArgs,
+    },
+    /// The course's key, with which learners seal the secrets that they hand in through Git
+    Key {
         #[command(flatten)]
         options: SettingsArgs,
     },
@@ -55,6 +60,7 @@ impl NewArgs {
                 let files = scaffold::check(&name, &settings, &here)?;
                 (files, format!("verify {name}"))
             }
+            Self::Key { options } => return make_key(&options.overrides(), &here),
             Self::Locale { language, subjects } => {
                 let (_, definitions) = subjects.find()?;
                 let files = scaffold::locale(&language, &definitions)?;
@@ -69,4 +75,20 @@ impl NewArgs {
         to_stdout(&format!("\nNext: iac-grader {next}\n"))?;
         Ok(Exit::Passed)
     }
+}
+
+fn make_key(overrides: &Overrides, here: &Path) -> Result<Exit, CommandError> {
+    let mut above = here.ancestors().map(|folder| folder.join(FILE_NAME));
+    let settings = overrides
+        .config
+        .clone()
+        .or_else(|| above.find(|file| file.is_file()));
+    for path in new_key(settings.as_deref())? {
+        let path = path.strip_prefix(here).unwrap_or(&path);
+        to_stdout(&format!("Wrote {}\n", path.display()))?;
+    }
+    to_stdout(&format!(
+        "\nOnly {KEY_FILE} opens sealed work. Keep a copy of it, and give it to staff alone.\n\nNext: iac-grader publish --output DIR\n"
+    ))?;
+    Ok(Exit::Passed)
 }

@@ -23,6 +23,9 @@ pub struct SettingsArgs {
     /// A settings file to use in place of grader.toml
     #[arg(long, env = "IAC_GRADER_CONFIG", value_name = "FILE")]
     config: Option<String>,
+    /// The private half of the course's key, which opens sealed work [default: course.key beside the settings]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
     /// The language of messages: en, ja, fr, or another that the lab has [default: the locale's]
     #[arg(long, env = "IAC_GRADER_LANG", value_name = "LANG", value_parser = language)]
     lang: Option<Language>,
@@ -47,6 +50,8 @@ impl SettingsArgs {
             learner: self.learner.clone().and_then(|it| it.0),
             engine: given(&self.engine),
             config: given(&self.config).map(PathBuf::from),
+            key_file: self.key.clone(),
+            key_text: given(&std::env::var("IAC_GRADER_KEY").ok()),
             language: self.lang.clone(),
             sandbox: self.sandbox,
             offline: is_offline_given.then_some(self.offline),

@@ -113,7 +113,7 @@ fn environment(context: &Context<'_>, links: &Path) -> Result<Vec<(OsString, OsS
         | TERM | TERMINFO | COLORTERM | NO_COLOR | DISPLAY | WAYLAND_DISPLAY | EDITOR | VISUAL | PAGER ) $"
     );
     let mut env = Vec::from_iter(std::env::vars_os());
-    env.retain(|(name, _)| is_kept.is_match(&name.to_string_lossy()));
+    env.retain(|(name, _)| is_kept.is_match(&name.to_string_lossy()) && name != "IAC_GRADER_KEY");
     env.push(("PATH".into(), search_path(context, links)?));
 
     let options = provider_options(context.toolchain.host)?;

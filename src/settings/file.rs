@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, io};
 
+use age::pq::Recipient;
 use clap::ValueEnum;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
+use super::course_key::CourseKey;
 use super::keys::{ENGINES, KEYS, LIMITS, MICROMAMBA};
 use super::lab_choice::LabChoice;
 use super::learner_id::LearnerId;
@@ -35,6 +37,7 @@ pub struct Settings {
     pub lab: LabChoice,
     pub learner: Option<LearnerId>,
     pub language: Option<Language>,
+    pub key: CourseKey,
     pub engine: Option<String>,
     pub offline: bool,
     pub cache_dir: Option<PathBuf>,
@@ -116,6 +119,7 @@ impl Settings {
         set(&mut self.lab.default, file, "default_lab", name_or_path);
         set(&mut self.engine, file, "engine", name_or_path);
         set(&mut self.language, file, "lang", language);
+        set(&mut self.key.public, file, "public_key", public_key);
         set(&mut self.offline, file, "offline", Item::bool);
         set(&mut self.cache_dir, file, "cache_dir", path);
         set(&mut self.provider_mirror, file, "provider_mirror", path);
@@ -201,6 +205,11 @@ fn sha256((platform, hash): &(Item, Item)) -> Option<(String, String)> {
 fn language(item: &Item) -> Option<Language> {
     Language::named(item.name())
         .or_else(|| item.expected(r#"a language's code, such as "en", "ja" or "fr""#))
+}
+
+fn public_key(item: &Item) -> Option<Recipient> {
+    let key = item.str()?.trim().parse().ok();
+    key.or_else(|| item.expected("a public key that starts with `age1pq`, as `new key` writes it"))
 }
 
 fn sandbox_mode(item: &Item) -> Option<SandboxMode> {

@@ -32,6 +32,11 @@ pub const KEYS: Keys = &[&[
         "The language of messages: `en`, `ja`, `fr`, or another that the course is translated into. By default, the locale's.",
     ),
     optional(
+        "public_key",
+        Text,
+        "The public half of the course's key, with which `pack --git` seals secrets.",
+    ),
+    optional(
         "offline",
         Bool,
         "With true, only `setup` installs anything.",

@@ -1,5 +1,6 @@
 //! `grader.toml`, and the flags and variables that win over it.
 
+mod course_key;
 mod file;
 mod keys;
 mod lab_choice;
@@ -10,6 +11,7 @@ mod sources;
 mod syllabus;
 mod trust;
 
+pub use course_key::{CourseKey, KEY_FILE};
 pub use file::{FILE_NAME, SandboxMode, Settings, seconds, size};
 pub use keys::KEYS;
 pub use learner_id::LearnerId;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::course_key::KEY_FILE;
 use super::file::{FILE_NAME, SandboxMode, Settings};
 use super::learner_id::LearnerId;
 use super::ownership::Ownership;
@@ -19,6 +20,9 @@ pub struct Overrides {
     pub engine: Option<String>,
     pub learner: Option<LearnerId>,
     pub config: Option<PathBuf>,
+    pub key_file: Option<PathBuf>,
+    /// What such a file holds, as CI passes a secret.
+    pub key_text: Option<String>,
     pub language: Option<Language>,
     pub sandbox: Option<SandboxMode>,
     pub offline: Option<bool>,
@@ -110,6 +114,14 @@ impl Overrides {
 
     fn over_file(&self, file: Option<PathBuf>) -> Result<Settings, UsageError> {
         let mut settings = Settings::load(file.as_deref())?;
+        let beside = file
+            .map(|file| file.with_file_name(KEY_FILE))
+            .filter(|it| it.is_file());
+        match (&self.key_file, &self.key_text, &beside) {
+            (Some(file), ..) | (None, None, Some(file)) => settings.key.read_private(file)?,
+            (None, Some(text), _) => settings.key.take_private(text, "IAC_GRADER_KEY")?,
+            (None, None, None) => {}
+        }
         settings.lab.asked.clone_from(&self.lab);
         settings.lab.is_course_named = self.config.is_some();
         settings.learner.clone_from(&self.learner);

@@ -18,6 +18,7 @@ const PUBLISHED: &[&str] = &[
     "default_lab",
     "engine",
     "lang",
+    "public_key",
     "bubblewrap",
     "engines",
     "micromamba.version",
