@@ -42,6 +42,8 @@ pub struct DryRun<'a> {
     pub bases: Vec<RelPath>,
     /// Counted from the top of the submission.
     pub paths: BTreeSet<RelPath>,
+    /// Those of them whose `*` is a glob's, and not only a name that is unknown.
+    pub globs: BTreeSet<RelPath>,
     /// The lab's own files that must be there.
     pub required_lab_paths: BTreeSet<String>,
     pub called: BTreeSet<&'static str>,
@@ -61,6 +63,7 @@ impl<'a> DryRun<'a> {
             names: BTreeMap::new(),
             bases: vec![RelPath::default()],
             paths: BTreeSet::new(),
+            globs: BTreeSet::new(),
             required_lab_paths: BTreeSet::new(),
             called: BTreeSet::new(),
             bad_patterns: BTreeSet::new(),
@@ -355,8 +358,9 @@ impl<'a> DryRun<'a> {
                 (Param::Glob, Ok(glob)) => {
                     let folders = self.locate(&args[0]);
                     let glob = &glob.replace(UNKNOWN, "*");
-                    self.paths
-                        .extend(folders.iter().flat_map(|it| it.join(glob)));
+                    let globs = folders.iter().flat_map(|it| it.join(glob));
+                    self.globs.extend(globs.clone());
+                    self.paths.extend(globs);
                 }
                 _ => {}
             }

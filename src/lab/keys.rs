@@ -93,6 +93,11 @@ pub const LAB: Keys = &[&[
         "Written by `publish`: hidden checks read the Git history, so `pack` takes it along.",
     ),
     optional(
+        "reads_hidden",
+        TEXTS,
+        "Written by `publish`: digests for the files that hidden checks read, so that `pack` keeps them.",
+    ),
+    optional(
         "reads_modes",
         Bool,
         "Written by `publish`: hidden checks read the permissions of files, which `pack --git` would lose.",

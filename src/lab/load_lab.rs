@@ -75,6 +75,11 @@ pub fn load(
             .filter_map(|it| attachment(it, dir))
             .collect(),
         reads_modes: table.bool_or("reads_modes", false),
+        reads_hidden: table
+            .list("reads_hidden")
+            .iter()
+            .filter_map(|it| Some(it.str()?.to_owned()))
+            .collect(),
         reads_history: table.bool_or("reads_history", false),
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),

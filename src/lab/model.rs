@@ -48,6 +48,8 @@ pub struct Lab {
     pub reads_history: bool,
     /// The same for the permissions of files.
     pub reads_modes: bool,
+    /// In an edition, digests for the files that its hidden checks read.
+    pub reads_hidden: BTreeSet<String>,
     /// The lab's own files.
     pub dir: DefinitionDir,
 }

@@ -7,6 +7,7 @@ use super::intro::Intro;
 use super::model::{Check, ForEach, Lab};
 use super::syntax::{EACH, PARAM};
 use super::variant::VARIANT;
+use crate::base::digest;
 use crate::expr::{DryRun, Expression, LabContent, LabUse};
 use crate::files::{LAB_PREFIX, RelPath};
 use crate::value::Value;
@@ -14,6 +15,8 @@ use crate::value::Value;
 /// Paths count from the top of the submission. A part that depends on the submission is `*`.
 pub struct Reads {
     pub paths: BTreeSet<RelPath>,
+    /// Those of them that are globs.
+    pub globs: BTreeSet<RelPath>,
     /// The arguments of commands. Only the program knows which of them are paths.
     pub arguments: BTreeSet<RelPath>,
     /// Whether a check asks for the permissions of a file.
@@ -51,6 +54,7 @@ impl Reads {
         Self {
             slips: missing.chain(run.bad_patterns).collect(),
             paths: run.paths,
+            globs: run.globs,
             modes: run.called.contains("filemode"),
             arguments,
         }
@@ -61,6 +65,41 @@ impl Reads {
         let mut checks = lab.all_checks();
         checks.retain(|check| !lab.runs_commands(*check));
         lab.reads_modes || Self::follow(DryRun::new(&lab.facts), lab, &checks).modes
+    }
+
+    /// For the files that are read by name. A name that is wholly unknown would match any file.
+    pub fn file_patterns(&self) -> impl Iterator<Item = &RelPath> {
+        let is_named = |path: &&RelPath| path.name() != "*" || self.globs.contains(path);
+        self.paths.union(&self.arguments).filter(is_named)
+    }
+
+    /// What an edition may say of the files that hidden checks read. Their names can give an answer away.
+    pub fn hidden_keys(lab: &Lab) -> BTreeSet<String> {
+        let mut hidden = lab.all_checks();
+        hidden.retain(|check| lab.checks[*check].is_hidden);
+        let key = |pattern: &RelPath| match pattern.name().rsplit_once('.') {
+            _ if pattern.before_glob() == *pattern => pattern.to_string(),
+            Some((_, ending)) if !ending.contains(['*', '?', ']', '}']) => format!("*.{ending}"),
+            _ => format!("{}/", pattern.before_glob()),
+        };
+        let reads = Self::follow(DryRun::new(&lab.facts), lab, &hidden);
+        reads.file_patterns().map(key).map(digest).collect()
+    }
+
+    /// Each of the `hidden_keys` that would mean this file.
+    pub fn keys_of(file: &RelPath) -> impl Iterator<Item = String> {
+        let mut keys = vec![file.to_string()];
+        keys.extend(
+            file.name()
+                .rsplit_once('.')
+                .map(|(_, ending)| format!("*.{ending}")),
+        );
+        let mut dir = file.clone();
+        while !dir.is_root() {
+            dir = dir.parent();
+            keys.push(format!("{dir}/"));
+        }
+        keys.into_iter().map(digest)
     }
 
     /// Whether a check names this very path, or one below it.

@@ -101,6 +101,10 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
         table.insert("points".into(), step.points.into());
         table.insert("hidden_checks".into(), (hidden.len() as i64).into());
     }
+    let hidden_reads = Vec::from_iter(Reads::hidden_keys(lab));
+    if !hidden_reads.is_empty() {
+        file.insert("reads_hidden".into(), hidden_reads.into());
+    }
     let has_hidden = lab.checks.iter().any(|check| check.is_hidden);
     for (key, is_needed) in [
         ("reads_history", Reads::of(lab).include_history()),
