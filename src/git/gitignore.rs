@@ -66,7 +66,7 @@ impl Gitignore {
         Ok(verdict(&negations, path)?.then_some(false))
     }
 
-    fn parse(bytes: &[u8]) -> Self {
+    pub(super) fn parse(bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes);
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
         let mut rules = Vec::new();

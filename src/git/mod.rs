@@ -7,7 +7,7 @@ mod history;
 mod refs;
 mod safe_copy;
 
-pub use checkout::Checkout;
+pub use checkout::{Checkout, IgnoreRules};
 pub use git2::FileMode;
 pub use gitignore::{Gitignore, Rule};
 pub use hand_in::{BRANCH, HandedFile, PLACEHOLDER, commit as commit_hand_in};

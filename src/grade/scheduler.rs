@@ -16,7 +16,8 @@ use super::prose::{Passage, prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
-use crate::git::BRANCH;
+use crate::files::Lack;
+use crate::git::{BRANCH, Checkout};
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
@@ -61,6 +62,18 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
         );
     }
 
+    if let Some(folder) = context.checkout.and_then(Checkout::lost_folder)
+        && scheduler
+            .rows(checks.clone())
+            .any(|row| row.outcome.status() != Status::Passed)
+    {
+        return refused(
+            lab,
+            asked,
+            context.submission.root(),
+            &Lack::Gitlink.fault(folder),
+        );
+    }
     let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
     let uses_engine = actions.any(Action::needs_engine);
     let engine = uses_engine.then(|| context.installed_engine());
