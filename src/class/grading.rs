@@ -70,10 +70,11 @@ impl Request for GradeRequest {
 
         let loose_files = TempDir::new()?;
         let opened = entry.open(&WorkPattern::of(&lab), settings.limits, &loose_files);
-        let submission = match opened.and_then(|it| follow_git(it, &lab, Requester::Course)) {
-            Ok(submission) => submission,
-            Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
-        };
+        let submission =
+            match opened.and_then(|it| follow_git(it, &lab, Requester::Course, &settings.key)) {
+                Ok(submission) => submission,
+                Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
+            };
         if lab.variant.is_some() {
             match self
                 .own_ids

@@ -55,16 +55,24 @@ impl PackArgs {
 }
 
 fn into_git(work: &Work) -> Result<Exit, CommandError> {
-    let files = pack_into_git(work, &Spinner::new())?;
+    let committed = pack_into_git(work, &Spinner::new())?;
     let mut page = new_page();
     page.line(&tr!(
         "Committed {lab} to the branch {branch} (files: {files}).",
         lab = work.lab.id,
         branch = BRANCH,
-        files
+        files = committed.files
     ));
+    if committed.needs_force {
+        page.line(&tr!("An earlier hand-in has files in the clear that are now sealed or left out, so the branch begins anew. Change any secret in them."));
+    }
+    let force = if committed.needs_force {
+        "--force "
+    } else {
+        ""
+    };
     page.line(&tr!("To hand it in:"));
-    page.command(&format!("git push origin {BRANCH}"));
+    page.command(&format!("git push {force}origin {BRANCH}"));
     print(page)?;
     Ok(Exit::Passed)
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use git2::{
-    Commit, FileMode, Index, IndexEntry, IndexTime, Oid, Repository, Signature, TreeWalkMode,
-    TreeWalkResult,
+    Commit, Delta, FileMode, Index, IndexEntry, IndexTime, Oid, Repository, Signature, Tree,
+    TreeEntry, TreeWalkMode, TreeWalkResult,
 };
 
 use crate::base::{Fault, OrGraderFault, Result};
@@ -18,6 +18,13 @@ const SUBJECT: &str = "Hand in ";
 const BASE_TRAILER: &str = "Based-on: ";
 /// A service runs the pipeline that is in the pushed commit, so these come along from `HEAD`.
 const CI_FILES: [&str; 2] = [".github/", ".gitlab-ci.yml"];
+
+pub struct HandInCommit<'a> {
+    pub lab: &'a str,
+    pub files: Vec<HandedFile<'a>>,
+    /// The paths that are sealed or left out, which its history must not give away either.
+    pub private: Vec<String>,
+}
 
 /// A file or link to commit.
 pub struct HandedFile<'a> {
@@ -39,10 +46,14 @@ pub fn is_hand_in(name: &str, tip: &Commit<'_>) -> bool {
 
 /// The latest hand-in that a repository knows of.
 pub fn latest(repository: &Repository) -> Option<Commit<'_>> {
+    latest_below(repository, "refs/")
+}
+
+fn latest_below<'r>(repository: &'r Repository, prefix: &str) -> Option<Commit<'r>> {
     let mut tips = Vec::new();
     for reference in repository.references().ok()?.flatten() {
         let name = String::from_utf8_lossy(reference.name_bytes());
-        if name.ends_with(BRANCH) {
+        if name.starts_with(prefix) && name.ends_with(BRANCH) {
             tips.extend(
                 reference
                     .peel_to_commit()
@@ -76,78 +87,138 @@ pub fn base_of(hand_in: &Commit<'_>) -> Option<Oid> {
     id?.parse().ok()
 }
 
-/// Commits the files of the work in `folder`, which is the user's own. Only objects and the one
-/// branch are written. Returns the commit.
-pub fn commit(folder: &Path, lab: &str, files: &[HandedFile<'_>]) -> Result<Oid> {
-    let repository = Repository::discover(folder).ok();
-    let top = repository
-        .as_ref()
-        .and_then(|it| it.workdir()?.canonicalize().ok());
-    let way = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_str()?.to_owned()));
-    let (Some(repository), Some(way)) = (repository, way) else {
-        return Err(Fault::wrong(tr!(
-            "{path} is in no Git repository. Run `git init` there, or pack without --git.",
-            path = folder.display()
-        )));
-    };
-    let name = format!("refs/heads/{BRANCH}");
-    require_free(&repository, &name)?;
-    write_commit(&repository, &name, &way, lab, files).could_not("write to the Git repository")
+/// Whether a file is in age's format.
+pub fn is_sealed(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"age-encryption.org/")
 }
 
-/// The branch must be the grader's own, and not the one that the work tree shows.
+impl HandInCommit<'_> {
+    /// `folder` is the user's own. Only objects and the one branch are written. Returns whether the branch
+    /// no longer follows from what may have been pushed.
+    pub fn write(&self, folder: &Path) -> Result<bool> {
+        let repository = Repository::discover(folder).ok();
+        let top = repository
+            .as_ref()
+            .and_then(|it| it.workdir()?.canonicalize().ok());
+        let way = top.and_then(|top| Some(folder.strip_prefix(top).ok()?.to_str()?.to_owned()));
+        let (Some(repository), Some(way)) = (repository, way) else {
+            return Err(Fault::wrong(tr!(
+                "{path} is in no Git repository. Run `git init` there, or pack without --git.",
+                path = folder.display()
+            )));
+        };
+        let name = format!("refs/heads/{BRANCH}");
+        require_free(&repository, &name)?;
+        self.write_to(&repository, &name, Path::new(&way))
+            .could_not("write to the Git repository")
+    }
+
+    fn write_to(
+        &self,
+        repository: &Repository,
+        name: &str,
+        way: &Path,
+    ) -> Result<bool, git2::Error> {
+        let head = repository.head().and_then(|it| it.peel_to_commit()).ok();
+        let mut index = Index::new()?;
+        if !way.as_os_str().is_empty() {
+            // The last one may also hold other labs' folders.
+            if let Some(previous) = latest(repository) {
+                index.read_tree(&previous.tree()?)?;
+                index.remove_dir(way, 0)?;
+            }
+            if let Some(head) = &head {
+                add_ci_files(&mut index, head)?;
+            }
+        }
+        for file in &self.files {
+            let blob = repository.blob(file.bytes)?;
+            index.add(&entry(
+                &way.join(&file.path).to_string_lossy(),
+                blob,
+                file.mode.into(),
+            ))?;
+        }
+        let tree = repository.find_tree(index.write_tree_to(repository)?)?;
+
+        // As its parent, the pushed one makes the next push a fast-forward. Any other would only take along
+        // what the learner has since removed.
+        let pushed = maybe_pushed(repository, &tree);
+        let parent = pushed
+            .as_ref()
+            .filter(|it| !self.is_exposed_by(it, repository, way));
+        let mut message = format!("{SUBJECT}{}\n", self.lab);
+        if let Some(head) = head {
+            message += &format!("\n{BASE_TRAILER}{}\n", head.id());
+        }
+        let nobody = |_| Signature::now("iac-grader", "iac-grader@example.invalid");
+        let author = repository.signature().or_else(nobody)?;
+        let parents = Vec::from_iter(parent);
+        let id = repository.commit(None, &author, &author, &message, &tree, &parents)?;
+        repository.reference(name, id, true, "iac-grader pack")?;
+        Ok(pushed.is_some() && parent.is_none())
+    }
+
+    /// Whether this hand-in or an earlier one has a private file in the clear.
+    fn is_exposed_by(&self, tip: &Commit<'_>, repository: &Repository, way: &Path) -> bool {
+        let is_plain = |found: TreeEntry<'_>| {
+            !repository
+                .find_blob(found.id())
+                .is_ok_and(|it| is_sealed(it.content()))
+        };
+        let history = std::iter::successors(Some(tip.clone()), |it| it.parent(0).ok());
+        history.flat_map(|it| it.tree()).any(|tree| {
+            self.private
+                .iter()
+                .any(|path| tree.get_path(&way.join(path)).is_ok_and(is_plain))
+        })
+    }
+}
+
+/// The latest hand-in that a remote is known to have. If the repository keeps no track of that, it is the
+/// latest of all, unless that has a file which `next` lacks.
+fn maybe_pushed<'r>(repository: &'r Repository, next: &Tree<'_>) -> Option<Commit<'r>> {
+    let remotes = repository.remotes().ok()?;
+    let remotes = remotes
+        .iter_bytes()
+        .flat_map(|name| repository.find_remote(&String::from_utf8_lossy(name)));
+    let branch = format!("refs/heads/{BRANCH}");
+    let is_tracked = Vec::from_iter(remotes)
+        .iter()
+        .any(|it| it.refspecs().any(|spec| spec.src_matches(&branch)));
+    if is_tracked {
+        return latest_below(repository, "refs/remotes/");
+    }
+    let previous = latest(repository)?;
+    let changes = repository
+        .diff_tree_to_tree(previous.tree().ok().as_ref(), Some(next), None)
+        .ok()?;
+    let has_lost_a_file = changes.deltas().any(|it| it.status() == Delta::Deleted);
+    (!has_lost_a_file).then_some(previous)
+}
+
+/// The branch must be the grader's own, and no work tree may show it.
 fn require_free(repository: &Repository, name: &str) -> Result<()> {
-    let head = repository.find_reference("HEAD");
-    let is_current = head.is_ok_and(|it| it.symbolic_target_bytes() == Some(name.as_bytes()));
+    let main = repository.commondir();
+    let linked = main
+        .join("worktrees")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders = linked.map(|entry| entry.path()).chain([main.to_owned()]);
+    let mut heads = folders.flat_map(|folder| std::fs::read_to_string(folder.join("HEAD")));
+    let is_checked_out = heads.any(|head| head.trim().strip_prefix("ref: ") == Some(name));
     let tip = repository
         .find_reference(name)
         .and_then(|it| it.peel_to_commit());
-    if is_current || tip.is_ok_and(|tip| !is_hand_in(name, &tip)) {
+    if is_checked_out || tip.is_ok_and(|tip| !is_hand_in(name, &tip)) {
         return Err(Fault::wrong(tr!(
             "The branch {branch} is checked out or has commits of your own, so it was left alone. Switch to another branch, or rename that one.",
             branch = BRANCH
         )));
     }
     Ok(())
-}
-
-fn write_commit(
-    repository: &Repository,
-    name: &str,
-    way: &str,
-    lab: &str,
-    files: &[HandedFile<'_>],
-) -> Result<Oid, git2::Error> {
-    let head = repository.head().and_then(|it| it.peel_to_commit()).ok();
-    // As its parent, the last one makes a push a fast-forward. It may also hold other labs' folders.
-    let previous = latest(repository);
-    let mut index = Index::new()?;
-    if !way.is_empty() {
-        if let Some(previous) = &previous {
-            index.read_tree(&previous.tree()?)?;
-            index.remove_dir(Path::new(way), 0)?;
-        }
-        if let Some(head) = &head {
-            add_ci_files(&mut index, head)?;
-        }
-    }
-    for file in files {
-        let path = Path::new(way).join(&file.path);
-        let blob = repository.blob(file.bytes)?;
-        index.add(&entry(&path.to_string_lossy(), blob, file.mode.into()))?;
-    }
-    let tree = repository.find_tree(index.write_tree_to(repository)?)?;
-
-    let mut message = format!("{SUBJECT}{lab}\n");
-    if let Some(head) = head {
-        message += &format!("\n{BASE_TRAILER}{}\n", head.id());
-    }
-    let nobody = |_| Signature::now("iac-grader", "iac-grader@example.invalid");
-    let author = repository.signature().or_else(nobody)?;
-    let parents = Vec::from_iter(&previous);
-    let id = repository.commit(None, &author, &author, &message, &tree, &parents)?;
-    repository.reference(name, id, true, "iac-grader pack")?;
-    Ok(id)
 }
 
 fn add_ci_files(index: &mut Index, head: &Commit<'_>) -> Result<(), git2::Error> {

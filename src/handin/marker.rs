@@ -27,13 +27,25 @@ pub struct Marker {
     /// A random word that `start` also keeps in the user's progress. No other folder can guess it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ticket: Option<String>,
+    /// What the work has and `pack` did not hand in, with a slash after each folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// The files that `pack --git` has sealed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sealed: Vec<String>,
+    /// The digest of an archive's other files, which shows that it is as `pack` made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contents: Option<String>,
 }
 
 impl Marker {
     /// A damaged one is as good as none.
     pub fn of(folder: &Folder) -> Option<Self> {
-        let bytes = folder.read(&RelPath::new(MARKER).ok()?).ok()?;
-        let mut marker: Self = serde_json::from_str(&decode(&bytes)).ok()?;
+        Self::parse(&folder.read(&RelPath::new(MARKER).ok()?).ok()?)
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut marker: Self = serde_json::from_str(&decode(bytes)).ok()?;
         let is_usable = |path: &PathBuf| {
             path.is_absolute() && path.parent().is_some() && path.as_os_str().len() < 1024
         };
@@ -62,6 +74,7 @@ impl Marker {
             learner: learner.map(|id| id.to_string()),
             origins,
             ticket: old.ticket,
+            ..Self::default()
         }
     }
 

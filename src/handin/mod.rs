@@ -2,8 +2,12 @@
 
 mod bulk;
 mod marker;
+mod needs;
 mod other_lab;
 mod pack;
+mod pack_archive;
+mod pack_git;
+mod sealed;
 mod search;
 mod submission;
 mod submitters;
@@ -13,6 +17,7 @@ mod work_pattern;
 pub use marker::{MARKER, Marker};
 pub use other_lab::{for_other_lab, require_this_lab};
 pub use pack::PackedWork;
+pub use pack_archive::is_as_packed;
 pub use search::{Search, locate_work};
 pub use submission::Submission;
 pub use submitters::Submitters;

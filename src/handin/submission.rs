@@ -9,11 +9,12 @@ use super::marker::{MARKER, Marker};
 use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Limits, OrGraderFault, Result};
 use crate::files::archive::{ArchiveFormat, is_document, is_meant_as_archive};
+use crate::files::clutter::is_provider;
 use crate::files::unpack::Unpacker;
-use crate::files::{Folder, RelPath, TempFolder, Tree};
+use crate::files::{FileKind, Folder, Lack, RelPath, TempFolder, Tree};
 use crate::git::Checkout;
 use crate::grade::{Report, Source};
-use crate::scenario::{Context, Grader};
+use crate::scenario::{Context, Grader, copy_elsewhere};
 use crate::settings::LearnerId;
 
 /// A learning platform zips an upload that may be an archive itself.
@@ -166,6 +167,40 @@ impl Submission {
             .folder
             .leave_out(left_out.filter_map(|it| it.below(path)));
         Ok(inner)
+    }
+
+    /// Has what `pack` left out count as there, so that no check takes it for missing.
+    pub(super) fn note_left_out(&mut self) {
+        for name in self.marker.iter().flat_map(|marker| &marker.left_out) {
+            if let Ok(path) = RelPath::new(name)
+                && matches!(self.folder.kind(&path), Ok(None))
+            {
+                let kind = if name.ends_with('/') {
+                    FileKind::Dir
+                } else {
+                    FileKind::File
+                };
+                let lack = if is_provider(&path) {
+                    Lack::Providers
+                } else {
+                    Lack::Ignored
+                };
+                self.folder.blanks.add(path, kind, lack);
+            }
+        }
+    }
+
+    /// Makes it one whose files may be changed, which a folder that was handed in is not.
+    pub(super) fn move_to_temporary(&mut self) -> Result<()> {
+        if self.unpacked.is_some() {
+            return Ok(());
+        }
+        let files = TempFolder::new(*self.folder.limits())?;
+        self.folder = self
+            .folder
+            .with_root(copy_elsewhere(&self.folder, files.folder.root())?);
+        self.unpacked = Some(Arc::new(files));
+        Ok(())
     }
 
     /// Takes this folder to be the work, and learns where that may have been done.

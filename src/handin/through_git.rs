@@ -4,11 +4,13 @@
 use std::sync::Arc;
 
 use super::marker::MARKER;
+use super::sealed::open_sealed;
 use super::submission::Submission;
 use crate::base::Result;
-use crate::files::{RelPath, TempFolder, Tree};
+use crate::files::{FileKind, Lack, RelPath, TempFolder, Tree};
 use crate::git::{BRANCH, Checkout, History, copy_repository};
 use crate::lab::{Lab, Reads};
+use crate::settings::CourseKey;
 use crate::terraform::names;
 
 /// Who is having the work graded.
@@ -23,10 +25,17 @@ pub enum Requester {
 }
 
 /// Notes the commit. If this is a checkout, and not the folder where the work is being done, it
-/// also turns to the hand-in.
-pub fn follow(submission: Submission, lab: &Lab, requester: Requester) -> Result<Submission> {
+/// also turns to the hand-in, and opens what is sealed there.
+pub fn follow(
+    mut submission: Submission,
+    lab: &Lab,
+    requester: Requester,
+    key: &CourseKey,
+) -> Result<Submission> {
+    submission.note_left_out();
     let mut work = work_in_git(submission, lab, requester)?;
     work.folder.has_modes &= work.checkout.is_none() && work.branch.is_none();
+    open_sealed(&mut work, key)?;
     Ok(work)
 }
 
@@ -49,7 +58,15 @@ fn work_in_git(mut submission: Submission, lab: &Lab, requester: Requester) -> R
             hand_in.warnings.splice(..0, submission.warnings);
             return Ok(hand_in);
         }
-        None => submission.checkout = Some(checkout),
+        None => {
+            for path in &checkout.hollow {
+                submission
+                    .folder
+                    .blanks
+                    .add(path.clone(), FileKind::Dir, Lack::Gitlink);
+            }
+            submission.checkout = Some(checkout);
+        }
     }
     Ok(submission)
 }
@@ -57,7 +74,7 @@ fn work_in_git(mut submission: Submission, lab: &Lab, requester: Requester) -> R
 fn is_working_folder(submission: &Submission, checkout: &Checkout, requester: Requester) -> bool {
     let work = &submission.folder;
     let mut untracked = work.work_files().unwrap_or_default();
-    untracked.retain(|path| !checkout.tracks(path));
+    untracked.retain(|path| !checkout.tracks(path) && !work.blanks.has(path));
     let has_untracked = |is_kind: fn(&str) -> bool| untracked.iter().any(|it| is_kind(it.name()));
     // No clone has a state that Git does not track.
     if has_untracked(names::is_state) {
@@ -108,6 +125,7 @@ fn open_hand_in(checkout: &Checkout, lab: &Lab, reads_history: bool) -> Result<O
         copy_repository(&checkout.top, &files.folder)?;
     }
     let mut hand_in = work.taken_as_work(&lab.id, lab.workdir.as_deref());
+    hand_in.note_left_out();
     hand_in.commit = Some(found.commit);
     hand_in.branch = Some(BRANCH);
     if found.is_out_of_date {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::work::Work;
 use crate::base::text::{join, printable, shorten};
-use crate::base::{CommandError, Fault, Listener, Result, atomic};
+use crate::base::{CommandError, Fault, Listener, Result, atomic, without_links};
+use crate::files::RelPath;
 
 use crate::files::archive::ArchiveFormat;
-use crate::git::BRANCH;
-use crate::handin::PackedWork;
+use crate::handin::{PackedWork, is_as_packed};
 
 use crate::lab::Reads;
 use crate::terraform::{locked_states, names};
@@ -26,13 +26,11 @@ pub fn pack(
         &work.path
     };
     let output = output.unwrap_or(beside.with_file_name(format!("{}.tar.gz", work.lab.id)));
-    if !may_replace(&output) {
-        let path = output.display();
-        let message = tr!(
-            "{path} exists and is no archive, so it was left alone",
-            path
-        );
-        return Err(CommandError::usage(message));
+    if !may_replace(&output, work) {
+        return Err(CommandError::usage(tr!(
+            "{path} exists, and is not as `pack` made it for this lab, so it was left alone; move it, or give `--output`",
+            path = output.display()
+        )));
     }
     let packed = gather(work, listener)?;
     let format = match output.extension() {
@@ -41,14 +39,24 @@ pub fn pack(
         _ => ArchiveFormat::TarGz,
     };
     atomic::fill(&output, 0o600, |file| packed.write(format, file))?;
-    if packed.has_history || packed.files().any(names::may_hold_secrets) {
+    if packed.has_history
+        || packed
+            .files()
+            .any(|(path, _)| names::may_hold_secrets(path.name()))
+    {
         listener.warn(&tr!("States and saved plans hold secrets in the clear. Give this archive to your course only, and never commit it."));
     }
-    Ok((output, packed.files().count()))
+    Ok((output, file_count(&packed)))
 }
 
-/// Commits the work to its repository's hand-in branch. Returns how many files that holds.
-pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, CommandError> {
+pub struct Committed {
+    pub files: usize,
+    /// Whether an earlier hand-in gave a secret away, so that the branch has begun anew.
+    pub needs_force: bool,
+}
+
+/// Commits the work to its repository's hand-in branch.
+pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<Committed, CommandError> {
     let folder = work.folder()?;
     if !work.path.is_dir() {
         let message = tr!("--git needs the folder of the work, and not an archive");
@@ -59,20 +67,32 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<usize, Comm
             "this lab looks at the permissions of files, which Git does not keep; run `iac-grader pack` without --git"
         )));
     }
-    let packed = gather(work, listener)?;
-    let files = packed
-        .commit(folder, &work.lab)
-        .map_err(|fault| match fault {
-            Fault::Wrong(_) => CommandError::usage(fault.to_string()),
-            _ => fault.into(),
-        })?;
-    if packed.files().any(names::may_hold_secrets) {
-        listener.warn(&tr!(
-            "States and saved plans hold secrets in the clear. Push {branch} only to a private repository for your course, and never merge it.",
-            branch = BRANCH
+    let refusal = |fault: Fault| match fault {
+        Fault::Wrong(_) => CommandError::usage(fault.to_string()),
+        _ => fault.into(),
+    };
+    let mut packed = gather(work, listener)?;
+    let sealed = packed.seal(folder, &work.settings.key).map_err(refusal)?;
+    let needs_force = packed.commit(folder).map_err(refusal)?;
+    if !sealed.is_empty() {
+        listener.note(&tr!(
+            "Sealed, so that only the course's staff can read them: {paths}.",
+            paths = listed(&sealed)
         ));
     }
-    Ok(files)
+    Ok(Committed {
+        files: file_count(&packed),
+        needs_force,
+    })
+}
+
+/// With the marker.
+fn file_count(packed: &PackedWork) -> usize {
+    packed.files().count() + 1
+}
+
+fn listed(paths: &[RelPath]) -> String {
+    printable(&shorten(&join(paths, ", "), 400))
 }
 
 fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandError> {
@@ -97,19 +117,29 @@ fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandErr
         )),
         _ => fault,
     })?;
-    if !packed.left_out.is_empty() {
-        let paths = printable(&shorten(&join(&packed.left_out, ", "), 400));
-        listener.warn(&tr!("Left out as too large to grade: {paths}.", paths));
+    if !packed.too_large.is_empty() {
+        listener.warn(&tr!(
+            "Left out as too large to grade: {paths}.",
+            paths = listed(&packed.too_large)
+        ));
+    }
+    if !packed.ignored.is_empty() {
+        listener.note(&tr!(
+            "Left out, since Git ignores them and the lab does not need them: {paths}.",
+            paths = listed(&packed.ignored)
+        ));
     }
     Ok(packed)
 }
 
-/// Only an empty file or an archive may be replaced. A saved plan is a zip file too, but is work.
-fn may_replace(path: &Path) -> bool {
-    let Ok(existing) = path.metadata() else {
+/// Only a file with nothing in it may be replaced, or an earlier archive that is not itself being packed.
+fn may_replace(path: &Path, work: &Work) -> bool {
+    if path.symlink_metadata().is_err() {
         return true;
-    };
-    let is_empty = existing.len() == 0 && !existing.is_dir();
-    let is_spare = is_empty || ArchiveFormat::of(path).is_some();
-    is_spare && !names::is_saved_plan(&path.to_string_lossy())
+    }
+    let is_empty = path
+        .metadata()
+        .is_ok_and(|it| it.len() == 0 && !it.is_dir());
+    let is_input = without_links(path) == without_links(&work.path);
+    !is_input && (is_empty || is_as_packed(path, &work.lab.id, &work.settings.limits))
 }

@@ -106,7 +106,9 @@ impl Work {
             (false, true) => Requester::Owner,
             (false, false) => Requester::Anybody,
         };
-        let follow = |opened: Result<Submission>| follow_git(opened?, &self.lab, requester);
+        let follow = |opened: Result<Submission>| {
+            follow_git(opened?, &self.lab, requester, &self.settings.key)
+        };
         self.submission = self.submission.take().map(follow);
     }
 
