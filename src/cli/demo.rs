@@ -30,6 +30,8 @@ pub struct DemoArgs {
 
 impl DemoArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
+        self.report
+            .check_destinations(self.keep.as_deref().unwrap_or("".as_ref()))?;
         let settings = self.options.overrides().settings()?;
         let source = Catalog::new(&settings).chosen_lab(None)?;
         let lab = source.load_translated(&settings)?;

@@ -65,10 +65,14 @@ impl SettingsArgs {
     /// For the commands that CI runs on other people's work.
     pub fn overrides_for_grading(&self) -> Overrides {
         let mut overrides = self.overrides();
-        let ci = std::env::var("CI").unwrap_or_default();
-        overrides.exclusive = ci == "1" || ci.eq_ignore_ascii_case("true");
+        overrides.exclusive = is_in_ci();
         overrides
     }
+}
+
+pub fn is_in_ci() -> bool {
+    let ci = std::env::var("CI").unwrap_or_default();
+    ci == "1" || ci.eq_ignore_ascii_case("true")
 }
 
 /// CI templates often pass an unset input as an empty string.

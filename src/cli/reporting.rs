@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::options::variable;
+use super::options::{is_in_ci, variable};
 use super::output::{to_stdout, warn, width};
 use crate::base::text::{join, strip_colour};
 use crate::base::{Fault, Result, UsageError, atomic, interrupt};
@@ -47,12 +47,22 @@ fn destination(argument: &str) -> Result<(ReportFormat, PathBuf), String> {
     Ok((format, file.into()))
 }
 
+/// Every format names the grader with its version.
+fn is_other_than_a_report(file: &Path) -> bool {
+    let signature = regex::bytes::regex!(r#"iac-grader [0-9]+\.[0-9]+\.[0-9]+|"max_score": "#);
+    let is_plain = file
+        .symlink_metadata()
+        .is_ok_and(|it| it.is_file() && it.len() > 0);
+    is_plain && !std::fs::read(file).is_ok_and(|bytes| signature.is_match(&bytes))
+}
+
 impl ReportArgs {
     pub fn is_for_terminal(&self) -> bool {
         self.format == ReportFormat::Terminal
     }
 
     /// In CI, reports often go into the learner's checkout, where a link could lead them anywhere.
+    /// There they also replace whatever is in their place, which may be a forged report.
     pub fn check_destinations(&self, submission: &Path) -> Result<(), UsageError> {
         let trust = Trust::all_but([submission]);
         let is_submission =
@@ -62,6 +72,8 @@ impl ReportArgs {
                 "is behind a link in the submission, so no report goes there"
             } else if file.exists() && !file.is_symlink() && is_submission(file) {
                 "is the submission, so no report goes there"
+            } else if !is_in_ci() && is_other_than_a_report(file) {
+                "exists and is no report, so it was left alone"
             } else if self.files[..index].iter().any(|(_, other)| other == file) {
                 "is named for two reports"
             } else {

@@ -23,10 +23,7 @@ impl CourseKey {
     pub fn generate() -> (String, String) {
         let private = Identity::generate();
         let public = private.to_public().to_string();
-        let text = format!(
-            "# public key: {public}\n{}\n",
-            private.to_string().expose_secret()
-        );
+        let text = format!("{}\n", private.to_string().expose_secret());
         (public, text)
     }
 
