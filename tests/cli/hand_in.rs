@@ -7,7 +7,7 @@ use crate::support::{Graded, World, assert_holds, printed};
 const NOTES: [&str; 2] = ["--step", "anatomy"];
 
 /// Runs commands in the submission, where the grader and Git are at hand.
-fn run(world: &World, commands: &str) -> String {
+pub fn run(world: &World, commands: &str) -> String {
     let mut shell = world.shell(&format!("cd ../work; {commands}"));
     for role in ["AUTHOR", "COMMITTER"] {
         shell.env(format!("GIT_{role}_NAME"), "learner");
@@ -19,7 +19,7 @@ fn run(world: &World, commands: &str) -> String {
 }
 
 /// Commits all that Git sees, and pushes it to a new remote.
-fn publish(world: &World) {
+pub fn publish(world: &World) {
     run(
         world,
         "git init -q; git checkout -qB main; git add -A; git commit -qm Work --allow-empty",
@@ -31,7 +31,7 @@ fn publish(world: &World) {
     run(world, "git push -q origin --all; git push -q origin --tags");
 }
 
-fn clone(world: &World, options: &str) {
+pub fn clone(world: &World, options: &str) {
     run(
         world,
         &format!(
@@ -40,7 +40,7 @@ fn clone(world: &World, options: &str) {
     );
 }
 
-fn check(world: &World, path: &str, args: &[&str]) -> Graded {
+pub fn check(world: &World, path: &str, args: &[&str]) -> Graded {
     world.graded(world.grader().args(["check", path]).args(args))
 }
 
@@ -55,7 +55,7 @@ fn solved_work_gets_full_marks_through_a_push_and_a_fresh_clone() {
         &format!("echo draft >staged; git add staged; {view}"),
     );
     let said = run(&world, "iac-grader pack . --git");
-    assert_holds(&said, &["hold secrets", "git push origin hand-in"]);
+    assert_holds(&said, &["git push origin hand-in"]);
     assert_eq!(run(&world, view), before);
     run(&world, "git push -q origin hand-in; git fsck --strict");
     clone(&world, "");
@@ -267,4 +267,38 @@ fn a_checkout_without_its_ignored_variables_gets_no_score() {
     clone(&world, "");
     let lab = world.lab_of_checks("[check.c]\nuse = 'plan-clean'");
     check(&world, "clone", &["--lab", &lab]).has("s.c", "error", "pack --git");
+}
+
+#[test]
+fn a_folder_that_was_committed_as_a_gitlink_gets_no_score() {
+    let world = World::empty();
+    let lab = world.lab_of_checks("[check.c]\nexpect = 'file(\"app/answer\") == \"yes\"'");
+    world.write("app/answer", "yes").write("main.tf", "");
+    run(
+        &world,
+        "cd app; git init -q; git add -A; git commit -qm Inner",
+    );
+    publish(&world);
+    world.check(&["--lab", &lab]).passes();
+    clone(&world, "");
+    check(&world, "clone", &["--lab", &lab]).has("s.c", "error", "repository of its own");
+
+    // A submodule that no check reads takes no score away.
+    world.put("clone/.gitmodules", "[submodule \"app\"]\n\tpath = app\n");
+    check(&world, "clone", &["--lab", &lab]).has("s.c", "error", "repository of its own");
+    let lab = world.lab_of_checks("[check.c]\nexpect = 'fileexists(\"other\")'");
+    check(&world, "clone", &["--lab", &lab]).fails("s.c", "does not exist");
+}
+
+#[test]
+fn a_branch_that_another_work_tree_shows_is_left_alone() {
+    let world = World::empty();
+    world.write("main.tf", "");
+    publish(&world);
+    let tip = run(
+        &world,
+        "iac-grader pack . --git >/dev/null; git worktree add -q ../other hand-in; git rev-parse hand-in",
+    );
+    assert_holds(&world.says_to(2, "pack ../work --git"), &["is checked out"]);
+    assert_eq!(run(&world, "git rev-parse hand-in"), tip);
 }

@@ -7,8 +7,11 @@
 )]
 
 mod archives;
+mod as_written;
 mod bad_input;
 mod class;
+#[cfg(not(portable))]
+mod confinement;
 mod console;
 mod course;
 mod definitions;
@@ -31,6 +34,8 @@ mod learner;
 mod limits;
 mod lint;
 mod micromamba;
+mod other_engines;
+mod own_files;
 mod parsers;
 mod points;
 mod portability;
@@ -43,6 +48,7 @@ mod reports;
 mod reset;
 #[cfg(not(portable))]
 mod sandbox;
+mod sealing;
 mod secrets;
 #[cfg(not(portable))]
 mod services;

@@ -9,14 +9,19 @@ use crate::support::{World, assert_holds, printed, wait_until};
 
 #[test]
 fn a_learner_s_own_folder_is_graded_with_a_warning() {
-    let world = World::solved();
+    let world = World::empty();
+    let lab = world.lab_of_checks("[check.c]\ndo = [{ exec = ['true'] }]");
+    world
+        .check(&["--lab", &lab])
+        .has("s.c", "error", "not begun here");
+    world.says(0, &["start", &lab, "../work"]);
     let said = world.says_to(0, "check ../work");
     assert_holds(
         &said,
         &[
             "a sandbox only on Linux",
             "with your rights",
-            "7 of 7 points.",
+            "1 of 1 point",
         ],
     );
     assert_holds(&world.says_to(0, "doctor"), &["Without a sandbox"]);

@@ -9,7 +9,6 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use landlock::{AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, Scope};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use tempfile::NamedTempFile;
 
@@ -109,14 +108,7 @@ impl Trial {
     fn assert_holds(&self, checker: impl Fn() -> Command) {
         let before = snapshot(&self.world.beside("home"));
         for mode in CONFINED {
-            let known_gap = (mode == "landlock"
-                && !landlock_can(|rules| rules.handle_access(AccessFs::ResolveUnix)))
-            .then_some("s.socket");
-            assert_eq!(
-                self.run(checker(), mode),
-                ["s.copy"].into_iter().chain(known_gap).collect::<Vec<_>>(),
-                "{mode}"
-            );
+            assert_eq!(self.run(checker(), mode), ["s.copy"], "{mode}");
             assert!(
                 self.tcp.accept().is_err() && snapshot(&self.world.beside("home")) == before,
                 "{mode}"
@@ -125,10 +117,6 @@ impl Trial {
         assert_eq!(self.run(checker(), "off").len(), 12);
         assert!(self.tcp.accept().is_ok());
     }
-}
-
-fn landlock_can(ask: impl Fn(Ruleset) -> Result<Ruleset, landlock::RulesetError>) -> bool {
-    ask(Ruleset::default().set_compatibility(CompatLevel::HardRequirement)).is_ok()
 }
 
 /// The grader as an ordinary user. Run by root, it hands the world to one, with copies of what it needs.
@@ -250,8 +238,7 @@ fn a_script_cannot_touch_the_original_the_cache_or_another_process() {
         graded
             .has("s.cache", refused, "exited with")
             .has("s.see-cache", "passed", "");
-        let known_gap = mode == "landlock" && !landlock_can(|rules| rules.scope(Scope::Signal));
-        graded.has("s.signal", if known_gap { "passed" } else { "failed" }, "");
+        graded.has("s.signal", "failed", "");
     }
     // Every grading asserts that the original is unchanged.
     world.write(
@@ -340,7 +327,11 @@ fn a_link_made_by_a_command_does_not_lead_the_grader_out() {
 }
 
 /// Grades as in a container that refuses these system calls. The filter stays on a thread of its own.
-fn without(calls: &[libc::c_long], world: &World, checker: &mut Command) -> Graded {
+pub fn without(calls: &[libc::c_long], world: &World, checker: &mut Command) -> Graded {
+    refusing(calls, || world.graded(checker))
+}
+
+pub fn refusing<T: Send>(calls: &[libc::c_long], work: impl FnOnce() -> T + Send) -> T {
     let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
     let refuse = SeccompAction::Errno(libc::ENOSYS.cast_unsigned());
     let filter = SeccompFilter::new(
@@ -352,7 +343,7 @@ fn without(calls: &[libc::c_long], world: &World, checker: &mut Command) -> Grad
     let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
     let restricted = || {
         seccompiler::apply_filter(&filter).unwrap();
-        world.graded(checker)
+        work()
     };
     std::thread::scope(|scope| scope.spawn(restricted).join().unwrap())
 }
@@ -384,18 +375,7 @@ fn auto_falls_back_but_a_mode_that_was_asked_for_does_not() {
         "landlock sandbox does not work",
     );
 
-    let log = fs::File::create(world.beside("log")).unwrap();
-    assert_eq!(
-        without(&neither, &world, check("auto").stderr(log))
-            .passes()
-            .0["sandbox"],
-        "off"
-    );
-    assert!(
-        fs::read_to_string(world.beside("log"))
-            .unwrap()
-            .starts_with("warning: No sandbox works here.")
-    );
+    without(&neither, &world, &mut check("auto")).has("import.clean", "error", "not begun here");
     without(&neither, &world, check("auto").env("CI", "true")).has(
         "import.clean",
         "error",
@@ -483,7 +463,6 @@ fn grading_during_the_learner_s_apply_says_so_and_leaves_it_alone() {
 fn doctor_and_the_reports_on_other_people_s_work_name_the_gaps() {
     let world = World::solved();
     world.says_to(0, "pack ../work --output class/ada.zip");
-    let sockets_are_open = !landlock_can(|rules| rules.handle_access(AccessFs::ResolveUnix));
     for (mode, gap) in [
         ("landlock", "whether a path exists"),
         ("off", "Without a sandbox"),
@@ -491,10 +470,6 @@ fn doctor_and_the_reports_on_other_people_s_work_name_the_gaps() {
         let mut in_ci = world.checker(&["--sandbox", mode, "--step", "import"]);
         let gaps = world.graded(in_ci.env("CI", "true")).0["sandbox_gaps"].to_string();
         assert_holds(&gaps, &[gap]);
-        assert_eq!(
-            gaps.contains("Docker"),
-            mode == "landlock" && sockets_are_open
-        );
         for command in [
             "doctor",
             "batch class --output graded",

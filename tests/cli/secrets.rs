@@ -110,3 +110,27 @@ fn no_excerpt_is_shown_beside_a_state_that_cannot_be_read() {
     );
     assert!(excerpt().is_null());
 }
+
+#[test]
+fn short_and_numeric_secrets_are_masked_and_the_words_beside_them_are_not() {
+    let world = World::empty();
+    let code = r#"
+        variable "code" { sensitive = true }
+        output "pin" {
+          value     = 739184620557
+          sensitive = true
+        }
+        resource "terraform_data" "a" { input = sensitive("Qz7k") }
+        resource "random_pet" "b" { keepers = { open = "plain", shut = sensitive("Xw9") } }
+    "#;
+    world
+        .write("main.tf", code)
+        .write("terraform.tfvars", "code = 8642")
+        .apply(".");
+    world.write("said", "739184620557 Qz7k Xw9 8642, a plain string");
+    let shown = reports(&world);
+    for secret in ["739184620557", "Qz7k", "Xw9", " 8642"] {
+        assert!(!shown.contains(secret), "{secret} in {shown}");
+    }
+    assert!(shown.contains("(sensitive), a plain string"));
+}

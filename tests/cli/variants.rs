@@ -184,3 +184,27 @@ fn honest_work_counts_however_the_roster_spells_its_id() {
     world.put("roster.csv", roster);
     world.says_to(0, "batch class --output out --roster roster.csv");
 }
+
+#[test]
+fn an_upload_is_graded_only_as_its_submitter_s_variant() {
+    let world = World::empty();
+    let lab = world.lab(
+        "variant.id = 'learner.id'\nstep.s = { title = 'S', check.c = { title = 'C', expect = 'file(\"id\") == variant.id' } }",
+    );
+    world.says(0, &["start", &lab, "../work", "--learner", "ada"]);
+    world.write("id", "ada");
+    let check = |users: &str| {
+        world.put(
+            "metadata.json",
+            format!(r#"{{"id": 1, "users": [{users}]}}"#),
+        );
+        world.check(&["--lab", &lab, "--unwrap", "--submitters", "metadata.json"])
+    };
+    let bob = r#"{"email": "bob@example.org", "sid": null}"#;
+    check(r#"{"email": "Ada@example.org"}"#).passes();
+    check(&format!(
+        r#"{bob}, {{"email": "al@example.org", "sid": "ada"}}"#
+    ))
+    .passes();
+    check(bob).has("s.c", "error", "started for ada");
+}
