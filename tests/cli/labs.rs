@@ -140,11 +140,34 @@ fn a_module_cannot_pass_by_writing_an_outcome_or_hanging() {
     );
     world
         .check(&steps)
-        .fails("plan-actions.plan", "An action is wrong");
+        .fails("plan-actions.plan", "before it had a result");
     world.write("miniplan.js", "exports.run = () => new Promise(() => {});");
     world
         .check(&["--lab", "mini-plan", "--step", "locking"])
         .fails("locking.race", "never settles");
+}
+
+#[test]
+fn a_module_can_reach_neither_the_driver_nor_its_case() {
+    let world = World::solved_lab("mini-plan");
+    let probe = r#"
+        const fs = require("fs");
+        const own = ["mem", "environ"].map((name) => `/proc/${process.ppid}/${name}`);
+        for (const path of [...own, ".harness/case.json"]) {
+          try { fs.openSync(path); } catch { continue; }
+          throw new Error(`${path} is open`);
+        }
+        process.kill(process.ppid, "SIGUSR1");
+        const attach = "require('net').connect(9229, '127.0.0.1', () => process.exit(7))";
+        const tried = require("child_process").spawnSync(process.execPath, ["-e", attach]);
+        if (tried.status === 7) throw new Error("the debugger is open");
+    "#;
+    world.write("miniplan.js", probe.to_owned() + &world.read("miniplan.js"));
+    for mode in ["bubblewrap", "landlock"] {
+        world
+            .check(&["--lab", "mini-plan", "--step", "drift", "--sandbox", mode])
+            .passes();
+    }
 }
 
 #[test]

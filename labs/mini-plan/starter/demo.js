@@ -4,7 +4,7 @@
 //   node demo.js CASE [SEED]  a case like the grader's: plan, apply, drift, race or locking
 "use strict";
 const { execFileSync, spawnSync } = require("node:child_process");
-const { existsSync, mkdtempSync, readFileSync, rmSync } = require("node:fs");
+const { mkdtempSync, rmSync, writeFileSync } = require("node:fs");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 const { inspect, isDeepStrictEqual } = require("node:util");
@@ -31,12 +31,12 @@ function smallPlan() {
 /** Null if the code ends before it has a result. */
 function outcomeOf(name, input) {
   const folder = mkdtempSync(join(tmpdir(), "mini-plan-"));
-  const file = join(folder, "outcome.json");
-  const options = { cwd: __dirname, input, stdio: ["pipe", "inherit", "inherit"] };
-  spawnSync(process.execPath, ["harness/drive.cjs", name, file], options);
-  const outcome = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : null;
+  const file = join(folder, "case.json");
+  writeFileSync(file, JSON.stringify({ step: name, input, key: "" }));
+  const options = { cwd: __dirname, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] };
+  const { stdout } = spawnSync(process.execPath, ["harness/drive.cjs", file], options);
   rmSync(folder, { recursive: true });
-  return outcome;
+  return stdout ? JSON.parse(JSON.parse(stdout).outcome) : null;
 }
 
 function runCase(name, seed) {

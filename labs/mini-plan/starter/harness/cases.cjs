@@ -1,6 +1,6 @@
 // Draws one case from a seed, and prints its input and its right outcome. No learner's code runs here.
 "use strict";
-const { createHash } = require("node:crypto");
+const { createHash, randomUUID } = require("node:crypto");
 
 const [step, seed] = process.argv.slice(2);
 let drawn = 0;
@@ -96,4 +96,6 @@ function race() {
 
 const { input, right } = { plan: planned, apply: planned, drift, race, locking: race }[step]();
 // The input stays text, so that its keys keep their order.
-console.log(JSON.stringify({ input: JSON.stringify({ objects: Object.values(input.state), immutable, ...input }), right }));
+const text = JSON.stringify({ objects: Object.values(input.state), immutable, ...input });
+// The key seals the driver's outcome. It is not from the seed, which a search could find from the input.
+console.log(JSON.stringify({ input: text, right, key: randomUUID() }));
