@@ -33,6 +33,7 @@ function differing() {
     { action: "create", changed: [], after: attrs(), name: capital() },
     { action: "destroy", changed: [], before: attrs() },
     changing(null, [], { [list]: [a, b] }, { [list]: [a, b] }),
+    changing(null, [], { [size]: 0, [flag]: false, [list]: "" }, { [size]: 0, [flag]: false, [list]: "" }),
     changing("update", [size], { [size]: 0 }, {}),
     changing("update", [list], { [list]: [a, b] }, { [list]: [b, a] }),
     changing("update", [list], { [list]: [a] }, { [list]: [a, b] }),
@@ -41,6 +42,7 @@ function differing() {
     changing("update", [flag], { [flag]: false }, {}),
     changing("update", [flag], { [flag]: 1 }, { [flag]: "1" }),
     changing("replace", [alsoFixed], {}, { [alsoFixed]: 0 }),
+    changing("replace", [alsoFixed], { [alsoFixed]: word() }, {}),
     changing("replace", [fixed, size].sort(), {}, { [fixed]: word(), [size]: -1 }),
   ].map((resource) => ({ name: word(), ...resource }));
 }
@@ -74,7 +76,7 @@ function drift() {
   const state = stateOf(config);
   const refreshed = structuredClone(state);
   refreshed[edited].attrs[size] += 1;
-  refreshed[moved].attrs[fixed] = word();
+  Object.assign(refreshed[moved].attrs, { [fixed]: word(), [list]: words(2) });
   delete refreshed[stripped].attrs[size];
   delete refreshed[gone];
   const foreign = { id: word(), attrs: attrs() };

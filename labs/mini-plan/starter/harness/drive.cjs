@@ -208,7 +208,7 @@ const steps = {
   async locking() {
     const { seen } = await race(true);
     const failures = { swallowed: [], left_locked: [] };
-    for (const name of ["backend.read", "cloud.create", "backend.write"]) {
+    for (const name of ["backend.read", "cloud.read", "cloud.create", "cloud.update", "backend.write"]) {
       const { rejected, stillLocked } = await runWithOutage(name);
       if (!rejected) failures.swallowed.push(name);
       if (stillLocked) failures.left_locked.push(name);
