@@ -187,3 +187,10 @@ fn a_loop_keeps_equal_values_with_other_marks_apart() {
         r#"["hunter2", (sensitive)]"#
     );
 }
+
+#[test]
+fn null_can_be_looked_for() {
+    let found = fixture()
+        .eval(r#"[contains([null], null), contains([""], null), index(["", null], null)]"#);
+    assert_eq!(found.unwrap().to_json(), "[true,false,1]");
+}

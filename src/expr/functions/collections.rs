@@ -36,7 +36,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Whether a list has an item.",
         example: (r#"contains(["a", "b"], "b")"#, "true"),
         body: Pure(|args| {
-            let sought = not_null(&args[1])?;
+            let sought = &args[1];
             let has_it = matches!(args[0].data(), Data::List(items) if items.contains(sought));
             args[0].require_none_withheld(|it| !has_it && it.value == *sought)?;
             Ok(has_it.into())
@@ -189,8 +189,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "The index of an item's first place in a list. Fails if it is not there.",
         example: (r#"index(["a", "b"], "b")"#, "1"),
         body: Pure(|args| {
-            let sought = not_null(&args[1])?;
-            let place = args[0].items()?.iter().position(|item| item == sought);
+            let place = args[0].items()?.iter().position(|item| *item == args[1]);
             let wanted = || tr!("{value} among them", value = args[1].show());
             Ok(place.ok_or_else(|| args[0].mismatch(wanted()))?.into())
         }),
@@ -303,13 +302,6 @@ fn spliced(value: &Value) -> Result<Vec<Value>> {
     }
     let parts: Result<Vec<_>> = value.items()?.iter().map(spliced).collect();
     Ok(parts?.concat())
-}
-
-fn not_null(sought: &Value) -> Result<&Value> {
-    match sought.is_null() {
-        true => Err(sought.mismatch(tr!("a value")).into()),
-        false => Ok(sought),
-    }
 }
 
 pub fn each_as(wanted: Type, list: &Value) -> Result<Vec<Value>> {
