@@ -6,6 +6,7 @@ mod dry_run;
 mod eval;
 mod explain;
 mod expression;
+mod forms;
 mod functions;
 mod lab_use;
 mod lowering;

@@ -1,5 +1,6 @@
 //! The values that expressions compute with.
 
+mod convert;
 mod data;
 mod json;
 mod number;
