@@ -49,7 +49,7 @@ runs:
         IAC_GRADER_ENGINE: ${{ inputs.engine }}
         COURSE: ${{ inputs.course }}
     - id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/iac-grader-cache
         key: ${{ steps.prepare.outputs.cache-key }}
@@ -68,7 +68,7 @@ runs:
         ACTION_REF: ${{ github.action_ref }}
     # Also after a failed step of the lab, which is how most runs end.
     - if: ${{ !cancelled() && steps.restore.outputs.cache-hit != 'true' && contains(fromJSON('["passed", "failed"]'), steps.grade.outputs.status) }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/iac-grader-cache
         key: ${{ steps.prepare.outputs.cache-key }}

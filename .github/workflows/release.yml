@@ -13,9 +13,9 @@ jobs:
         runner: [ubuntu-latest, ubuntu-24.04-arm, macos-latest]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with: { python-version: "3.12" }
       - run: rustup update stable
       - name: The tag is the crate's version
@@ -26,7 +26,7 @@ jobs:
       - name: Grade with the wheel
         if: matrix.runner != 'ubuntu-24.04-arm'
         run: pipx run --spec "$(echo target/dist/*.whl)" iac-grader demo
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: "${{ matrix.runner }}", path: target/dist }
   release:
     needs: build
@@ -34,7 +34,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: { path: dist, merge-multiple: true }
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
@@ -46,7 +46,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: { path: files, merge-multiple: true }
       - run: mkdir dist && cp files/*.whl dist
       - uses: pypa/gh-action-pypi-publish@release/v1
