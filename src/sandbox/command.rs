@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::account::Account;
 use super::bridge::{Bridge, Port};
+use super::spare_user::SpareUser;
 use crate::base::Limits;
 use crate::settings::{SandboxMode, Settings};
 
@@ -101,7 +101,7 @@ pub struct Command {
     /// Whether it gives way to other commands when the processors are busy.
     pub yields: bool,
     /// Commands that share a folder must share this too.
-    pub account: Arc<Account>,
+    pub user: Arc<SpareUser>,
     pub(super) jail: Option<Jail>,
 }
 
@@ -140,7 +140,7 @@ impl Command {
             limits: settings.limits,
             has_own_timeout: false,
             yields: false,
-            account: Arc::default(),
+            user: Arc::default(),
             jail: Some(Jail {
                 isolation: isolation.clone(),
                 readable,

@@ -27,7 +27,11 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
     let launch = Launch {
         jail: jail.clone(),
         user: is_as_user
-            .then(|| command.account.admit_to(jail))
+            .then(|| {
+                command
+                    .user
+                    .admit_to(&jail.writable, &jail.readable, platform::claim_name)
+            })
             .transpose()?,
         program: command.program.clone(),
         args: command.args.iter().map(text).collect(),

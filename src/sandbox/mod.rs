@@ -4,7 +4,6 @@
 //! that it starts outlives it. All but installers also start from an empty environment, in a jail.
 //! `docs/security.md` says what each kind of jail stops.
 
-mod account;
 mod attached;
 mod bridge;
 mod budget;
@@ -21,11 +20,11 @@ mod members;
 mod pipes;
 pub mod platform;
 mod process;
+mod spare_user;
 mod supervisor;
 mod usage_limits;
 pub mod worker;
 
-pub use account::{Account, is_open_to_all};
 pub use attached::{AttachedCommand, Curtain};
 pub use bridge::Port;
 pub use budget::{Budget, Turn};
@@ -33,3 +32,4 @@ pub use command::{Command, Isolation};
 pub use ending::{Ending, ExceededLimit, out_of_time};
 pub use gaps::{closes_common_folders, gaps, landlock_is_tight};
 pub use process::Process;
+pub use spare_user::{SpareUser, is_open_to_all};

@@ -246,7 +246,7 @@ fn prepare(
         .env("GOGC", "300")
         // Checks already run side by side, and Go's idle threads spin.
         .env("GOMAXPROCS", "1");
-    command.account = Arc::clone(&scratch.account);
+    command.user = Arc::clone(&scratch.user);
     command = scenario
         .servers
         .serve(offer_python(context, command, scratch)?);

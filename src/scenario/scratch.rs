@@ -22,7 +22,7 @@ use super::redact::Redactor;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
 use crate::files::{Folder, Lack, RelPath};
-use crate::sandbox::Account;
+use crate::sandbox::SpareUser;
 use crate::terraform::is_quotable;
 
 pub struct Scratch {
@@ -30,7 +30,7 @@ pub struct Scratch {
     /// Copies of this copy share them. `None` until a command is to run.
     pub surroundings: Option<Arc<Surroundings>>,
     /// Whom its commands run as, in the `user` sandbox.
-    pub account: Arc<Account>,
+    pub user: Arc<SpareUser>,
     /// For when it no longer changes.
     pub final_redactor: OnceLock<Redactor>,
     side_paths: AtomicUsize,
@@ -58,7 +58,7 @@ impl Scratch {
         Ok(Self {
             surroundings: None,
             final_redactor: OnceLock::new(),
-            account: Arc::default(),
+            user: Arc::default(),
             folder: Folder::open(&root, context.settings().limits).could_not(attempt)?,
             side_paths: AtomicUsize::new(1),
             dir,

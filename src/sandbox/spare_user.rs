@@ -14,8 +14,6 @@ use std::sync::Mutex;
 use cap_std::fs::Dir;
 use rustix::fs::{AtFlags, Gid, Uid, chownat};
 
-use super::command::Jail;
-use super::platform;
 use crate::base::{TempDir, lock};
 
 /// Distributions keep these free for passing users, and even a container with few ids has them.
@@ -24,9 +22,12 @@ const IDS: Range<u32> = 61_184..65_520;
 const COMMON_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 const OTHERS_ENTER: u32 = 0o001;
 
+/// Takes a name that no other process can have meanwhile.
+type ClaimName = fn(&str) -> io::Result<UnixListener>;
+
 /// It gets its id when a command first needs one.
 #[derive(Debug, Default)]
-pub struct Account(Mutex<Option<Claim>>);
+pub struct SpareUser(Mutex<Option<Claim>>);
 
 #[derive(Debug)]
 struct Claim {
@@ -34,22 +35,27 @@ struct Claim {
     _name: UnixListener,
 }
 
-impl Account {
-    /// Gives it the jail's writable folders, lets it into the grader's own readable ones, and returns its id.
-    pub(super) fn admit_to(&self, jail: &Jail) -> io::Result<u32> {
+impl SpareUser {
+    /// Gives it the writable folders, lets it into the grader's own readable ones, and returns its id.
+    pub(super) fn admit_to(
+        &self,
+        writable: &[PathBuf],
+        readable: &[PathBuf],
+        claim_name: ClaimName,
+    ) -> io::Result<u32> {
         let mut claim = lock(&self.0);
         let id = match &mut *claim {
             Some(claim) => claim.id,
-            none => none.insert(Claim::any()?).id,
+            none => none.insert(Claim::any(claim_name)?).id,
         };
-        for path in &jail.writable {
+        for path in writable {
             hand_over(path, id)?;
             if let Some(top) = TempDir::around(path) {
                 chown(&top, None, Some(id))?;
                 fs::set_permissions(top, Permissions::from_mode(0o750))?;
             }
         }
-        for path in &jail.readable {
+        for path in readable {
             let top = TempDir::around(path);
             let Some(top) = top.filter(|top| !is_open_to_all(top)) else {
                 continue;
@@ -62,11 +68,11 @@ impl Account {
 }
 
 impl Claim {
-    fn any() -> io::Result<Self> {
+    fn any(claim_name: ClaimName) -> io::Result<Self> {
         let mut ids = Vec::from_iter(IDS);
         fastrand::shuffle(&mut ids);
         for id in ids {
-            match platform::claim_name(&format!("iac-grader-user-{id}")) {
+            match claim_name(&format!("iac-grader-user-{id}")) {
                 Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
                 name => return Ok(Self { id, _name: name? }),
             }
