@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::secret_search::SecretSearch;
 use super::short_secrets::ShortSecrets;
-use crate::base::text::{excerpt, printable, shorten, strip_colour};
+use crate::base::text::{excerpt, join, printable, shorten, strip_colour};
 use crate::base::{Fault, Finding, Mismatch, Problem};
 use crate::files::Folder;
 use crate::terraform::Secrets;
@@ -17,7 +17,8 @@ use crate::value::MASK;
 /// How many characters a submission may put into one text.
 const LONGEST_TEXT: usize = 2000;
 /// An excerpt is taken from this much of a text, so the rest need not be searched.
-const LONGEST_EVIDENCE: usize = 16 << 10;
+const SEARCHED_LINES: usize = 100;
+const SEARCHED_WIDTH: usize = 2000;
 /// In a sentence, a shorter secret could not be told from the sentence's own words and numbers.
 const SHORTEST_IN_A_SENTENCE: usize = 3;
 
@@ -115,15 +116,14 @@ impl Redactor {
     /// The first lines of a finding's evidence.
     pub fn excerpt(&self, finding: &Finding) -> Option<String> {
         let evidence = finding.evidence.as_deref().filter(|_| !self.hides_excerpts);
-        let evidence = evidence?;
-        let (start, rest) = evidence.split_at(evidence.floor_char_boundary(LONGEST_EVIDENCE));
-        let mut masked = self.mask_from(
-            1,
-            &format!("{start}{}", if rest.is_empty() { "" } else { "…" }),
-        );
+        let mut lines = evidence?.lines().filter(|line| !line.trim().is_empty());
+        let start = lines
+            .by_ref()
+            .take(SEARCHED_LINES)
+            .map(|line| shorten(line, SEARCHED_WIDTH));
+        let mut masked = self.mask_from(1, &join(start, "\n"));
         // The other lines are only counted.
-        let others = rest.lines().skip(1).filter(|line| !line.trim().is_empty());
-        masked += &"\n…".repeat(others.count());
+        masked += &"\n…".repeat(lines.count());
         excerpt(&masked).map(|lines| printable(&lines))
     }
 
@@ -204,10 +204,10 @@ mod tests {
 
     #[test]
     fn a_secret_is_masked_where_the_search_of_a_long_text_ends() {
-        let secret = "QXZ".repeat(20);
-        let text = format!("{}{secret}\nnext", "\n".repeat(LONGEST_EVIDENCE - 9));
+        let secret = "QXZ".repeat(SEARCHED_WIDTH);
+        let text = format!("a {secret}\nnext");
         let excerpt = knowing(&[&secret]).excerpt(&Finding::stated("").with_evidence(&text));
-        assert_eq!(excerpt.unwrap(), "(sensitive)…\n…");
+        assert_eq!(excerpt.unwrap(), "a (sensitive)…\nnext");
     }
 
     #[test]
