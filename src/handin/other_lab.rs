@@ -7,7 +7,7 @@ use crate::base::{Fault, Result};
 use crate::files::RelPath;
 use crate::grade::{Report, Status};
 use crate::lab::{Catalog, Lab};
-use crate::settings::Settings;
+use crate::settings::{Ownership, Settings};
 
 /// `report` is of all the lab's steps.
 pub fn require_this_lab(
@@ -41,6 +41,8 @@ fn other_lab(work: &Submission, report: &Report, lab: &Lab, settings: &Settings)
         // A course may have renamed the lab that its learners began with.
         Some(_) if looks_right && !has_no_point => None,
         Some(marked) => Some(marked.to_owned()),
+        // An author may well try a new lab on any folder.
+        None if settings.ownership != Ownership::Foreign => None,
         None if looks_right || !has_no_point => None,
         None => {
             let found =

@@ -103,8 +103,8 @@ fn an_archive_has_all_but_the_providers_and_says_which_lab_it_is() {
         &["Lab state-hygiene", "5 of 5 points."],
     );
     assert_holds(
-        &world.says(1, &["check", "a.tar.gz", "--lab", "mini-plan"]),
-        &["made for the lab state-hygiene"],
+        &world.says(3, &["check", "a.tar.gz", "--lab", "mini-plan"]),
+        &["work for the lab state-hygiene"],
     );
 }
 

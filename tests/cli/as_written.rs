@@ -92,7 +92,7 @@ fn a_saved_plan_of_any_name_is_not_taken_for_the_work() {
 fn work_for_another_lab_gets_no_score_from_check() {
     let world = World::solved_lab("workspaces");
     world.says_to(0, "pack ../work --lab workspaces --output upload/work.zip");
-    for path in ["upload --unwrap", "upload/work.zip", "../work"] {
+    for path in ["upload --unwrap", "upload/work.zip", "../work --unwrap"] {
         let said = world.says_to(3, &format!("check {path} --lab iac-state"));
         assert_holds(&said, &["work for the lab workspaces"]);
     }
