@@ -14,6 +14,7 @@ pub struct Needs<'a> {
     lab: &'a Lab,
     work: &'a Folder,
     patterns: Vec<GlobMatcher>,
+    linked: Vec<RelPath>,
     /// The names of the files and folders that the work's code and states refer to. `None` if the lab runs
     /// nothing and knows every path that it reads.
     mentioned: Option<BTreeSet<String>>,
@@ -22,18 +23,11 @@ pub struct Needs<'a> {
 impl<'a> Needs<'a> {
     pub fn of(lab: &'a Lab, reads: &Reads, work: &'a Folder) -> Self {
         let patterns = reads.file_patterns().chain(&lab.files);
-        let follows_the_work = lab.is_partial()
-            || reads
-                .paths
-                .iter()
-                .any(|path| path.name() == "*" && !reads.globs.contains(path))
-            || lab
-                .all_checks()
-                .into_iter()
-                .any(|check| lab.runs_commands(check));
+        let follows_the_work = lab.is_partial() || Reads::depend_on_the_work(lab);
         Self {
             lab,
             work,
+            linked: Vec::new(),
             patterns: patterns
                 .flat_map(|it| compile_glob(&it.to_string()))
                 .collect(),
@@ -41,7 +35,23 @@ impl<'a> Needs<'a> {
         }
     }
 
+    /// What the links that are handed in lead to is needed too.
+    pub fn follow_link(&mut self, link: &RelPath) {
+        if let Ok(target) = self.work.resolve(link)
+            && !target.is_root()
+        {
+            self.linked.push(target);
+        }
+    }
+
     pub fn include(&self, file: &RelPath) -> bool {
+        if self
+            .linked
+            .iter()
+            .any(|target| file.below(target).is_some())
+        {
+            return true;
+        }
         if self.patterns.iter().any(|pattern| pattern.is_match(file))
             || Reads::keys_of(file).any(|key| self.lab.reads_hidden.contains(&key))
         {
@@ -57,7 +67,7 @@ impl<'a> Needs<'a> {
             return ConfigName::of(file.name()).is_some();
         };
         names::is_loaded_unasked(file.name())
-            || names::is_state_or_backup(file.name())
+            || names::is_state(file.name())
             || parts.iter().any(|part| mentioned.contains(&**part))
     }
 }

@@ -48,7 +48,7 @@ impl PackedWork {
         let checkout =
             Checkout::around(folder, Path::new("/")).or_else(|| Checkout::exported(folder));
         let ignored = match &checkout {
-            Some(checkout) => unneeded(&entries, checkout, &Needs::of(lab, &reads, folder)),
+            Some(checkout) => unneeded(&entries, checkout, Needs::of(lab, &reads, folder)),
             None => BTreeSet::new(),
         };
         entries.retain(|entry| !ignored.contains(&entry.path.parent()));
@@ -106,13 +106,18 @@ impl PackedWork {
 
 /// The files that Git ignores and the lab does not need. An ignored folder with only such files stands
 /// for them all. `entries` have parents first.
-fn unneeded(entries: &[Entry], checkout: &Checkout, needs: &Needs<'_>) -> BTreeSet<RelPath> {
+fn unneeded(entries: &[Entry], checkout: &Checkout, mut needs: Needs<'_>) -> BTreeSet<RelPath> {
     let rules = IgnoreRules::of_own(checkout);
     let mut ignored = BTreeSet::new();
     for Entry { path, kind } in entries {
         let is_history = path.as_ref().iter().any(|part| part == ".git");
         if !is_history && (ignored.contains(&path.parent()) || rules.ignore(path, *kind)) {
             ignored.insert(path.clone());
+        }
+    }
+    for Entry { path, .. } in entries.iter().filter(|it| it.kind == FileKind::Link) {
+        if !ignored.contains(path) || needs.include(path) {
+            needs.follow_link(path);
         }
     }
     let mut filled = BTreeSet::new();

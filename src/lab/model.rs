@@ -161,6 +161,12 @@ impl Lab {
         runs_one || from.is_some_and(|from| self.runs_commands(from))
     }
 
+    /// Whether this check works on the files of a Git revision, and not on those of the work.
+    pub fn reads_a_revision(&self, check: usize) -> bool {
+        let Check { revision, from, .. } = &self.checks[check];
+        revision.is_some() || from.is_some_and(|from| self.reads_a_revision(from))
+    }
+
     /// The points of a step that are earned only when all its checks pass, or by hidden ones that it lacks.
     pub fn unshared_points(&self, step: &Step) -> u32 {
         let shares = self.checks[step.checks.clone()]

@@ -67,10 +67,24 @@ impl Reads {
         lab.reads_modes || Self::follow(DryRun::new(&lab.facts), lab, &checks).modes
     }
 
+    /// Whether the work itself decides which of its files are read: by a command, or by naming one.
+    pub fn depend_on_the_work(lab: &Lab) -> bool {
+        let mut checks = lab.all_checks();
+        checks.retain(|check| !lab.reads_a_revision(*check));
+        let reads = Self::follow(DryRun::new(&lab.facts), lab, &checks);
+        checks.iter().any(|check| lab.runs_commands(*check))
+            || reads.paths.iter().any(|path| !reads.is_named(path))
+    }
+
+    fn is_named(&self, path: &RelPath) -> bool {
+        path.name() != "*" || self.globs.contains(path)
+    }
+
     /// For the files that are read by name. A name that is wholly unknown would match any file.
     pub fn file_patterns(&self) -> impl Iterator<Item = &RelPath> {
-        let is_named = |path: &&RelPath| path.name() != "*" || self.globs.contains(path);
-        self.paths.union(&self.arguments).filter(is_named)
+        self.paths
+            .union(&self.arguments)
+            .filter(|path| self.is_named(path))
     }
 
     /// What an edition may say of the files that hidden checks read. Their names can give an answer away.

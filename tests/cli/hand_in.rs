@@ -190,10 +190,6 @@ fn each_folder_of_a_repository_has_its_own_hand_in() {
 fn the_hand_in_is_no_part_of_the_history_that_a_lab_judges() {
     let world = World::solved_lab("state-hygiene");
     publish(&world);
-    world.write(
-        "terraform.tfstate",
-        r#"{"lineage": "kept aside", "serial": 1}"#,
-    );
     let lab = ["--lab", "state-hygiene"];
     run(
         &world,
