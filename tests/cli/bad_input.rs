@@ -51,8 +51,9 @@ fn a_state_that_opentofu_encrypted_is_named() {
         .write("rebuild/encryption.tf", encryption)
         .remove("rebuild/terraform.tfstate")
         .apply("rebuild");
-    world.check(&[]).misses(&["import"]).fails(
+    world.check(&[]).misses(&["import"]).has(
         "import.same-server",
+        "error",
         "rebuild/terraform.tfstate is encrypted",
     );
 }

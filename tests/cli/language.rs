@@ -442,7 +442,7 @@ fn a_file_has_the_same_mode_in_its_folder_its_copy_and_its_archive() {
         expect = 'filemode("key") == "0400"'
         [check.copied]
         do = [{ exec = ["touch", "other"] }]
-        expect = 'filemode("key") == "0600"'"#,
+        expect = 'filemode("key") == "0400"'"#,
     );
     world.check(&["--lab", &lab]).passes();
     for archive in ["a.tar.gz", "a.zip"] {

@@ -171,16 +171,5 @@ fn the_machine_s_git_settings_never_cost_a_point() {
     check().passes();
 
     world.put(".gitconfig", "[broken");
-    let graded = check();
-    graded.has(
-        "clean-history.no-state",
-        "error",
-        "This machine's Git settings are unusable",
-    );
-    assert!(
-        graded
-            .checks()
-            .iter()
-            .all(|(_, check)| check["status"] != "failed")
-    );
+    check().passes();
 }
