@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::marker::MARKER;
 use super::pack::{PackedItem, PackedWork};
-use crate::base::text::{join, printable, shorten};
+use crate::base::text::{join, printable, shorten, decode};
 use crate::base::{Fault, Result};
 use crate::files::{Folder, RelPath};
 use crate::git::{FileMode, HandInCommit, HandedFile, PLACEHOLDER};
@@ -39,7 +39,7 @@ impl PackedWork {
         // A private key, and the JSON that `output` and `show` print of a secret that has since changed.
         let is_marked = regex::regex!(r#"PRIVATE KEY-----|"sensitive":\s*true,\s*"(type|value)""#);
         let holds_secret = |(path, bytes): &(&RelPath, &[u8])| {
-            let text = crate::base::text::decode(bytes);
+            let text = decode(bytes);
             // Sealing hides nothing that is on the learner's own branch, and would keep their CI from it.
             let is_public = self
                 .checkout

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::base::text::join;
+use crate::base::text::{join, decode};
 use crate::base::{Fault, Result, UsageError};
 use crate::settings::LearnerId;
 
@@ -19,7 +19,7 @@ impl Submitters {
         let bytes = std::fs::read(path);
         let bytes =
             bytes.map_err(|error| UsageError::new(format!("cannot read {name}: {error}")))?;
-        let metadata: Json = serde_json::from_slice(&bytes).unwrap_or_default();
+        let metadata: Json = serde_json::from_str(&decode(&bytes)).unwrap_or_default();
         let mut ids = Vec::new();
         for user in metadata["users"].as_array().into_iter().flatten() {
             let email = user["email"].as_str().unwrap_or_default();

@@ -6,6 +6,7 @@ use std::path::Path;
 use age::pq::{Identity, Recipient};
 use age::secrecy::ExposeSecret;
 
+use crate::base::text::decode;
 use crate::base::UsageError;
 
 /// The private half, which lies beside the course's settings.
@@ -32,7 +33,7 @@ impl CourseKey {
         let bytes = std::fs::read(file);
         let bytes =
             bytes.map_err(|error| UsageError::new(format!("cannot read {name}: {error}")))?;
-        self.take_private(&crate::base::text::decode(&bytes), name)
+        self.take_private(&decode(&bytes), name)
     }
 
     /// No message quotes the text, since it is secret.
