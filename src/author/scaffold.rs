@@ -1,5 +1,6 @@
 //! The first files of a lab, a library check or a translation. None is ever overwritten.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -14,8 +15,12 @@ use crate::settings::{FILE_NAME, Settings};
 static LAB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates/lab");
 const CHECK: &str = include_str!("../../templates/check.toml");
 
-/// Paths, each with its content.
-pub type NewFiles = Vec<(PathBuf, Vec<u8>)>;
+/// Paths, each with its content and its mode.
+pub type NewFiles = Vec<(PathBuf, Vec<u8>, u32)>;
+
+/// The umask narrows these.
+const PLAIN: u32 = 0o666;
+const SCRIPT: u32 = 0o777;
 
 /// In `labs/NAME`, this includes the course's settings if it has none. The lab is a copy of
 /// `model`, if there is one.
@@ -30,13 +35,18 @@ pub fn lab(dir: &Path, model: Option<&LabSource>) -> Result<NewFiles, CommandErr
     };
     let mut files = NewFiles::new();
     for path in template.work_files()? {
-        files.push((dir.join(&path), template.read(&path)?));
+        let mode = if template.is_executable(&path) {
+            SCRIPT
+        } else {
+            PLAIN
+        };
+        files.push((dir.join(&path), template.read(&path)?, mode));
     }
     let settings = course_around(dir).map(|course| course.join(FILE_NAME));
     if let Some(path) = settings.filter(|path| !path.exists()) {
         let comment = "# The course's settings. `iac-grader schema settings` describes every key.";
         let text = format!("{comment}\nformat = 1\ndefault_lab = \"{id}\"\n");
-        files.push((path, text.into()));
+        files.push((path, text.into(), PLAIN));
     }
     Ok(files)
 }
@@ -46,7 +56,11 @@ pub fn check(name: &str, settings: &Settings, here: &Path) -> Result<NewFiles, U
     require_plain(name)?;
     let course = settings.course.clone().filter(|it| here.starts_with(it));
     let folder = course.unwrap_or_default().join("checks");
-    Ok(vec![(folder.join(format!("{name}.toml")), CHECK.into())])
+    Ok(vec![(
+        folder.join(format!("{name}.toml")),
+        CHECK.into(),
+        PLAIN,
+    )])
 }
 
 /// Every text as it is, to be translated.
@@ -62,12 +76,20 @@ pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, Us
                 || UsageError::new(format!("{} is built in; name a folder", dir.location));
             let folder = dir.path.as_ref().ok_or_else(built_in)?;
             let file = locale_file(texts.iter());
-            files.push((folder.join(format!("locales/{language}.toml")), file.into()));
+            files.push((
+                folder.join(format!("locales/{language}.toml")),
+                file.into(),
+                PLAIN,
+            ));
         }
         if let Definition::Lab(lab) = definition
             && let Some((folder, markdown)) = lab.dir.path.as_ref().zip(lab.markdown()?)
         {
-            files.push((folder.join(format!("locales/{language}.md")), markdown));
+            files.push((
+                folder.join(format!("locales/{language}.md")),
+                markdown,
+                PLAIN,
+            ));
         }
     }
     // All the checks of a folder share one file.
@@ -77,13 +99,13 @@ pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, Us
 
 /// Writes nothing if any of them exists.
 pub fn create(files: &NewFiles) -> Result<(), CommandError> {
-    let mut paths = files.iter().map(|(path, _)| path);
+    let mut paths = files.iter().map(|(path, ..)| path);
     if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) {
         let path = path.display();
         return Err(CommandError::usage(format!("{path} exists already")));
     }
-    for (path, bytes) in files {
-        atomic::write(path, bytes)?;
+    for (path, bytes, mode) in files {
+        atomic::fill(path, *mode, |file| file.write_all(bytes))?;
     }
     Ok(())
 }

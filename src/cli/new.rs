@@ -68,7 +68,7 @@ impl NewArgs {
             }
         };
         scaffold::create(&files)?;
-        for (path, _) in &files {
+        for (path, ..) in &files {
             let path = path.strip_prefix(&here).unwrap_or(path);
             to_stdout(&format!("Wrote {}\n", path.display()))?;
         }
