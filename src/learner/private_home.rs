@@ -11,8 +11,9 @@ use crate::base::{OrGraderFault, Result};
 use crate::sandbox::Curtain;
 
 /// The settings of editors, of the terminal and of Git, counted from the home.
-const HARMLESS: [&str; 15] = [
+const HARMLESS: [&str; 16] = [
     ".Xauthority",
+    ".config/git/config",
     ".config/git/ignore",
     ".config/helix",
     ".config/micro",
@@ -56,16 +57,17 @@ pub fn curtain(needed: impl IntoIterator<Item = PathBuf>) -> Curtain {
 /// returns the variables that make it the home.
 pub fn stand_in(empty: &Path) -> Result<Vec<(&'static str, PathBuf)>> {
     let home = std::env::home_dir().unwrap_or_default();
-    for entry in home.read_dir().into_iter().flatten().flatten() {
-        let (name, path) = (entry.file_name(), entry.path());
-        if !is_hidden(&path) || HARMLESS.iter().any(|it| name == *it) {
-            symlink(path, empty.join(name)).could_not("make a home for the shell")?;
-        }
-    }
+    let entries = home.read_dir().into_iter().flatten().flatten();
+    let visible = entries
+        .filter(|it| !is_hidden(&it.path()))
+        .map(|it| PathBuf::from(it.file_name()));
+    let names = visible.chain(HARMLESS.map(PathBuf::from));
+    let mut links = Vec::from_iter(names.map(|name| (home.join(&name), empty.join(name))));
     let settings = empty.join(".config");
-    if let Some(own) = user_config_dir() {
-        let link = settings.join(own.file_name().unwrap_or_default());
-        let linked = std::fs::create_dir(&settings).and_then(|()| symlink(own, link));
+    links.extend(user_config_dir().map(|own| (own, settings.join(env!("CARGO_PKG_NAME")))));
+    for (target, link) in links.iter().filter(|(target, _)| target.exists()) {
+        let linked =
+            std::fs::create_dir_all(link.with_file_name("")).and_then(|()| symlink(target, link));
         linked.could_not("make a home for the shell")?;
     }
     let mut variables = vec![("HOME", empty.to_owned()), ("XDG_CONFIG_HOME", settings)];
