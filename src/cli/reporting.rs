@@ -12,6 +12,7 @@ use crate::grade::Report;
 use crate::render::coaching::Coaching;
 use crate::render::{RenderOptions, ReportFormat, github};
 use crate::settings::Trust;
+use crate::terraform::names;
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -47,13 +48,19 @@ fn destination(argument: &str) -> Result<(ReportFormat, PathBuf), String> {
     Ok((format, file.into()))
 }
 
-/// Every format names the grader with its version.
-fn is_other_than_a_report(file: &Path) -> bool {
-    let signature = regex::bytes::regex!(r#"iac-grader [0-9]+\.[0-9]+\.[0-9]+|"max_score": "#);
-    let is_plain = file
+/// In CI, whatever a learner has put in a report's place may be a forged one, unless an engine reads it.
+fn may_replace(file: &Path) -> bool {
+    // Every format has the grader's version on a line of its own, or in a field.
+    let signature = regex::bytes::regex!(
+        r#"(?m)(^|\\n|>)iac-grader [0-9]+\.[0-9]+\.[0-9]+|^  "grader_version": "#
+    );
+    let is_filled = file
         .symlink_metadata()
         .is_ok_and(|it| it.is_file() && it.len() > 0);
-    is_plain && !std::fs::read(file).is_ok_and(|bytes| signature.is_match(&bytes))
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    !is_filled
+        || (is_in_ci() && !names::is_engine_input(&name))
+        || std::fs::read(file).is_ok_and(|bytes| signature.is_match(&bytes))
 }
 
 impl ReportArgs {
@@ -62,7 +69,6 @@ impl ReportArgs {
     }
 
     /// In CI, reports often go into the learner's checkout, where a link could lead them anywhere.
-    /// There they also replace whatever is in their place, which may be a forged report.
     pub fn check_destinations(&self, submission: &Path) -> Result<(), UsageError> {
         let trust = Trust::all_but([submission]);
         let is_submission =
@@ -72,7 +78,7 @@ impl ReportArgs {
                 "is behind a link in the submission, so no report goes there"
             } else if file.exists() && !file.is_symlink() && is_submission(file) {
                 "is the submission, so no report goes there"
-            } else if !is_in_ci() && is_other_than_a_report(file) {
+            } else if !may_replace(file) {
                 "exists and is no report, so it was left alone"
             } else if self.files[..index].iter().any(|(_, other)| other == file) {
                 "is named for two reports"

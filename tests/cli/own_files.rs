@@ -48,9 +48,13 @@ fn a_report_replaces_only_a_report() {
     put_work(&world, "mine/", "right");
     for format in crate::reports::FORMATS {
         let check = format!("check mine --report {format}=report.{format}");
+        world.says_to(0, &format!("{check} --lang ja"));
         world.says_to(0, &check);
         world.says_to(0, &check);
     }
+    world
+        .put("notes.md", "We use iac-grader 0.1.0 on the cluster.")
+        .says_to(2, "check mine --report markdown=notes.md");
     let said = world.says_to(2, "check mine --report json=mine/answer.txt");
     assert_holds(&said, &["is no report"]);
     assert_eq!(world.get("mine/answer.txt"), "right");
