@@ -9,6 +9,7 @@ use super::{names, saved_plan, state};
 use crate::base::text::decode;
 use crate::base::{Fault, Limits};
 use crate::files::{FileKind, Folder, RelPath, Tree, zipped};
+use crate::value::Value;
 
 /// People give these files any name, so this much of each file is read to tell what it is.
 const HEAD_BYTES: u64 = 1024;
@@ -60,7 +61,11 @@ fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
             && let Ok(blocks) = config::parse(path, &code, folder.limits())
         {
             for variable in config::blocks_of_kind(&blocks, "variable") {
-                if variable.attrs.find("sensitive") == Some(true.into()) {
+                if variable
+                    .attrs
+                    .find("sensitive")
+                    .is_some_and(|it| it == true.into() || it == "true".into())
+                {
                     values.extend(variable.attrs.find("default"));
                     sensitive.insert(variable.label);
                 }
@@ -69,8 +74,22 @@ fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
     }
     if !sensitive.is_empty() {
         let files = paths.iter().filter(|it| names::is_variables(it.name()));
-        for given in files.filter_map(|path| config::variables_in(folder, path)) {
+        for path in files {
+            let given = config::variables_in(folder, path).unwrap_or(Value::NULL);
             values.extend(sensitive.iter().filter_map(|name| given.find(name)));
+            // An engine quotes the line of a value that it cannot read.
+            let text = decode(&folder.read(path).unwrap_or_default());
+            let assignment =
+                regex::regex!(r#"(?m)^\s*"?([\w-]+)"?\s*[=:]\s*["']?([^\s"'{\[<][^"'\n]*)"#);
+            let lines = assignment
+                .captures_iter(&text)
+                .filter(|it| sensitive.contains(&it[1]));
+            let typed = lines.map(|it| it[2].trim().to_owned());
+            values.extend(
+                typed
+                    .filter(|it| !matches!(&**it, "true" | "false" | "null"))
+                    .map(Value::from),
+            );
         }
     }
     Vec::from_iter(

@@ -134,3 +134,16 @@ fn short_and_numeric_secrets_are_masked_and_the_words_beside_them_are_not() {
     }
     assert!(shown.contains("(sensitive), a plain string"));
 }
+
+#[test]
+fn a_sensitive_variable_s_line_is_masked_though_the_engine_cannot_read_it() {
+    let world = World::empty();
+    world.write("main.tf", "variable \"pw\" { sensitive = true }");
+    for line in ["pw = HUNTER2hunter", "pw = \"HUNTER2hunter\" x"] {
+        let graded = world
+            .write("terraform.tfvars", line)
+            .try_checks("[check.c]\ndo = [{ plan = [] }]");
+        let report = graded.has("s.c", "failed", "").0.to_string();
+        assert!(!report.contains("HUNTER2"), "{report}");
+    }
+}
