@@ -23,11 +23,12 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
     let site = job.site();
     let of_any_program = || {
         lacks_program(context, &text)
-            .or_else(|| lacks_file(original, site, &text))
+            .or_else(|| lacks_file(original, site, &format!("{} {text}", job.full_label())))
             .or_else(|| lacks_repository(original, &text))
             .or_else(|| meets_closed_path(context, site, &text))
             .or_else(|| other_engine::refused_code(context, site, &text))
             .or_else(|| lacks_remote_module(&text))
+            .or_else(|| other_engine::read_a_lifted_pin(job, || scripts_in(site)))
     };
     let of_engine = || {
         other_engine::may_mean_otherwise(context, original, job)

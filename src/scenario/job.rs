@@ -149,6 +149,10 @@ impl Job {
             && self.process.ending() == Some(Ending::Exited(0))
     }
 
+    pub fn full_label(&self) -> &str {
+        &self.full_label
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::job::{Job, Site};
 use crate::files::{Folder, Tree};
 use crate::terraform::names::ConfigName;
-use crate::terraform::{Constraint, Flavour, config, output};
+use crate::terraform::{Constraint, Flavour, LiftedPin, config, output};
 
 /// Work from a later engine, or from the other one, may use what this one does not know.
 pub fn refused_code(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
@@ -74,5 +74,20 @@ pub fn lifted_what_was_tested(context: &Context<'_>, job: &Job) -> Option<String
     Some(tr!(
         "The required_version in {path} was lifted for the grader's engine, and may be what this check is about. Apply something with your engine, so that a state says which it is.",
         path = pin.path
+    ))
+}
+
+/// A program, unlike an expression, reads the copy as it is. `scripts` are those beside it.
+pub fn read_a_lifted_pin(job: &Job, scripts: impl FnOnce() -> String) -> Option<String> {
+    let lifted = &job.site().scratch.surroundings().lifted;
+    if job.is_engine() || lifted.is_empty() {
+        return None;
+    }
+    let words = format!("{} {}", job.full_label(), scripts());
+    let may_have_read =
+        |pin: &&LiftedPin| words.contains("required_version") || words.contains(pin.path.name());
+    Some(tr!(
+        "The required_version in {path} was lifted for the grader's engine, and a program may have read it there. Grade the work with an engine that meets it.",
+        path = lifted.iter().find(may_have_read)?.path
     ))
 }

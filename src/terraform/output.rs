@@ -57,10 +57,11 @@ pub fn has_unmet_pin(text: &str) -> bool {
 }
 
 /// Whether the engine refused something that another may take. An error that the code itself asks for, or
-/// that a missing value causes, is the same on all.
+/// that a missing value or declaration causes, is the same on all.
 pub fn refuses_code(text: &str) -> bool {
     let is_asked_for = regex!(
         r"(?x) ^ ( Invalid\ value\ for\ (input\ )?variable | No\ value\ for\ required\ variable
+        | Reference\ to\ undeclared\ (input\ variable|local\ value|module)
         | [\w\ ]+ (pre|post)condition\ failed | [\w\ ]+ assertion\ failed | Instance\ cannot\ be\ destroyed
         | Resource\ instance\ cannot\ be\ destroyed | local-exec\ provisioner\ error | Missing\ expected\ failure )"
     );

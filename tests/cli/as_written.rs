@@ -47,6 +47,8 @@ fn a_lifted_required_version_reads_as_it_was_written() {
         &graded.passes().0["adaptations"].to_string(),
         &["was lifted"],
     );
+    let grep = "[check.c]\ndo = [{ exec = ['grep', '1.7.0', 'main.tf'] }]";
+    world.try_checks(grep).has("s.c", "error", "was lifted");
 }
 
 #[test]

@@ -31,6 +31,10 @@ fn code_that_an_older_or_other_engine_refuses_gets_no_score() {
             .try_checks(CLEAN)
             .has("s.c", "error", "refuses its code");
         world
+            .write("main.tf", "output \"a\" { value = var.none }")
+            .try_checks(CLEAN)
+            .fails("s.c", "undeclared");
+        world
             .write("main.tf", "resource {{")
             .try_checks(CLEAN)
             .has("s.c", "failed", "");
