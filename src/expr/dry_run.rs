@@ -349,6 +349,8 @@ impl<'a> DryRun<'a> {
         }
         for (arg, param) in args.iter().zip(call.function.each_param()) {
             match (param, arg.str()) {
+                // A file of a commit says nothing about those of the work, unless its name is known.
+                (Param::Path, _) if call.function.always_reads.is_some() && has_unknown(arg) => {}
                 (Param::Path, _) => self.read(arg.clone()),
                 // A glob counts from the folder that is the first argument.
                 (Param::Glob, Ok(glob)) => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::marker::{MARKER, Marker};
-use super::needs::Needs;
+use super::needs::{Need, Needs};
 use crate::base::{Fault, Result, interrupt};
 use crate::files::clutter::{is_litter, is_provider};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive};
@@ -31,6 +31,7 @@ pub struct PackedWork {
     pub too_large: Vec<RelPath>,
     /// What Git ignores and the lab does not need.
     pub ignored: Vec<RelPath>,
+    pub(super) ignored_but_needed: BTreeMap<RelPath, Need>,
 }
 
 impl PackedWork {
@@ -47,9 +48,14 @@ impl PackedWork {
         let mut entries = folder.walk(&RelPath::default(), &is_wanted)?;
         let checkout =
             Checkout::around(folder, Path::new("/")).or_else(|| Checkout::exported(folder));
-        let ignored = match &checkout {
-            Some(checkout) => unneeded(&entries, checkout, Needs::of(lab, &reads, folder)),
-            None => BTreeSet::new(),
+        let IgnoredFiles {
+            unneeded: ignored,
+            needed,
+        } = match &checkout {
+            Some(checkout) => {
+                IgnoredFiles::among(&entries, checkout, Needs::of(lab, &reads, folder))
+            }
+            None => IgnoredFiles::default(),
         };
         entries.retain(|entry| !ignored.contains(&entry.path.parent()));
         let mut packed = Self {
@@ -59,6 +65,7 @@ impl PackedWork {
             has_history,
             too_large: Vec::new(),
             ignored: Vec::new(),
+            ignored_but_needed: needed,
         };
         packed.marker.ticket = None;
 
@@ -104,37 +111,56 @@ impl PackedWork {
     }
 }
 
-/// The files that Git ignores and the lab does not need. An ignored folder with only such files stands
-/// for them all. `entries` have parents first.
-fn unneeded(entries: &[Entry], checkout: &Checkout, mut needs: Needs<'_>) -> BTreeSet<RelPath> {
-    let rules = IgnoreRules::of_own(checkout);
-    let mut ignored = BTreeSet::new();
-    for Entry { path, kind } in entries {
-        let is_history = path.as_ref().iter().any(|part| part == ".git");
-        if !is_history && (ignored.contains(&path.parent()) || rules.ignore(path, *kind)) {
-            ignored.insert(path.clone());
+#[derive(Default)]
+struct IgnoredFiles {
+    /// With each ignored folder that holds nothing else.
+    unneeded: BTreeSet<RelPath>,
+    needed: BTreeMap<RelPath, Need>,
+}
+
+impl IgnoredFiles {
+    /// `entries` have parents first.
+    fn among(entries: &[Entry], checkout: &Checkout, mut needs: Needs<'_>) -> Self {
+        let rules = IgnoreRules::of_own(checkout);
+        let mut ignored = BTreeSet::new();
+        for Entry { path, kind } in entries {
+            let is_history = path.as_ref().iter().any(|part| part == ".git");
+            if !is_history && (ignored.contains(&path.parent()) || rules.ignore(path, *kind)) {
+                ignored.insert(path.clone());
+            }
+        }
+        for Entry { path, .. } in entries.iter().filter(|it| it.kind == FileKind::Link) {
+            if !ignored.contains(path) || needs.of_file(path) != Need::None {
+                needs.follow_link(path);
+            }
+        }
+        let mut needed = BTreeMap::new();
+        let mut filled = BTreeSet::new();
+        for Entry { path, kind } in entries.iter().rev() {
+            // An empty folder gives nothing away, and an unused workspace is no more than that.
+            let is_kept = match kind {
+                FileKind::Dir => !filled.contains(path) && !is_provider(path),
+                _ if !ignored.contains(path) || checkout.tracks(path) => true,
+                _ => match needs.of_file(path) {
+                    Need::None => false,
+                    need => {
+                        needed.insert(path.clone(), need);
+                        true
+                    }
+                },
+            };
+            filled.insert(path.parent());
+            let mut kept = path.clone();
+            while is_kept && !kept.is_root() {
+                ignored.remove(&kept);
+                kept = kept.parent();
+            }
+        }
+        Self {
+            unneeded: ignored,
+            needed,
         }
     }
-    for Entry { path, .. } in entries.iter().filter(|it| it.kind == FileKind::Link) {
-        if !ignored.contains(path) || needs.include(path) {
-            needs.follow_link(path);
-        }
-    }
-    let mut filled = BTreeSet::new();
-    for Entry { path, kind } in entries.iter().rev() {
-        // An empty folder gives nothing away, and an unused workspace is no more than that.
-        let is_kept = match kind {
-            FileKind::Dir => !filled.contains(path) && !is_provider(path),
-            _ => !ignored.contains(path) || checkout.tracks(path) || needs.include(path),
-        };
-        filled.insert(path.parent());
-        let mut kept = path.clone();
-        while is_kept && !kept.is_root() {
-            ignored.remove(&kept);
-            kept = kept.parent();
-        }
-    }
-    ignored
 }
 
 fn is_earlier_archive(folder: &Folder, path: &RelPath, lab: &Lab) -> bool {

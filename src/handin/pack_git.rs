@@ -2,15 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use super::marker::MARKER;
+use super::needs::Need;
 use super::pack::{PackedItem, PackedWork};
-use crate::base::text::{join, printable, shorten, decode};
+use crate::base::text::{decode, join, printable, shorten};
 use crate::base::{Fault, Result};
+use crate::files::archive::is_meant_as_archive;
 use crate::files::{Folder, RelPath};
 use crate::git::{FileMode, HandInCommit, HandedFile, PLACEHOLDER};
 use crate::scenario::Redactor;
 use crate::settings::CourseKey;
 use crate::terraform::Secrets;
+use crate::terraform::names::{self, ConfigName};
 
 impl PackedWork {
     /// Seals each file that holds a secret, and returns their paths. `Fault::Wrong` says why it cannot.
@@ -22,31 +27,61 @@ impl PackedWork {
                 .any(|it| it.eq_ignore_ascii_case(".git"))
         };
         self.items.retain(|path, _| !is_history(path));
-        let paths = self.files_with_secrets(folder);
+        let with_secrets = self.files_with_secrets(folder);
+        let mut paths = with_secrets.clone();
+        if key.public.is_some() {
+            paths.extend(self.private_input());
+            paths.sort();
+            paths.dedup();
+        }
         for path in &paths {
             if let Some(PackedItem::File(bytes, _)) = self.items.get_mut(path) {
-                *bytes = key.seal(bytes).ok_or_else(|| no_key(&paths))?;
+                *bytes = key.seal(bytes).ok_or_else(|| no_key(&with_secrets))?;
                 self.marker.sealed.push(path.to_string());
             }
         }
         Ok(paths)
     }
 
+    /// The files that are handed in though Git ignores them, and that may hold a secret which nothing marks.
+    pub fn private_input(&self) -> Vec<RelPath> {
+        let mut paths = Vec::from_iter(self.files().map(|(path, _)| path.clone()));
+        paths.retain(|path| self.ignored_but_needed.get(path) == Some(&Need::Private));
+        paths
+    }
+
     fn files_with_secrets(&self, folder: &Folder) -> Vec<RelPath> {
         let secrets = Secrets::in_folder(folder);
         let sources = secrets.files.clone();
+        let has_any = !sources.is_empty();
         let redactor = Redactor::default().with(secrets);
-        // A private key, and the JSON that `output` and `show` print of a secret that has since changed.
-        let is_marked = regex::regex!(r#"PRIVATE KEY-----|"sensitive":\s*true,\s*"(type|value)""#);
+        // The second is in the JSON that `output` and `show` print, whose secret may be nowhere else by now.
+        let is_marked =
+            regex!(r#"PRIVATE KEY-----|"sensitive":\s*true|sensitive(_values)?":\s*\{[^}]*true"#);
+        let sets_a_credential = regex!(
+            r#"(?i)(secret|password|passwd|token|credential|(access|api|private|client)[_-]?key)[\w-]*"?\s*[=:]\s*\S"#
+        );
         let holds_secret = |(path, bytes): &(&RelPath, &[u8])| {
-            let text = decode(bytes);
+            if sources.contains(path) {
+                return true;
+            }
             // Sealing hides nothing that is on the learner's own branch, and would keep their CI from it.
-            let is_public = self
+            if self
                 .checkout
                 .as_ref()
-                .is_some_and(|it| it.has_already(path, bytes));
-            sources.contains(path)
-                || (!is_public && (is_marked.is_match(&text) || redactor.finds_secret_in(&text)))
+                .is_some_and(|it| it.has_already(path, bytes))
+            {
+                return false;
+            }
+            let text = decode(bytes);
+            let is_ignored =
+                self.ignored_but_needed.contains_key(path) && !names::may_hold_secrets(path.name());
+            let is_code = ConfigName::of(path.name()).is_some();
+            redactor.finds_secret_in(&text)
+                || (!is_code && is_marked.is_match(&text))
+                || (is_ignored && sets_a_credential.is_match(&text))
+                // Nobody can see into an archive, which may be a backup of a state.
+                || (has_any && is_meant_as_archive(&folder.root().join(path)))
         };
         self.files()
             .filter(holds_secret)

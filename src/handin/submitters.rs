@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::base::text::{join, decode};
+use crate::base::text::{decode, join};
 use crate::base::{Fault, Result, UsageError};
 use crate::settings::LearnerId;
 

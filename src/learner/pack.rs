@@ -74,6 +74,11 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<Committed, 
     let mut packed = gather(work, listener)?;
     let sealed = packed.seal(folder, &work.settings.key).map_err(refusal)?;
     let needs_force = packed.commit(folder).map_err(refusal)?;
+    let mut plain = packed.private_input();
+    plain.retain(|path| !sealed.contains(path));
+    if !plain.is_empty() {
+        listener.warn(&tr!("The lab needs these, so they are committed though Git ignores them: {paths}. No secret was found in them. If there is one, do not push.", paths = listed(&plain)));
+    }
     if !sealed.is_empty() {
         listener.note(&tr!(
             "Sealed, so that only the course's staff can read them: {paths}.",

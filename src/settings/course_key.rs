@@ -6,8 +6,8 @@ use std::path::Path;
 use age::pq::{Identity, Recipient};
 use age::secrecy::ExposeSecret;
 
-use crate::base::text::decode;
 use crate::base::UsageError;
+use crate::base::text::decode;
 
 /// The private half, which lies beside the course's settings.
 pub const KEY_FILE: &str = "course.key";

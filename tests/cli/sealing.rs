@@ -164,20 +164,30 @@ fn an_ignored_file_is_handed_in_only_if_the_lab_needs_it() {
         step.s.check.named = { title = "C", expect = 'file("named.log") == "needed"' }
         step.s.check.glob = { title = "C", expect = '[for name in fileset("logs", "*") : file("logs/${name}")] == ["needed"]' }
         step.s.check.plan = { title = "C", use = "plan-clean" }
+        step.s.check.option = { title = "C", do = [{ plan = ["-var-file=test.tfvars"] }, { exec = ["sh", "-c", "grep needed shell.log"] }] }
         step.s.check.hidden = { title = "C", hidden = true, expect = 'file("quiet.log") == "needed"' }"#,
     );
     world.put("../course/grader.toml", "lab = 'trial'");
     world.says_to(0, "publish --config ../course/grader.toml --output edition");
     assert!(!world.get("edition/labs/trial/lab.toml").contains("quiet"));
-    let code = "variable \"env\" {}\n# Not .env!\nresource \"terraform_data\" \"secrets\" {\n input = [var.env, file(\"seed.log\")]\n}";
+    let code = "variable \"env\" {}\n# Not .env!\nresource \"terraform_data\" \"secrets\" {\n input = [var.env, file(\"seed.log\"), fileset(\".\", \"*.cfg\")]\n}";
     world
         .write(
             ".gitignore",
-            "*.log\nlogs/\n.env\nsecrets/\n*.tfvars\n*.tfstate\n",
+            "*.cfg\n*.log\nlogs/\n.env\nsecrets/\n*.tfvars\n*.tfstate\n",
         )
         .write("main.tf", code)
+        .write("test.tfvars", "")
+        .write("never-run.sh", ". ./.env")
         .write("terraform.tfvars", "env = \"dev\"");
-    for needed in ["named.log", "quiet.log", "seed.log", "logs/a"] {
+    for needed in [
+        "named.log",
+        "quiet.log",
+        "seed.log",
+        "logs/a",
+        "a.cfg",
+        "shell.log",
+    ] {
         world.write(needed, "needed");
     }
     world.apply(".");
@@ -186,6 +196,7 @@ fn an_ignored_file_is_handed_in_only_if_the_lab_needs_it() {
         "other.log",
         "secrets/deep/key",
         "prod.tfvars",
+        "scratch/terraform.tfvars",
         "mine.txt",
         "personal.txt",
     ] {
@@ -233,4 +244,26 @@ fn a_sensitive_variable_is_sealed_though_no_state_has_it() {
         &world.says(2, &["pack", "../work", "--git", "--lab", &lab]),
         &["terraform.tfvars"],
     );
+}
+
+#[test]
+fn secrets_that_nothing_marks_or_that_lie_in_other_forms_stay_out_of_git() {
+    let (world, _) = with_password();
+    world
+        .write(".git/info/exclude", "*.tfvars")
+        .write("app/terraform.tfvars", "note = \"CANARY\"");
+    world.write(
+        "plan.json",
+        r#"{"variables": {"a": {"sensitive":true}}, "b": "CANARY"}"#,
+    );
+    run(&world, "tar czf backup.tgz db/terraform.tfstate");
+    let refusal = || world.says_to(2, "pack ../work --git --config edition/grader.toml");
+    assert_holds(&refusal(), &["plan.json", "backup.tgz"]);
+    assert!(!refusal().contains("tfvars"));
+    world.write("db/terraform.tfvars", "api_token = \"CANARY\"");
+    assert_holds(&refusal(), &["db/terraform.tfvars"]);
+
+    give_key(&world);
+    assert_holds(&run(&world, PACK), &["app/terraform.tfvars"]);
+    assert!(!run(&world, ALL_OBJECTS).contains("CANARY"));
 }
