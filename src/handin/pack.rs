@@ -46,6 +46,7 @@ impl PackedWork {
             name => !is_provider(path) && !is_litter(name),
         };
         let mut entries = folder.walk(&RelPath::default(), &is_wanted)?;
+        entries.retain(|entry| is_wanted(&entry.path) || is_provider(&entry.path));
         let checkout =
             Checkout::around(folder, Path::new("/")).or_else(|| Checkout::exported(folder));
         let IgnoredFiles {
@@ -74,9 +75,7 @@ impl PackedWork {
             interrupt::check()?;
             if ignored.contains(&path) || is_provider(&path) {
                 packed.leave_out(path, kind);
-            } else if !is_wanted(&path)
-                || (kind == FileKind::File && is_earlier_archive(folder, &path, lab))
-            {
+            } else if kind == FileKind::File && is_earlier_archive(folder, &path, lab) {
                 continue;
             } else if let Err(fault @ Fault::OverLimit(_)) = require_gradable(folder, &path, kind) {
                 if reads.include(&path) || names::is_learner_s_input(&path) {

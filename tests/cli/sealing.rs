@@ -267,3 +267,25 @@ fn secrets_that_nothing_marks_or_that_lie_in_other_forms_stay_out_of_git() {
     assert_holds(&run(&world, PACK), &["app/terraform.tfvars"]);
     assert!(!run(&world, ALL_OBJECTS).contains("CANARY"));
 }
+
+#[test]
+fn an_ignored_marker_and_litter_are_nothing_private() {
+    let world = World::empty();
+    let lab = world.lab_of_checks("[check.c]\nexpect = 'fileexists(\"notes\")'");
+    world.says(0, &["start", &lab, "../work"]);
+    world
+        .write(".gitignore", ".iac-grader\n.DS_Store\n")
+        .write(".DS_Store", "")
+        .write("notes", "");
+    publish(&world);
+    for _ in 0..2 {
+        let said = run(
+            &world,
+            "iac-grader pack . --git; git push -q origin hand-in",
+        );
+        assert!(
+            !said.contains("Left out") && !said.contains("--force"),
+            "{said}"
+        );
+    }
+}
