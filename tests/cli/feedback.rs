@@ -48,6 +48,7 @@ fn where_a_value_is_from_is_said_in_words() {
     world.write("page.txt", "first\n");
     world.write("main.tf", r#"resource "terraform_data" "a" {}"#);
     world
+        .trust_the_work()
         .try_checks(
             r#"[check.line]
             expect = 'lines(file("page.txt"))[0] == "other"'

@@ -49,7 +49,7 @@ fn other_people_s_work_is_refused_unless_the_sandbox_is_turned_off() {
 #[test]
 fn commands_are_held_to_their_limits() {
     let world = World::empty();
-    world.settings("limits = { memory = '64 MiB', processes = 8 }");
+    world.settings("sandbox = 'off'\nlimits = { memory = '64 MiB', processes = 8 }");
     let graded = world.try_checks(
         "[check.time]
         do = [{ exec = ['sh', '-c', 'tail -f /dev/null & wait'], timeout = 1 }]
@@ -82,7 +82,7 @@ fn no_command_outlives_an_interrupt_or_a_kill() {
         let mut reader = world.shell(&wait).stdout(Stdio::piped()).spawn().unwrap();
         wait_until("the pipe is there", || started.exists());
         let mut grader = world
-            .checker(&["--lab", &lab])
+            .checker(&["--lab", &lab, "--sandbox", "off"])
             .stderr(Stdio::null())
             .spawn()
             .unwrap();

@@ -437,6 +437,14 @@ impl World {
         ))
     }
 
+    /// Lets a build without a sandbox run work that `start` did not begin.
+    pub fn trust_the_work(&self) -> &Self {
+        if cfg!(portable) {
+            self.put(".config/iac-grader/grader.toml", "sandbox = 'off'");
+        }
+        self
+    }
+
     pub fn settings(&self, text: &str) -> &Self {
         write(&self.beside("home/grader.toml"), text);
         self

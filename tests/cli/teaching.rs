@@ -163,7 +163,7 @@ fn a_model_answer_waits_for_a_pass_or_for_reveal() {
 
     let solved = World::solved();
     assert_holds(
-        &inside(&solved, 0, "solution import"),
+        &inside(solved.trust_the_work(), 0, "solution import"),
         &["The file rebuild/import.tf", "to = random_id.server"],
     );
 }
