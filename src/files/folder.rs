@@ -129,7 +129,8 @@ impl Folder {
 
     /// Opens a regular file that is within the size limit.
     pub fn open_file(&self, path: &RelPath) -> Result<File> {
-        self.blanks.require_content(&self.resolve(path)?)?;
+        let target = self.resolve(path)?;
+        self.blanks.require_content(&target)?;
         let unfit = |cause: String| Err(Fault::bad_file(path, cause));
         match self.kind(path)? {
             Some(FileKind::File) => {}
@@ -141,8 +142,7 @@ impl Folder {
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(libc::O_NONBLOCK);
         let attempt = format_args!("read {path}");
-        let file = self.dir.open_with(self.resolve(path)?, &options);
-        let file = file.could_not(attempt)?;
+        let file = self.dir.open_with(target, &options).could_not(attempt)?;
         let size = file.metadata().could_not(attempt)?.len();
         self.limits_for(path).check_file_size(path, size)?;
         Ok(file)
@@ -279,9 +279,10 @@ impl Tree for Folder {
             return Ok(entries);
         }
         self.require_kept(dir)?;
-        self.blanks.require_content(&self.resolve(dir)?)?;
+        let target = self.resolve(dir)?;
+        self.blanks.require_content(&target)?;
         let attempt = format!("list {}", dir.as_folder());
-        for entry in self.dir.read_dir(self.resolve(dir)?).could_not(&attempt)? {
+        for entry in self.dir.read_dir(target).could_not(&attempt)? {
             let entry = entry.could_not(&attempt)?;
             let path = dir.child(&entry.file_name());
             let kind = kind_of(entry.file_type().could_not(&attempt)?);
