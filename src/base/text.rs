@@ -97,6 +97,11 @@ pub fn join(parts: impl IntoIterator<Item: ToString>, separator: &str) -> String
     parts.join(separator)
 }
 
+/// A learner's names or paths, fit to stand in a sentence however many and however odd they are.
+pub fn short_list(names: impl IntoIterator<Item: ToString>) -> String {
+    printable(&shorten(&join(names, ", "), 400))
+}
+
 /// The first few lines that are not blank, and how many were cut.
 pub fn excerpt(text: &str) -> Option<String> {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());

@@ -7,7 +7,7 @@ use regex::regex;
 use super::marker::MARKER;
 use super::needs::Need;
 use super::pack::{PackedItem, PackedWork};
-use crate::base::text::{decode, join, printable, shorten};
+use crate::base::text::{decode, short_list};
 use crate::base::{Fault, Result};
 use crate::files::archive::is_meant_as_archive;
 use crate::files::{Folder, RelPath};
@@ -135,6 +135,6 @@ impl PackedWork {
 fn no_key(paths: &[RelPath]) -> Fault {
     Fault::wrong(tr!(
         "Nothing was committed, since these files hold secrets and the course has no key to seal them with: {paths}. Run `iac-grader pack` without --git, and hand in that archive. Or ask the course to run `iac-grader new key` and to publish again.",
-        paths = printable(&shorten(&join(paths, ", "), 400))
+        paths = short_list(paths)
     ))
 }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::work::Work;
-use crate::base::text::{join, printable, shorten};
+use crate::base::text::short_list;
 use crate::base::{CommandError, Fault, Listener, Result, atomic, without_links};
-use crate::files::RelPath;
 
 use crate::files::archive::ArchiveFormat;
 use crate::handin::{PackedWork, is_as_packed};
@@ -77,12 +76,12 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<Committed, 
     let mut plain = packed.private_input();
     plain.retain(|path| !sealed.contains(path));
     if !plain.is_empty() {
-        listener.warn(&tr!("The lab needs these, so they are committed though Git ignores them: {paths}. No secret was found in them. If there is one, do not push.", paths = listed(&plain)));
+        listener.warn(&tr!("The lab needs these, so they are committed though Git ignores them: {paths}. No secret was found in them. If there is one, do not push.", paths = short_list(&plain)));
     }
     if !sealed.is_empty() {
         listener.note(&tr!(
             "Sealed, so that only the course's staff can read them: {paths}.",
-            paths = listed(&sealed)
+            paths = short_list(&sealed)
         ));
     }
     Ok(Committed {
@@ -94,10 +93,6 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<Committed, 
 /// With the marker.
 fn file_count(packed: &PackedWork) -> usize {
     packed.files().count() + 1
-}
-
-fn listed(paths: &[RelPath]) -> String {
-    printable(&shorten(&join(paths, ", "), 400))
 }
 
 fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandError> {
@@ -125,13 +120,13 @@ fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandErr
     if !packed.too_large.is_empty() {
         listener.warn(&tr!(
             "Left out as too large to grade: {paths}.",
-            paths = listed(&packed.too_large)
+            paths = short_list(&packed.too_large)
         ));
     }
     if !packed.ignored.is_empty() {
         listener.note(&tr!(
             "Left out, since Git ignores them and the lab does not need them: {paths}.",
-            paths = listed(&packed.ignored)
+            paths = short_list(&packed.ignored)
         ));
     }
     Ok(packed)

@@ -10,7 +10,7 @@ use super::progress::{Progress, ProgressLock};
 use super::service_store;
 use super::start::make_starter_in;
 use super::work::Work;
-use crate::base::text::{join, printable, shorten};
+use crate::base::text::short_list;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
 use crate::files::Folder;
 use crate::handin::Marker;
@@ -68,8 +68,10 @@ impl Reset {
         let mut present = Contents::of(folder, &work.lab)?;
         present.take_in_places_of(&wanted);
         if !folder.left_out().is_empty() {
-            listener.warn(&tr!("These folders are too large to put aside, so what you added to them stays: {paths}.",
-paths = printable(&shorten(&join(folder.left_out(), ", "), 400))));
+            listener.warn(&tr!(
+                "These folders are too large to put aside, so what you added to them stays: {paths}.",
+                paths = short_list(folder.left_out())
+            ));
         }
         let mut set_aside = None;
         if !present.equals(&wanted) {
