@@ -37,11 +37,11 @@ impl Submitters {
         Ok(Self(ids))
     }
 
-    /// Whose variant to grade. Another id may be a classmate's or a slip, and only a person can tell which.
-    pub fn confirm(&self, claimed: Option<LearnerId>) -> Result<LearnerId> {
+    /// Fails for another id, which may be a classmate's or a slip. Only a person can tell which.
+    pub fn confirm(&self, claimed: Option<LearnerId>) -> Result<()> {
         let own = join(&self.0, ", ");
         match claimed {
-            Some(id) if self.0.contains(&id) => Ok(id),
+            Some(id) if self.0.contains(&id) => Ok(()),
             Some(id) => Err(Fault::wrong(tr!(
                 "The work was started for {id}, and whoever handed it in is known as {own}. Start the lab with one of those ids, or ask your instructor.",
                 id,
