@@ -59,6 +59,11 @@ impl RelPath {
         self.0.file_name().and_then(OsStr::to_str).unwrap_or("")
     }
 
+    /// Whether it has this name, or lies in a folder that has.
+    pub fn has_part(&self, name: &str) -> bool {
+        self.0.iter().any(|part| part == name)
+    }
+
     /// The way from `base` to this path, if it lies there.
     pub fn below(&self, base: &Self) -> Option<Self> {
         Some(Self(self.0.strip_prefix(&base.0).ok()?.to_owned()))

@@ -127,7 +127,7 @@ impl Survey {
         while let Some((dir, weight)) = self.folders.pop_last().filter(|(it, _)| !it.is_root()) {
             let has_many_bytes = whole.bytes > most_bytes && weight.bytes > big_bytes;
             let has_many_entries = whole.entries > most_entries && weight.entries > big_entries;
-            let is_history = dir.as_ref().iter().any(|part| part == ".git");
+            let is_history = dir.has_part(".git");
             if !has_many_bytes && !has_many_entries {
                 self.folders
                     .entry(dir.parent())

@@ -74,13 +74,13 @@ impl<'a> Needs<'a> {
                 .linked
                 .iter()
                 .any(|target| file.below(target).is_some())
-            || Reads::keys_of(file).any(|key| self.lab.reads_hidden.contains(&key));
+            || Reads::hidden_checks_may_read(self.lab, file);
         let parts = Vec::from_iter(file.as_ref().iter().map(|part| part.to_string_lossy()));
         let is_input = ConfigName::of(name).is_some() || names::is_variables(name);
         if is_named {
             return if is_input { Need::Private } else { Need::Known };
         }
-        if parts.iter().any(|part| part == names::DATA_DIR) {
+        if file.has_part(names::DATA_DIR) {
             // For any other backend, this file may hold the keys of an account.
             let backend = || Backend::of(self.work, &file.parent().parent());
             let is_needed = name == names::STATE && matches!(backend(), Backend::Local(_));
@@ -104,7 +104,7 @@ impl<'a> Needs<'a> {
         is_unknown
             || names::is_test(file.name())
             || self.places.iter().any(|place| place.is_match(&dir))
-            || Reads::keys_of(&dir).any(|key| hidden.contains(&key))
+            || Reads::hidden_checks_may_read(self.lab, &dir)
     }
 }
 
@@ -137,8 +137,7 @@ impl Mentions {
         // Only a script that may be run counts, and it may name another.
         files.retain(|path| path.name().ends_with(".sh"));
         let is_run = |path: &RelPath, mentions: &Self| {
-            mentions.include(path.name())
-                || Reads::keys_of(path).any(|key| lab.reads_hidden.contains(&key))
+            mentions.include(path.name()) || Reads::hidden_checks_may_read(lab, path)
         };
         while let Some(place) = files.iter().position(|path| is_run(path, &mentions)) {
             mentions.add_from(&code(&files.swap_remove(place)));

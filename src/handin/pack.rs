@@ -97,7 +97,7 @@ impl PackedWork {
         let slash = if kind == FileKind::Dir { "/" } else { "" };
         self.marker.left_out.push(format!("{path}{slash}"));
         // Nobody misses what `init` makes.
-        if !is_provider(&path) && !path.as_ref().iter().any(|it| it == names::DATA_DIR) {
+        if !is_provider(&path) && !path.has_part(names::DATA_DIR) {
             self.ignored.push(path);
         }
     }
@@ -123,7 +123,7 @@ impl IgnoredFiles {
         let rules = IgnoreRules::of_own(checkout);
         let mut ignored = BTreeSet::new();
         for Entry { path, kind } in entries {
-            let is_history = path.as_ref().iter().any(|part| part == ".git");
+            let is_history = path.has_part(".git");
             if !is_history && (ignored.contains(&path.parent()) || rules.ignore(path, *kind)) {
                 ignored.insert(path.clone());
             }

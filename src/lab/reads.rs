@@ -100,8 +100,13 @@ impl Reads {
         reads.file_patterns().map(key).map(digest).collect()
     }
 
+    /// For an edition, which knows its hidden checks only by their `hidden_keys`.
+    pub fn hidden_checks_may_read(lab: &Lab, path: &RelPath) -> bool {
+        Self::keys_of(path).any(|key| lab.reads_hidden.contains(&key))
+    }
+
     /// Each of the `hidden_keys` that would mean this file.
-    pub fn keys_of(file: &RelPath) -> impl Iterator<Item = String> {
+    fn keys_of(file: &RelPath) -> impl Iterator<Item = String> {
         let mut keys = vec![file.to_string()];
         keys.extend(
             file.name()
@@ -122,8 +127,7 @@ impl Reads {
     }
 
     pub fn include_history(&self) -> bool {
-        let is_in_git = |path: &RelPath| path.as_ref().iter().any(|part| part == ".git");
-        self.paths.iter().any(is_in_git)
+        self.paths.iter().any(|path| path.has_part(".git"))
     }
 }
 

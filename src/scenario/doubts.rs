@@ -69,7 +69,7 @@ fn lacks_file(original: &Folder, site: &Site, text: &str) -> Option<String> {
     let is_mentioned = |path: &RelPath| has_path(&mentions, &path.seen_from(&site.dir));
     for (path, lack) in original.blanks.iter() {
         // The grader sets up its own `.terraform`.
-        let is_replaced = path.as_ref().iter().any(|part| part == names::DATA_DIR);
+        let is_replaced = path.has_part(names::DATA_DIR);
         if lack == Lack::Sealed || (!is_replaced && is_mentioned(path)) {
             return Some(lack.fault(path).to_string());
         }
