@@ -9,7 +9,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
 use crate::grade::Status;
-use crate::grade::prose::{Passage, unfilled};
+use crate::grade::prose::unfilled;
 use crate::lab::Lab;
 use crate::learner::{Progress, known_labs};
 use crate::render::intro::level_and_time;
@@ -51,7 +51,7 @@ impl LabsArgs {
             }
             if let Some(assumes) = &lab.intro.assumes {
                 let text = tr!("Needs: {assumes}", assumes = unfilled(assumes));
-                passage::write(&mut page, &pad("", width), &Passage::markdown(text));
+                passage::write(&mut page, &pad("", width), &text);
             }
             for progress in all_progress.iter().filter(|it| it.is_for(lab)) {
                 page.hang(&pad("", width), &progress_line(lab, progress));

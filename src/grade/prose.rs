@@ -1,34 +1,10 @@
 //! Fills in the author's titles, tasks and hints.
 
 use regex::regex;
-use serde::{Deserialize, Serialize};
 
 use crate::base::text::printable;
 use crate::expr::{Expression, Scope};
 use crate::scenario::{Context, ProseScope, Redactor};
-
-/// A text that may run to several paragraphs, with its values filled in.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Passage {
-    pub text: String,
-    pub is_markdown: bool,
-}
-
-impl Passage {
-    pub fn markdown(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            is_markdown: true,
-        }
-    }
-
-    pub fn of(template: &Expression, context: &Context<'_>) -> Self {
-        Self {
-            text: prose(template, context),
-            is_markdown: context.lab.is_markdown,
-        }
-    }
-}
 
 /// Any text of a lab or a step.
 pub fn prose(template: &Expression, context: &Context<'_>) -> String {

@@ -5,7 +5,6 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::prose::Passage;
 use crate::base::Problem;
 use crate::base::text::printable;
 use crate::settings::{LearnerId, SandboxMode};
@@ -68,7 +67,8 @@ impl Source {
 pub struct StepReport {
     pub id: String,
     pub title: String,
-    pub task: Option<Passage>,
+    /// In Markdown.
+    pub task: Option<String>,
     /// False if the step fails because the learner has not begun it.
     pub started: bool,
     pub points: u32,

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
-use super::prose::{Passage, prose, unfilled};
+use super::prose::{prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::text::printable;
 use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
@@ -235,7 +235,7 @@ impl<'a> Scheduler<'a> {
         let mut report = StepReport {
             id: step.id.clone(),
             title: prose(&step.title, self.context),
-            task: step.task.as_ref().map(|it| Passage::of(it, self.context)),
+            task: step.task.as_ref().map(|it| prose(it, self.context)),
             started: true,
             points: step.points,
             unpublished: step.unpublished,

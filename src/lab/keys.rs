@@ -154,13 +154,13 @@ pub const STEP: Keys = &[&[
         Text,
         "What the learner should know first, in Markdown.",
     ),
-    optional("task", Text, "What the learner is to do."),
+    optional("task", Text, "What the learner is to do, in Markdown."),
     optional(
         "takeaway",
         Text,
         "Shown once the step passes, in Markdown: what happened, and why it matters.",
     ),
-    optional("hints", TEXTS, "Hints, from the gentlest to the plainest."),
+    optional("hints", TEXTS, "Hints, from the gentlest to the plainest, in Markdown."),
     optional(
         "started",
         Text,

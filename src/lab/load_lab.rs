@@ -66,7 +66,6 @@ pub fn load(
         id: lab_id.to_owned(),
         title: title?,
         intro,
-        is_markdown: has_markdown_key(file, outline.steps),
         workdir,
         files,
         attachments: table
@@ -94,13 +93,6 @@ pub fn load(
         checks: checks?,
         dir: dir.clone(),
     })
-}
-
-/// Whether the lab has any of the keys whose text can only be Markdown.
-fn has_markdown_key(lab: &Item, steps: &[(Item, Item)]) -> bool {
-    let has_any = |table: &Item, keys: &[&str]| keys.iter().any(|key| table.peek(key).is_some());
-    let teaches = |(_, step): &(Item, Item)| has_any(step, &["lesson", "takeaway"]);
-    has_any(lab, &["texts", "goal", "why", "assumes"]) || steps.iter().any(teaches)
 }
 
 fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expression> {

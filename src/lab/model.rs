@@ -18,8 +18,6 @@ pub struct Lab {
     pub id: String,
     pub title: Expression,
     pub intro: Intro,
-    /// Whether its tasks and hints are Markdown. In a lab without lessons they are plain text.
-    pub is_markdown: bool,
     /// Where learners do the lab.
     pub workdir: Option<PathBuf>,
     pub providers: Vec<String>,

@@ -4,7 +4,7 @@ use super::lesson::Lesson;
 use super::work::Work;
 use crate::base::{Listener, Result, Silent};
 use crate::expr::Expression;
-use crate::grade::prose::{Passage, prose};
+use crate::grade::prose::prose;
 use crate::grade::{Report, Status};
 use crate::lab::Catalog;
 use crate::render::coaching::{Coaching, Takeaway};
@@ -16,7 +16,7 @@ pub fn lesson_of(work: &Work, index: usize) -> Result<Lesson> {
         Ok(folder) => grader.begin(folder, Some(0)),
         Err(_) => grader.begin_empty(Some(0))?,
     };
-    let say = |text: &Expression| Passage::of(text, &context);
+    let say = |text: &Expression| prose(text, &context);
     let step = &work.lab.steps[index];
     let progress = work.own_progress();
     let has_passed = progress.is_some_and(|it| it.passed.contains(&step.id));

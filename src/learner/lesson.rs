@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::grade::Status;
-use crate::grade::prose::Passage;
 use crate::render::coaching::{Takeaway, name_next_lab};
 use crate::render::page::{BOLD, DIM, Page, colour, paint};
 use crate::render::passage;
@@ -17,12 +16,12 @@ pub struct Lesson {
     pub index: usize,
     pub steps_in_lab: usize,
     pub title: String,
-    pub teaching: Option<Passage>,
-    pub task: Option<Passage>,
-    pub hints: Vec<Passage>,
+    pub teaching: Option<String>,
+    pub task: Option<String>,
+    pub hints: Vec<String>,
     pub hints_given: usize,
     /// Held back until the step passes.
-    pub takeaway: Option<Passage>,
+    pub takeaway: Option<String>,
 }
 
 impl Lesson {

@@ -6,7 +6,6 @@ use super::page::{Page, mark};
 use super::passage;
 use crate::base::text::shell_word;
 use crate::grade::Status;
-use crate::grade::prose::Passage;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Coaching {
@@ -20,7 +19,7 @@ pub struct Coaching {
 pub struct Takeaway {
     pub step: String,
     pub title: String,
-    pub text: Passage,
+    pub text: String,
 }
 
 impl Takeaway {

@@ -10,13 +10,13 @@ use crate::base::text::shell_word;
 use crate::base::{Result, i18n};
 use crate::expr::Expression;
 use crate::grade::hidden_notes;
-use crate::grade::prose::{Passage, prose};
+use crate::grade::prose::prose;
 use crate::scenario::Context;
 
 pub struct Handout {
     intro: FilledIntro,
     /// How to begin, and where more help is.
-    directions: Passage,
+    directions: String,
     steps: Vec<HandoutStep>,
 }
 
@@ -25,14 +25,14 @@ struct HandoutStep {
     title: String,
     /// Its number, id and points.
     particulars: String,
-    lesson: Option<Passage>,
-    task: Option<Passage>,
+    lesson: Option<String>,
+    task: Option<String>,
 }
 
 impl Handout {
     pub fn of(context: &Context<'_>) -> Self {
         let lab = context.lab;
-        let say = |text: &Expression| Passage::of(text, context);
+        let say = |text: &Expression| prose(text, context);
         let mut steps = Vec::new();
         for (step, number) in lab.steps.iter().zip(1..) {
             let (id, total) = (&step.id, lab.steps.len());
@@ -55,14 +55,14 @@ impl Handout {
         );
         Self {
             intro: FilledIntro::of(context),
-            directions: Passage::markdown([vec![text], hidden_notes(lab)].concat().join("\n\n")),
+            directions: [vec![text], hidden_notes(lab)].concat().join("\n\n"),
             steps,
         }
     }
 
     pub fn html(&self) -> Result<String> {
-        let html = |passage: &Passage| to_html(passage, Links::Live);
-        let part = |(label, text): &(String, Passage)| json!([label, html(text)]);
+        let html = |passage: &String| to_html(passage, Links::Live);
+        let part = |(label, text): &(String, String)| json!([label, html(text)]);
         let step = |step: &HandoutStep| {
             json!({
                 "id": step.id,
@@ -85,22 +85,18 @@ impl Handout {
     }
 
     pub fn markdown(&self) -> String {
-        let markdown = |passage: &Passage| match passage.is_markdown {
-            true => passage.text.clone(),
-            false => escape(&passage.text),
-        };
         let mut blocks = vec![format!("# {}", escape(&self.intro.title))];
         blocks.extend(self.intro.level_and_time.clone());
         for (label, text) in &self.intro.parts {
-            blocks.extend([format!("**{label}**"), markdown(text)]);
+            blocks.extend([format!("**{label}**"), text.clone()]);
         }
-        blocks.push(markdown(&self.directions));
+        blocks.push(self.directions.clone());
         for step in &self.steps {
             blocks.push(format!("## {}", escape(&step.title)));
             blocks.push(escape(&step.particulars));
-            blocks.extend(step.lesson.as_ref().map(markdown));
+            blocks.extend(step.lesson.clone());
             if let Some(task) = &step.task {
-                blocks.extend([format!("### {}", tr!("Task")), markdown(task)]);
+                blocks.extend([format!("### {}", tr!("Task")), task.clone()]);
             }
         }
         blocks.join("\n\n") + "\n"

@@ -3,7 +3,7 @@
 use super::page::{BOLD, DIM, Page, pad, paint, widest};
 use super::passage;
 use crate::expr::Expression;
-use crate::grade::prose::{Passage, prose};
+use crate::grade::prose::prose;
 use crate::lab::{Lab, Level};
 use crate::scenario::Context;
 
@@ -11,14 +11,14 @@ pub struct FilledIntro {
     pub title: String,
     pub level_and_time: Option<String>,
     /// Each with its label.
-    pub parts: Vec<(String, Passage)>,
+    pub parts: Vec<(String, String)>,
 }
 
 impl FilledIntro {
     pub fn of(context: &Context<'_>) -> Self {
         let Lab { title, intro, .. } = context.lab;
         let labelled = |(label, text): (String, &Option<Expression>)| {
-            Some((label, Passage::of(text.as_ref()?, context)))
+            Some((label, prose(text.as_ref()?, context)))
         };
         let parts = [
             (tr!("Goal"), &intro.goal),

@@ -4,7 +4,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Mismatch, Problem};
-use crate::grade::prose::Passage;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
@@ -109,8 +108,8 @@ impl JsonReport {
             score: step.score(),
             max_score: step.points,
             started: step.started,
-            task: step.task.as_ref().map(|task| task.text.clone()),
-            task_is_markdown: step.task.as_ref().is_some_and(|task| task.is_markdown),
+            task: step.task.clone(),
+            task_is_markdown: step.task.is_some(),
             check_points: Vec::from_iter(step.shares.iter().map(|share| JsonShare {
                 check: share.check.clone(),
                 score: step.score_of(share),
@@ -148,10 +147,7 @@ impl JsonReport {
         let step = |step: &JsonStep| StepReport {
             id: step.id.clone(),
             title: step.title.clone(),
-            task: step.task.clone().map(|text| Passage {
-                text,
-                is_markdown: step.task_is_markdown,
-            }),
+            task: step.task.clone(),
             started: step.started,
             points: step.max_score,
             unpublished: step.hidden_checks.unwrap_or(0),

@@ -1,4 +1,4 @@
-//! An author's longer texts, for the terminal and for HTML.
+//! An author's longer texts, which are Markdown, for the terminal and for HTML.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, html};
 use regex::regex;
@@ -6,7 +6,6 @@ use regex::regex;
 use super::page::Page;
 use super::typesetter::typeset;
 use crate::base::text::is_wide;
-use crate::grade::prose::Passage;
 
 /// What becomes of links in HTML.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,25 +17,18 @@ pub enum Links {
 }
 
 /// Adds the text after `lead`, and wraps it under itself.
-pub fn write(page: &mut Page, lead: &str, passage: &Passage) {
-    if passage.is_markdown {
-        typeset(page, lead, events(&passage.text, Links::AsText));
-    } else {
-        page.hang(lead, &passage.text);
-    }
+pub fn write(page: &mut Page, lead: &str, markdown: &str) {
+    typeset(page, lead, events(markdown, Links::AsText));
 }
 
 /// Adds the text, indented, after a blank line.
-pub fn paragraphs(page: &mut Page, passage: &Passage) {
+pub fn paragraphs(page: &mut Page, markdown: &str) {
     page.gap();
-    write(page, "  ", passage);
+    write(page, "  ", markdown);
 }
 
-pub fn to_html(passage: &Passage, links: Links) -> String {
-    if !passage.is_markdown {
-        return format!("<p class=\"text\">{}</p>", line_to_html(&passage.text));
-    }
-    html_of(events(&passage.text, links))
+pub fn to_html(markdown: &str, links: Links) -> String {
+    html_of(events(markdown, links))
 }
 
 /// Plain text, in which only backticks have a meaning.
@@ -106,12 +98,6 @@ mod tests {
     use super::*;
     use crate::base::text::strip_colour;
 
-    fn on_terminal(passage: &Passage) -> String {
-        let mut page = Page::new(30);
-        write(&mut page, "Hint  ", passage);
-        strip_colour(&page.finish()).into_owned()
-    }
-
     #[test]
     fn text_is_wrapped_and_code_is_not() {
         let text = "Put **one** <name>\nin it, and run `a long command with its options`.\n\n\
@@ -134,26 +120,19 @@ EOF
 
       │ 状態を読む
 ";
-        assert_eq!(on_terminal(&Passage::markdown(text)), expected);
-    }
-
-    #[test]
-    fn plain_text_keeps_its_stars_and_lines() {
-        let mut passage = Passage::markdown("**/*.tf and *a*\n# b");
-        passage.is_markdown = false;
-        assert_eq!(on_terminal(&passage), "Hint  **/*.tf and *a*\n      # b\n");
+        let mut page = Page::new(30);
+        write(&mut page, "Hint  ", text);
+        assert_eq!(strip_colour(&page.finish()), expected);
     }
 
     #[test]
     fn html_holds_no_markup_of_the_text_s_own() {
-        let passage = Passage::markdown(
-            "<script>x</script>\n\n<b>[a](javascript:x) ![b](https://a.example) [c](https://a.example)",
-        );
+        let passage = "<script>x</script>\n\n<b>[a](javascript:x) ![b](https://a.example) [c](https://a.example)";
         let start = "<p>&lt;script&gt;x&lt;/script&gt;\n</p>\n\
             <p>&lt;b&gt;a (javascript:x) b (https://a.example)";
         let live = format!("{start} <a href=\"https://a.example\">c</a></p>\n");
-        assert_eq!(to_html(&passage, Links::Live), live);
+        assert_eq!(to_html(passage, Links::Live), live);
         let spelled = format!("{start} c (https://a.example)</p>\n");
-        assert_eq!(to_html(&passage, Links::AsText), spelled);
+        assert_eq!(to_html(passage, Links::AsText), spelled);
     }
 }

@@ -74,7 +74,7 @@ fn what_next(report: &Report, failed: &[&StepReport], options: RenderOptions<'_>
             tr!("To have another step explained, add `--step {step}`.", step)
         }
         _ if options.coaching.is_none() => String::new(),
-        [first, ..] if !first.started && first.task.as_ref().is_some_and(|it| it.is_markdown) => {
+        [first, ..] if !first.started && first.task.is_some() => {
             tr!(
                 "For its lesson, run `iac-grader task {step}`.",
                 step = first.id

@@ -113,16 +113,19 @@ fn lint_names_the_line_of_each_mistake_in_the_markdown() {
 }
 
 #[test]
-fn the_task_of_a_lab_without_lessons_stays_plain_text() {
+fn a_task_is_markdown_also_in_a_lab_without_lessons() {
     let world = World::empty();
-    let task = "Ignore *.tfstate and *.tfplan in <dir>/__main__.";
+    let task = "Ignore **both** `*.tfstate` and `*.tfplan` in <dir>.";
     let check = "check.c = { title = 'C', expect = 'false' }";
     let lab = world.lab(&format!(
         "step.s = {{ title = 'S', task = '{task}', {check} }}"
     ));
     world.says(0, &["start", &lab, "../work"]);
-    assert_holds(&inside(&world, 0, "task"), &[task]);
-    assert!(world.check(&[]).0["steps"][0]["task_is_markdown"].is_null());
+    assert_holds(
+        &inside(&world, 0, "task"),
+        &["Ignore both `*.tfstate` and `*.tfplan` in <dir>."],
+    );
+    assert_eq!(world.check(&[]).0["steps"][0]["task_is_markdown"], true);
 }
 
 #[test]
