@@ -53,7 +53,7 @@ pub fn demonstrate(
     mark_variant(&work, &context)?;
     let context = grader.begin(&work, Some(context.seed));
     let mut report = grade(&context, &lab.all_steps(), listener);
-    report.source = Some(Source::at(keep.unwrap_or(Path::new("demo"))));
+    report.source = Source::at(keep.unwrap_or(Path::new("demo")));
     Ok(report)
 }
 

@@ -126,7 +126,7 @@ fn ending_of<'a>(
         )));
     };
     match &graded.rows[place].outcome {
-        Outcome::Errored(reason) => Err(Fault::grader(reason).into()),
+        Outcome::Errored { message } => Err(Fault::grader(message).into()),
         Outcome::Blocked { message, .. } => Err(CommandError::usage(format!(
             "{row} does not run. {message}"
         ))),

@@ -46,6 +46,7 @@ pub enum Problem {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mismatch {
     /// Where the value was found.
+    #[serde(rename = "where")]
     pub subject: Option<String>,
     pub found: String,
     pub expected: String,

@@ -9,9 +9,9 @@ use super::manifest::{Manifest, Shard};
 use super::output::OutputDir;
 use super::row::{ClassRow, StoredReport};
 use crate::base::{CommandError, Fault, digest, i18n, in_parallel, interrupt, track};
+use crate::grade::FORMAT;
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
-use crate::render::FORMAT;
 use crate::sandbox::worker;
 use crate::scenario::Grader;
 
@@ -179,5 +179,5 @@ impl<'a> Batch<'a> {
 }
 
 fn has_error(stored: &StoredReport) -> bool {
-    stored.report().status() == Status::Error
+    stored.report.status() == Status::Error
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::atomic::Ordering;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::claims::OwnIds;
@@ -16,7 +17,6 @@ use crate::handin::{
     Requester, Submission, WorkPattern, follow_git, for_other_lab, require_this_lab,
 };
 use crate::lab::{Catalog, Lab};
-use crate::render::JsonReport;
 use crate::sandbox::worker::Request;
 use crate::sandbox::{Budget, Isolation};
 use crate::scenario::{Context, Grader};
@@ -102,12 +102,7 @@ impl Request for GradeRequest {
         submission.describe(&mut report, &entry.upload_names());
         // Taken again, since grading may have installed an engine. Time may not run out another day.
         let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
-        Ok(Some(stored(
-            entry,
-            &report,
-            unique_values(&context),
-            digest,
-        )))
+        Ok(Some(stored(entry, report, unique_values(&context), digest)))
     }
 }
 
@@ -167,22 +162,22 @@ fn engine_in_use(context: &Context<'_>) -> Option<String> {
 /// The report for uploads that could not be graded.
 pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> StoredReport {
     let report = refused(lab, &lab.all_steps(), &entry.upload_names(), fault);
-    stored(entry, &report, Default::default(), None)
+    stored(entry, report, Default::default(), None)
 }
 
 fn stored(
     entry: &InboxEntry,
-    report: &Report,
+    report: Report,
     (unique, unique_files): (UniqueValues, UniqueFiles),
     digest: Option<String>,
 ) -> StoredReport {
     StoredReport {
         sender: entry.sender.clone(),
-        graded_at: report.graded_at,
+        graded_at: Some(Timestamp::now()),
         unique,
         unique_files,
         work_digest: String::new(),
         digest: digest.unwrap_or_default(),
-        json: JsonReport::of(report),
+        report,
     }
 }

@@ -76,12 +76,7 @@ pub fn combine(shards: &[ShardOutput<'_>]) -> Result<(Manifest, Vec<ClassRow>)> 
     let mut rows: Vec<ClassRow> = Vec::new();
     for_each_report(shards, |stored| {
         // The first release did not list them.
-        manifest.step_points = stored
-            .report()
-            .steps
-            .iter()
-            .map(|step| step.points)
-            .collect();
+        manifest.step_points = stored.report.steps.iter().map(|step| step.points).collect();
         rows.push(stored.into());
         Ok(())
     })?;
@@ -99,7 +94,7 @@ pub fn for_each_report(
     mut take: impl FnMut(StoredReport) -> Result<()>,
 ) -> Result<()> {
     for (folder, manifest) in shards {
-        let is_whole = |it: &StoredReport| it.report().steps.len() == manifest.steps.len();
+        let is_whole = |it: &StoredReport| it.report.steps.len() == manifest.steps.len();
         for name in &manifest.submissions {
             interrupt::check()?;
             let Some(stored) = report_in(folder, name).filter(is_whole) else {

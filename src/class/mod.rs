@@ -12,6 +12,7 @@ mod lms;
 mod manifest;
 mod matching;
 mod merge;
+mod migration;
 mod output;
 mod publish;
 mod receipts;

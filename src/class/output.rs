@@ -17,11 +17,12 @@ use std::sync::{Mutex, OnceLock};
 use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
+use super::migration;
 use super::receipts::FileReceipts;
 use super::record::Record;
 use super::row::StoredReport;
 use crate::base::{CommandError, Fault, OrGraderFault, Result, UsageError, atomic, lock};
-use crate::render::{FORMAT, to_json};
+use crate::grade::{FORMAT, to_json};
 
 const MANIFEST: &str = "batch.json";
 const RECORD: &str = "record.json";
@@ -136,8 +137,7 @@ fn other_run(folder: &Path) -> Fault {
 /// The first release kept no record.
 fn lab_of_reports(folder: &Path) -> Option<String> {
     let mut files = folder.join("reports").read_dir().ok()?.flatten();
-    let stored: StoredReport = files.find_map(|file| read(&file.path()))?;
-    Some(stored.report().lab)
+    Some(files.find_map(|file| read_report(&file.path()))?.report.lab)
 }
 
 impl OutputClaim {
@@ -220,7 +220,7 @@ impl OutputDir {
         let name = &stored.sender.name;
         let (for_learner, for_staff) =
             (format!("reports/{name}.json"), format!("staff/{name}.json"));
-        if !stored.report().has_hidden_checks() {
+        if !stored.report.has_hidden_checks() {
             self.remove(&for_staff);
             self.remove(&format!("staff/{name}.html"));
             return self.write(&for_learner, &to_json(stored));
@@ -346,10 +346,13 @@ pub fn record_in(folder: &Path) -> Result<Record, UsageError> {
 }
 
 pub fn report_in(folder: &Path, name: &str) -> Option<StoredReport> {
-    let in_folder = |own: &str| read(&folder.join(format!("{own}/{name}.json")));
-    let stored: StoredReport = in_folder("staff").or_else(|| in_folder("reports"))?;
-    let is_that_one = stored.sender.name == name && !name.contains('/');
-    (is_that_one && stored.json.format == FORMAT).then_some(stored)
+    let in_folder = |own: &str| read_report(&folder.join(format!("{own}/{name}.json")));
+    let stored = in_folder("staff").or_else(|| in_folder("reports"))?;
+    (stored.sender.name == name && !name.contains('/')).then_some(stored)
+}
+
+fn read_report(path: &Path) -> Option<StoredReport> {
+    migration::report(read(path)?)
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {

@@ -7,28 +7,27 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::lms::Sender;
-use crate::base::Problem;
 use crate::base::text::shorten;
+use crate::base::{Problem, Result};
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
-use crate::render::JsonReport;
+use crate::render::markup::{Remarks, html};
 use crate::settings::LearnerId;
 
 /// `reports/SUBMISSION.json`: a report, with whose it is.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StoredReport {
     #[serde(flatten)]
     pub sender: Sender,
+    /// `None` if that was not recorded.
     pub graded_at: Option<Timestamp>,
     pub unique: UniqueValues,
-    #[serde(default)]
     pub unique_files: UniqueFiles,
     /// Changes with anything that could change the verdicts. Empty if the report is never to be reused.
     pub digest: String,
     /// Of the uploads, the lab and the grader's build alone.
-    #[serde(default)]
     pub work_digest: String,
     #[serde(flatten)]
-    pub json: JsonReport,
+    pub report: Report,
 }
 
 /// What is kept in memory of each report.
@@ -69,31 +68,21 @@ pub struct Cause {
 impl StoredReport {
     /// With only the titles and statuses of its hidden checks.
     pub fn withheld(&self) -> Self {
-        let mut report = self.report();
-        report.withhold_hidden();
-        Self {
-            sender: self.sender.clone(),
-            unique: self.unique.clone(),
-            unique_files: self.unique_files.clone(),
-            // It has lost too much to be reused.
-            digest: String::new(),
-            work_digest: self.work_digest.clone(),
-            json: JsonReport::of(&report),
-            ..*self
-        }
+        let mut withheld = self.clone();
+        withheld.report.withhold_hidden();
+        // It has lost too much to be reused.
+        withheld.digest.clear();
+        withheld
     }
 
-    pub fn report(&self) -> Report {
-        Report {
-            graded_at: self.graded_at,
-            ..self.json.to_report()
-        }
+    pub fn page(&self, remarks: &Remarks) -> Result<String> {
+        html(&self.report, self.graded_at, remarks)
     }
 }
 
 impl From<StoredReport> for ClassRow {
     fn from(stored: StoredReport) -> Self {
-        let report = stored.report();
+        let report = stored.report;
         let mut cells: Vec<StepCell> = report.steps.iter().map(StepCell::of).collect();
         // One slip can fail several steps, each with advice of its own.
         let mut kinds = BTreeMap::new();
@@ -145,14 +134,14 @@ impl StepCell {
     fn of(step: &StepReport) -> Self {
         let cause = step.cause().map(|check| {
             let failure = check.outcome.failure();
-            let problem = failure.map(|it| it.problem.to_string()).unwrap_or_default();
+            let problem = failure.map_or("", |it| it.problem());
             let error = first_error(check).filter(|it| !problem.contains(&it["Error: ".len()..]));
             let error = error.map(|line| format!("\n{line}")).unwrap_or_default();
             Cause {
                 title: shorten(&check.title, 200),
-                message: shorten(&(check.outcome.message() + &error), 500),
+                message: shorten(&(check.outcome.message().to_owned() + &error), 500),
                 advice: failure.and_then(|it| Some(shorten(it.advice.as_ref()?, 500))),
-                finding: shorten(&(problem + &error), 500),
+                finding: shorten(&(problem.to_owned() + &error), 500),
                 kind: kind_of_mistake(step, check),
             }
         });
@@ -181,12 +170,14 @@ fn kind_of_mistake(step: &StepReport, check: &CheckReport) -> String {
     let Some(failure) = check.outcome.failure() else {
         return String::new();
     };
-    let words = match (&failure.advice, &failure.problem) {
+    let words = match (&failure.advice, &failure.mismatch) {
         (Some(advice), _) => advice.clone(),
-        (None, Problem::Stated(statement)) => {
-            format!("{statement} {}", first_error(check).unwrap_or_default())
-        }
-        (None, Problem::Mismatch(mismatch)) => {
+        (None, None) => format!(
+            "{} {}",
+            failure.problem(),
+            first_error(check).unwrap_or_default()
+        ),
+        (None, Some(mismatch)) => {
             // All repeats of a check count as one.
             let id = check.check_id();
             let subject = mismatch.subject.as_deref().unwrap_or_default();

@@ -58,6 +58,7 @@ impl CheckArgs {
                 .transpose()?,
             seed: self.report.seed,
             releases_hidden: self.release_hidden,
+            shows_expressions: self.report.verbose || self.trace.is_some(),
             trace: self.trace.map(PathBuf::into_os_string),
             shows_takeaways: self.report.is_for_terminal(),
             purpose: if self.unwrap {

@@ -29,7 +29,7 @@ pub struct ReportArgs {
     files: Vec<(ReportFormat, PathBuf)>,
     /// Explain every failure, each with the expression that failed
     #[arg(long, short)]
-    verbose: bool,
+    pub verbose: bool,
     /// Replay the random values of the run whose report has this seed
     #[arg(long, value_name = "N")]
     pub seed: Option<u32>,

@@ -19,36 +19,36 @@ pub fn explained(
         Some(redactor.filled_in(text.trim_start(), template.source()))
     };
     let finding = fault.finding();
-    let mut failure = Failure {
-        advice: None,
-        problem: redactor.problem(&finding.problem),
-        file: finding.file.as_ref().map(|file| redactor.text(file)),
-        excerpt: redactor.excerpt(finding),
-        hint: check.hint.as_ref().and_then(say),
-        expectation: at.map(|at| (at.that.source().to_owned(), at.location.clone())),
-        is_unfinished: false,
-    };
-    if let Problem::Mismatch(mismatch) = &mut failure.problem
+    let mut problem = redactor.problem(&finding.problem);
+    if let Problem::Mismatch(mismatch) = &mut problem
         && at.is_some_and(|at| at.hides_expected)
     {
         mismatch.expected = tr!("something else");
     }
-    if !matches!(fault, Fault::Wrong(_)) {
-        return failure;
-    }
-    if let Some(error) = scenario.syntax_error_behind(finding) {
+    let mut hint = check.hint.as_ref().and_then(say);
+    let (advice, is_unfinished) = if !matches!(fault, Fault::Wrong(_)) {
+        (None, false)
+    } else if let Some(error) = scenario.syntax_error_behind(finding) {
+        hint = None;
         let error = error.problem.to_string();
-        if error != finding.problem.to_string() {
-            let error = redactor.text(&error);
-            let cure = tr!("Mend that first: until then, the engine can do nothing there.");
-            failure.advice = Some(format!("{error}\n{cure}"));
-        }
-        failure.hint = None;
-        return failure;
-    }
-    let (words, is_unfinished) = author_s_view(check, scenario, finding, at);
-    failure.advice = words.and_then(say);
+        let cure = tr!("Mend that first: until then, the engine can do nothing there.");
+        let is_news = error != finding.problem.to_string();
+        (
+            is_news.then(|| format!("{}\n{cure}", redactor.text(&error))),
+            false,
+        )
+    } else {
+        let (words, is_unfinished) = author_s_view(check, scenario, finding, at);
+        (words.and_then(say), is_unfinished)
+    };
+    let mut failure = Failure::new(advice, problem);
+    failure.file = finding.file.as_ref().map(|file| redactor.text(file));
+    failure.excerpt = redactor.excerpt(finding);
+    failure.hint = hint.unwrap_or_default();
     failure.is_unfinished = is_unfinished;
+    if scenario.context.shows_expressions {
+        failure.expectation = at.map(|at| (at.that.source().to_owned(), at.location.clone()));
+    }
     failure
 }
 

@@ -213,10 +213,10 @@ fn outcome(check: &Check, scenario: &Scenario<'_>, failure: ActionFailure<'_>) -
     }
     if let Some(doubt) = scenario.doubt(&fault) {
         let said = format!("{}\n{}", redactor.text(&doubt), redactor.fault(&fault));
-        return Outcome::Errored(said);
+        return Outcome::error(said);
     }
     if matches!(fault, Fault::Grader(_)) {
-        return Outcome::Errored(redactor.fault(&fault));
+        return Outcome::error(redactor.fault(&fault));
     }
     Outcome::Failed(Box::new(explained(check, scenario, &redactor, &fault, at)))
 }

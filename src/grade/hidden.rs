@@ -77,10 +77,10 @@ impl CheckReport {
             Outcome::Passed | Outcome::Blocked { .. } => {}
             Outcome::Failed(failure) => {
                 let said = tr!("A hidden check failed: {title}", title = self.title);
-                **failure = Failure::of(Problem::Stated(said));
+                **failure = Failure::new(None, Problem::Stated(said));
             }
-            Outcome::Errored(reason) => {
-                *reason = tr!(
+            Outcome::Errored { message } => {
+                *message = tr!(
                     "A hidden check could not be graded. The instructor can see why with --release-hidden."
                 );
             }

@@ -3,12 +3,14 @@
 mod advice;
 mod check;
 mod hidden;
+mod json;
 pub mod prose;
 mod report;
 mod scheduler;
 mod unique;
 
 pub use hidden::hidden_notes;
-pub use report::{CheckReport, Failure, Outcome, Report, Share, Source, Status, StepReport};
+pub use json::{FORMAT, to_json};
+pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
 pub use scheduler::{grade, grade_checks, inspect, is_started, refused};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

@@ -1,29 +1,28 @@
-//! The result of a grading. Statuses and scores are derived here, once, and each format only renders.
+//! The result of a grading. It is the one model that is rendered, stored and sent between processes.
+//! Statuses and scores are derived here, once.
 
 use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Problem;
-use crate::base::text::printable;
+use crate::base::text::{join, printable};
+use crate::base::{Mismatch, Problem};
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Report {
     pub lab: String,
     pub title: String,
-    /// These two are `None` in a stored report that is older than they are.
-    pub source: Option<Source>,
-    pub grader_version: Option<String>,
-    /// `None` in a stored report that does not say.
-    pub graded_at: Option<Timestamp>,
+    pub source: Source,
+    pub grader_version: String,
     /// `None` if the graded steps need no engine, or none was found.
     pub engine: Option<Release>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
     pub sandbox: Option<SandboxMode>,
     /// What that sandbox leaves open. Empty for the user's own work.
+    #[serde(default)]
     pub sandbox_gaps: Vec<String>,
     /// Whose variant the work was graded as.
     pub learner: Option<LearnerId>,
@@ -36,8 +35,10 @@ pub struct Report {
     /// Why the submission could not be opened. Every check is then an error.
     pub refusal: Option<String>,
     /// In a learner's edition, what to know about the checks that it lacks.
+    #[serde(default)]
     pub notes: Vec<String>,
     /// Whether its hidden checks have been cut down to their titles and statuses.
+    #[serde(default, rename = "withheld")]
     pub is_withheld: bool,
     pub seed: u32,
     pub steps: Vec<StepReport>,
@@ -63,7 +64,7 @@ impl Source {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct StepReport {
     pub id: String,
     pub title: String,
@@ -71,59 +72,77 @@ pub struct StepReport {
     pub task: Option<String>,
     /// False if the step fails because the learner has not begun it.
     pub started: bool,
+    #[serde(rename = "max_score")]
     pub points: u32,
     /// The parts of `points` that single checks earn. The rest is earned when all of them pass.
+    #[serde(default, rename = "check_points")]
     pub shares: Vec<Share>,
     pub checks: Vec<CheckReport>,
     /// How many hidden checks were not run. With any, only `shares` can be earned.
+    #[serde(default, rename = "hidden_checks")]
     pub unpublished: u32,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Share {
     /// The check's id.
     pub check: String,
+    #[serde(rename = "max_score")]
     pub points: u32,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct CheckReport {
     pub id: String,
     pub title: String,
+    #[serde(default, rename = "hidden")]
     pub is_hidden: bool,
+    #[serde(flatten)]
     pub outcome: Outcome,
     /// What it ran, as lines for a shell.
+    #[serde(default)]
     pub commands: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
 pub enum Outcome {
     Passed,
     /// The fault lies with the submission.
     Failed(Box<Failure>),
     /// A step or check that this one needs has failed.
     Blocked {
-        /// Which, if that is known. A stored report has only the message.
-        by: Option<String>,
+        #[serde(default, rename = "blocked_by")]
+        by: String,
         message: String,
     },
     /// The grader could not tell, so there is no score.
-    Errored(String),
+    #[serde(rename = "error")]
+    Errored {
+        message: String,
+    },
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 pub struct Failure {
+    /// The advice on a line of its own, if there is any, and then the problem.
+    message: String,
     /// The author's words for this very mistake.
     pub advice: Option<String>,
-    pub problem: Problem,
+    /// The parts of the problem, if it is that two values differ.
+    #[serde(flatten)]
+    pub mismatch: Option<Mismatch>,
     /// Relative to the submission.
     pub file: Option<String>,
     /// A few lines of the text or output at fault.
     pub excerpt: Option<String>,
-    pub hint: Option<String>,
-    /// The expression that failed and its `file:line:column`.
+    /// Empty if there is none.
+    pub hint: String,
+    /// The expression that failed and its `file:line:column`. It may give the answer away, so it is
+    /// only there if it was asked for.
     pub expectation: Option<(String, String)>,
     /// Whether right work looks like this when it is halfway. It never affects the score.
+    #[serde(default, rename = "unfinished")]
     pub is_unfinished: bool,
 }
 
@@ -164,26 +183,34 @@ impl Status {
 }
 
 impl Failure {
-    /// With nothing but the problem.
-    pub fn of(problem: Problem) -> Self {
+    pub fn new(advice: Option<String>, problem: Problem) -> Self {
         Self {
-            advice: None,
-            problem,
-            file: None,
-            excerpt: None,
-            hint: None,
-            expectation: None,
-            is_unfinished: false,
+            message: join(advice.iter().chain([&problem.to_string()]), "\n"),
+            advice,
+            mismatch: match problem {
+                Problem::Mismatch(mismatch) => Some(mismatch),
+                Problem::Stated(_) => None,
+            },
+            ..Self::default()
         }
+    }
+
+    /// What is wrong, without the advice.
+    pub fn problem(&self) -> &str {
+        let start = self.advice.as_ref().map_or(0, |advice| advice.len() + 1);
+        self.message.get(start..).unwrap_or_default()
     }
 }
 
 impl Outcome {
-    pub fn blocked_by(need: String) -> Self {
-        Self::Blocked {
-            message: tr!("This needs {by} to pass first.", by = need),
-            by: Some(need),
-        }
+    pub fn blocked_by(by: String) -> Self {
+        let message = tr!("This needs {by} to pass first.", by);
+        Self::Blocked { by, message }
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self::Errored { message }
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -197,7 +224,7 @@ impl Outcome {
             Self::Passed => Status::Passed,
             Self::Failed(_) => Status::Failed,
             Self::Blocked { .. } => Status::Blocked,
-            Self::Errored(_) => Status::Error,
+            Self::Errored { .. } => Status::Error,
         }
     }
 
@@ -211,14 +238,11 @@ impl Outcome {
     }
 
     /// The whole story in a few sentences. Empty for a pass.
-    pub fn message(&self) -> String {
+    pub fn message(&self) -> &str {
         match self {
-            Self::Passed => String::new(),
-            Self::Failed(failure) => match &failure.advice {
-                Some(advice) => format!("{advice}\n{}", failure.problem),
-                None => failure.problem.to_string(),
-            },
-            Self::Blocked { message, .. } | Self::Errored(message) => message.clone(),
+            Self::Passed => "",
+            Self::Failed(failure) => &failure.message,
+            Self::Blocked { message, .. } | Self::Errored { message } => message,
         }
     }
 }

@@ -82,9 +82,8 @@ pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Li
     Report {
         lab: lab.id.clone(),
         title: prose(&lab.title, context),
-        source: Some(Source::at(context.submission.root())),
-        grader_version: Some(VERSION.to_owned()),
-        graded_at: Some(Timestamp::now()),
+        source: Source::at(context.submission.root()),
+        grader_version: VERSION.to_owned(),
         engine: engine.and_then(Result::ok).map(|engine| engine.release),
         sandbox,
         sandbox_gaps: sandbox
@@ -179,7 +178,7 @@ impl<'a> Scheduler<'a> {
             let keeps_endings = is_continued || self.inspected == Some(index);
             // A bug of ours must not take the other checks' verdicts with it, or cost a point.
             let graded = catch_unwind(AssertUnwindSafe(|| self.grade(check, keeps_endings)));
-            let bug = Outcome::Errored("The grader hit a bug in this check.".to_owned());
+            let bug = Outcome::error("The grader hit a bug in this check.");
             graded.unwrap_or_else(|_| GradedCheck::single(check, &fresh(), bug))
         })
     }
@@ -279,7 +278,7 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
         id: check.id.clone(),
         title: unfilled(&check.title),
         is_hidden: check.is_hidden,
-        outcome: Outcome::Errored(reason.clone()),
+        outcome: Outcome::error(reason.clone()),
         commands: Vec::new(),
     };
     let step = |step: &Step| StepReport {
@@ -295,9 +294,8 @@ pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report
     Report {
         lab: lab.id.clone(),
         title: unfilled(&lab.title),
-        source: Some(Source::at(name)),
-        grader_version: Some(VERSION.to_owned()),
-        graded_at: Some(Timestamp::now()),
+        source: Source::at(name),
+        grader_version: VERSION.to_owned(),
         engine: None,
         sandbox: None,
         sandbox_gaps: Vec::new(),

@@ -119,11 +119,11 @@ impl Submission {
 
     /// Adds to a report what only opening the submission could tell. The user knows it as `name`.
     pub fn describe(&self, report: &mut Report, name: &Path) {
-        report.source = Some(Source {
+        report.source = Source {
             commit: self.commit.clone(),
             branch: self.branch.map(str::to_owned),
             ..Source::at(name)
-        });
+        };
         report.warnings.extend(self.warnings.clone());
         if let (Some(learner), Some(other)) = (&report.learner, self.marked_learner())
             && *learner != other

@@ -160,7 +160,11 @@ pub const STEP: Keys = &[&[
         Text,
         "Shown once the step passes, in Markdown: what happened, and why it matters.",
     ),
-    optional("hints", TEXTS, "Hints, from the gentlest to the plainest, in Markdown."),
+    optional(
+        "hints",
+        TEXTS,
+        "Hints, from the gentlest to the plainest, in Markdown.",
+    ),
     optional(
         "started",
         Text,

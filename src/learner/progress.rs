@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::user_dirs::user_state_dir;
 use crate::base::{Fault, Listener, OrGraderFault, Result, atomic, digest};
+use crate::grade::to_json;
 use crate::grade::{Status, StepReport};
 use crate::handin::Marker;
 use crate::lab::Lab;
-use crate::render::to_json;
 use crate::settings::{Settings, StartedWith};
 
 const FORMAT: u32 = 1;

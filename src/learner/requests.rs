@@ -43,6 +43,7 @@ pub struct CheckRequest {
     /// The folder in which to write down what each check did.
     pub trace: Option<OsString>,
     pub releases_hidden: bool,
+    pub shows_expressions: bool,
     pub purpose: CheckPurpose,
     /// Each is given only once, so only to a caller that will show it.
     pub shows_takeaways: bool,
@@ -179,7 +180,7 @@ impl Request for CheckRequest {
         let is_coached = work.is_own() && self.steps.is_empty();
         let coaching =
             is_coached.then(|| coach(&mut work, &report, self.shows_takeaways, listener));
-        let is_from_branch = report.source.as_ref().is_some_and(|it| it.branch.is_some());
+        let is_from_branch = report.source.branch.is_some();
         let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
         let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
         Ok(Checked {

@@ -174,6 +174,7 @@ impl Watcher {
             seed: None,
             trace: None,
             releases_hidden: false,
+            shows_expressions: false,
             shows_takeaways: true,
             purpose: CheckPurpose::Watch,
         };

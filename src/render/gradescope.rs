@@ -2,10 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::json::to_json;
 use super::phrases::{cautions, graded_with, particulars, story, total};
 use crate::base::text::join;
-use crate::grade::{CheckReport, Report, Status};
+use crate::grade::{CheckReport, Report, Status, to_json};
 
 pub fn render(report: &Report) -> String {
     // Gradescope itself holds the total back while any test is not visible.

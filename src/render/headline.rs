@@ -19,13 +19,13 @@ impl LaidOutFailure {
     /// The author's advice comes first, since it names the cause.
     pub fn of(failure: &Failure) -> Self {
         let mut parts = Vec::new();
-        let words = match (&failure.advice, &failure.problem) {
-            (None, Problem::Stated(statement)) => statement.clone(),
-            (Some(advice), Problem::Stated(statement)) => {
-                parts.push((tr!("Found"), statement.clone()));
+        let words = match (&failure.advice, &failure.mismatch) {
+            (None, None) => failure.problem().to_owned(),
+            (Some(advice), None) => {
+                parts.push((tr!("Found"), failure.problem().to_owned()));
                 advice.clone()
             }
-            (advice, Problem::Mismatch(mismatch)) => {
+            (advice, Some(mismatch)) => {
                 let subject = mismatch.subject.clone();
                 parts.extend(subject.map(|subject| (tr!("Where"), subject)));
                 parts.push((tr!("Found"), mismatch.found.clone()));

@@ -41,7 +41,7 @@ pub fn overview(report: &Report) -> String {
 fn explanation(step: &StepReport) -> Option<String> {
     let check = step.cause()?;
     let heading = format!("{}: {}", escape(&step.id), escape(&step.title));
-    let message = escape(&check.outcome.message());
+    let message = escape(check.outcome.message());
     let mut text = format!("\n### {} {heading}\n\n{message}\n", symbol(step.status()));
     let failure = check.outcome.failure();
     if let Some(excerpt) = failure.and_then(|it| it.excerpt.as_ref()) {
@@ -54,7 +54,7 @@ fn explanation(step: &StepReport) -> Option<String> {
         text += &format!("\n{fence}text\n{excerpt}\n{fence}\n");
     }
     text += &format!("\n**{}** {}\n", tr!("Goal"), escape(&check.title));
-    if let Some(hint) = failure.and_then(|it| it.hint.as_ref()) {
+    if let Some(hint) = failure.map(|it| &it.hint).filter(|it| !it.is_empty()) {
         text += &format!("\n**{}** {}\n", tr!("Hint"), escape(hint));
     }
     Some(text)

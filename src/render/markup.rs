@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
@@ -37,20 +38,20 @@ pub struct Remarks {
 }
 
 pub fn junit(report: &Report) -> Result<String> {
-    fill_template("junit.xml", &view(report, &Remarks::default()))
+    fill_template("junit.xml", &view(report, None, &Remarks::default()))
 }
 
-pub fn html(report: &Report, remarks: &Remarks) -> Result<String> {
-    fill_template("report.html", &view(report, remarks))
+pub fn html(report: &Report, graded_at: Option<Timestamp>, remarks: &Remarks) -> Result<String> {
+    fill_template("report.html", &view(report, graded_at, remarks))
 }
 
-fn view(report: &Report, remarks: &Remarks) -> Json {
+fn view(report: &Report, graded_at: Option<Timestamp>, remarks: &Remarks) -> Json {
     let title = match &remarks.whose {
         Some(name) => format!("{name}: {}", report.title),
         None => report.title.clone(),
     };
     let mut particulars = particulars(report);
-    if let Some(time) = report.graded_at {
+    if let Some(time) = graded_at {
         let time = time.strftime("%Y-%m-%d %H:%M:%S UTC");
         particulars.insert(0, tr!("Graded on {time}", time));
     }

@@ -6,7 +6,6 @@ pub mod gradescope;
 pub mod handout;
 mod headline;
 pub mod intro;
-mod json;
 pub mod markdown;
 pub mod markup;
 mod options;
@@ -16,11 +15,12 @@ mod phrases;
 pub mod terminal;
 mod typesetter;
 
-pub use json::{FORMAT, JsonReport, to_json};
 pub use options::RenderOptions;
 
+use jiff::Timestamp;
+
 use crate::base::Result;
-use crate::grade::Report;
+use crate::grade::{Report, to_json};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum ReportFormat {
@@ -37,12 +37,14 @@ impl ReportFormat {
     pub fn render(self, report: &Report, options: RenderOptions<'_>) -> Result<String> {
         Ok(match self {
             Self::Terminal => terminal::render(report, options),
-            Self::Json => to_json(&JsonReport::of(report)),
+            Self::Json => to_json(report),
             Self::Junit => markup::junit(report)?,
             Self::Github => github::commands(report, options.folder),
             Self::Gradescope => gradescope::render(report),
             Self::Markdown => markdown::render(report),
-            Self::Html => markup::html(report, &markup::Remarks::default())?,
+            Self::Html => {
+                markup::html(report, Some(Timestamp::now()), &markup::Remarks::default())?
+            }
         })
     }
 }

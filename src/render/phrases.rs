@@ -31,20 +31,16 @@ pub fn graded_with(report: &Report) -> String {
 
 /// What was graded and by which grader, and then what the sandbox left open and each adaptation.
 pub fn particulars(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let (Some(source), Some(version)) = (&report.source, &report.grader_version) {
-        let mut work = source.path.clone();
-        if let Some(branch) = &source.branch {
-            work += &tr!(", branch {branch}", branch);
-        }
-        if let Some(commit) = &source.commit {
-            work += &tr!(
-                ", commit {commit}",
-                commit = commit.get(..12).unwrap_or(commit)
-            );
-        }
-        lines.push(tr!("iac-grader {version} on {work}", version, work));
+    let (source, version) = (&report.source, &report.grader_version);
+    let mut work = source.path.clone();
+    if let Some(branch) = &source.branch {
+        work += &tr!(", branch {branch}", branch);
     }
+    if let Some(commit) = &source.commit {
+        let commit = commit.get(..12).unwrap_or(commit);
+        work += &tr!(", commit {commit}", commit);
+    }
+    let mut lines = vec![tr!("iac-grader {version} on {work}", version, work)];
     lines.extend(report.sandbox_gaps.iter().cloned());
     lines.extend(
         report
@@ -80,9 +76,9 @@ pub fn fraction(score: Option<u64>, total: u32) -> String {
 /// All that there is to say about a check, as plain lines.
 pub fn story(check: &CheckReport) -> String {
     let goal = tr!("Goal: {title}", title = check.title);
-    let mut parts = vec![check.outcome.message()];
+    let mut parts = vec![check.outcome.message().to_owned()];
     if let Some(failure) = check.outcome.failure() {
-        parts.extend(failure.excerpt.iter().chain(&failure.hint).cloned());
+        parts.extend(failure.excerpt.iter().chain([&failure.hint]).cloned());
     }
     parts.push(goal);
     parts.retain(|part| !part.is_empty());

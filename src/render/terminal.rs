@@ -108,7 +108,7 @@ pub fn list_steps(page: &mut Page, report: &Report, tone: Tone, current: Option<
         let (style, symbol, word) = badge(step, tone);
         let status = paint(style, &format!("{symbol} {}", pad(&word, word_width)));
         let mut title = step.title.clone();
-        if let Some(Outcome::Blocked { by: Some(by), .. }) = step.cause().map(|it| &it.outcome) {
+        if let Some(Outcome::Blocked { by, .. }) = step.cause().map(|it| &it.outcome) {
             title += &paint(DIM, &tr!(" (needs {by})", by));
         }
         if !step.shares.is_empty() && step.unpublished == 0 {
@@ -143,10 +143,10 @@ pub fn explain(page: &mut Page, step: &StepReport, tone: Tone) {
     };
     explain_failure(page, &lead, step, check, failure);
     // Checks that fail for the very same reason have nothing to add.
-    let cause = failure.problem.to_string();
+
     let others = step
         .failures()
-        .filter(|(_, it)| it.problem.to_string() != cause);
+        .filter(|(_, it)| it.problem() != failure.problem());
     let titles = join(others.take(MOST_OTHERS).map(|(it, _)| &it.title), "\n");
     if !titles.is_empty() {
         field(page, &tr!("Not yet"), &titles);
@@ -191,8 +191,8 @@ fn explain_failure(
         page.wrap(&lead(&tr!("Excerpt")), &lead(""), excerpt);
     }
     field(page, &tr!("Goal"), &check.title);
-    if let Some(hint) = &failure.hint {
-        field(page, &tr!("Hint"), hint);
+    if !failure.hint.is_empty() {
+        field(page, &tr!("Hint"), &failure.hint);
     }
 }
 
@@ -212,7 +212,7 @@ pub fn errors(page: &mut Page, steps: &[StepReport]) {
     let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
     for step in steps {
         for check in &step.checks {
-            let Outcome::Errored(reason) = &check.outcome else {
+            let Outcome::Errored { message: reason } = &check.outcome else {
                 continue;
             };
             match reasons.iter_mut().find(|(known, _)| known == reason) {

@@ -47,6 +47,8 @@ pub struct Context<'a> {
     pub journal: Option<&'a Journal>,
     /// The folder in which to write down what each check did.
     pub trace: Option<PathBuf>,
+    /// Whether a failure comes with the expression that failed.
+    pub shows_expressions: bool,
     /// Set if the submission came through Git.
     pub checkout: Option<&'a Checkout>,
     /// Set once a check has failed for want of a file that the checkout keeps out.
@@ -94,6 +96,7 @@ impl<'a> Grader<'a> {
             learner: self.learner.clone().filter(|_| self.lab.variant.is_some()),
             journal: None,
             trace: None,
+            shows_expressions: false,
             checkout: None,
             lacks_ignored_file: AtomicBool::new(false),
             has_timed_out: AtomicBool::new(false),

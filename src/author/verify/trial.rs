@@ -138,15 +138,15 @@ impl<'a> Trial<'a> {
         context.trace.clone_from(&self.trace);
         let mut misses = Vec::new();
         for (check, CheckReport { outcome, .. }) in grade_checks(&context, checks) {
-            let mut said = outcome.message();
+            let mut said = outcome.message().to_owned();
             let mut culprit = self.lab().name_of(check);
             match &outcome {
                 Outcome::Passed => continue,
-                Outcome::Errored(reason) => return Err(Fault::grader(reason)),
-                Outcome::Blocked { by, .. } => culprit = by.clone().unwrap_or(culprit),
+                Outcome::Errored { message } => return Err(Fault::grader(message)),
+                Outcome::Blocked { by, .. } => culprit.clone_from(by),
                 Outcome::Failed(failure) => {
                     lock(&self.verifier.failed).insert(check);
-                    said.extend(failure.hint.as_ref().map(|hint| format!("\n{hint}")));
+                    said = format!("{said}\n{}", failure.hint).trim_end().to_owned();
                 }
             }
             misses.push(UnpassedCheck {

@@ -17,7 +17,8 @@ use crate::class::register::Results;
 use crate::class::row::StoredReport;
 use crate::class::spelling::letters;
 use crate::class::standing::{Ruling, Standing};
-use crate::render::{markup, to_json};
+use crate::grade::to_json;
+use crate::render::markup;
 
 /// The stored report's own fields stay the grader's verdict.
 #[derive(Serialize)]
@@ -42,15 +43,12 @@ pub fn write_reports(results: &Results, releases_hidden: bool, output: &OutputDi
         let mut stored = output.report(name).ok_or_else(lost)?;
         let remarks = remarks::for_report(standing, &results.manifest);
         if row.has_hidden_checks {
-            output.write(&row.full_page(), &markup::html(&stored.report(), &remarks)?)?;
+            output.write(&row.full_page(), &stored.page(&remarks)?)?;
             if !releases_hidden {
                 stored = stored.withheld();
             }
         }
-        output.write(
-            &page_of(standing),
-            &markup::html(&stored.report(), &remarks)?,
-        )?;
+        output.write(&page_of(standing), &stored.page(&remarks)?)?;
         let penalty = standing.penalty();
         let whole = ReportWithStanding {
             stored: &stored,
@@ -81,15 +79,14 @@ fn withhold_the_rest(results: &Results, output: &OutputDir) -> Result<()> {
     {
         if let Some(stored) = output
             .report(name)
-            .filter(|it| it.report().has_hidden_checks())
+            .filter(|it| it.report.has_hidden_checks())
         {
             output.store(&stored)?;
             let remarks = markup::Remarks {
                 whose: Some(name.clone()),
-                overall: Vec::new(),
-                steps: Default::default(),
+                ..Default::default()
             };
-            let page = markup::html(&stored.withheld().report(), &remarks)?;
+            let page = stored.withheld().page(&remarks)?;
             output.write(&format!("reports/{name}.html"), &page)?;
         }
     }
