@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::author::verify::{Walkthrough, mark_variant};
 use crate::base::{CommandError, TempDir, UsageError, require_empty, suggest, track};
-use crate::grade::{Report, Source, grade};
+use crate::grade::Report;
+use crate::handin::{Grading, GradingOptions, work_at};
 use crate::lab::{Action, RecordedMistake, Solution};
 use crate::scenario::Grader;
 
@@ -13,14 +14,14 @@ pub fn demonstrate(
     grader: &Grader<'_>,
     mistake: Option<&str>,
     keep: Option<&Path>,
-    seed: Option<u32>,
+    mut options: GradingOptions,
 ) -> Result<Report, CommandError> {
     let Grader { lab, listener, .. } = *grader;
     let solution = Solution::load(lab)?;
     let mistake = chosen_mistake(&solution, mistake)?;
     keep.map(require_empty).transpose()?;
 
-    let context = grader.begin_empty(seed)?;
+    let context = grader.begin_empty(options.seed)?;
     let mut actions = solution.steps.iter().flatten().chain(&solution.starter);
     listener.note(&if actions.any(Action::needs_engine) {
         tr!(
@@ -51,10 +52,10 @@ pub fn demonstrate(
             .export(destination),
     })?;
     mark_variant(&work, &context)?;
-    let context = grader.begin(&work, Some(context.seed));
-    let mut report = grade(&context, &lab.all_steps(), listener);
-    report.source = Source::at(keep.unwrap_or(Path::new("demo")));
-    Ok(report)
+    options.seed = Some(context.seed);
+    let mut grading = Grading::new(grader, keep.unwrap_or(Path::new("demo")), options);
+    grading.listener = listener;
+    Ok(grading.grade(&grading.open(work_at(destination, lab, grader.settings.limits))))
 }
 
 fn chosen_mistake<'s>(

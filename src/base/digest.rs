@@ -6,6 +6,7 @@
 use std::io;
 use std::path::Path;
 
+use serde::Serialize;
 use sha1::{Digest, Sha1};
 
 /// Forty hex digits.
@@ -15,7 +16,12 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", hash.finalize())
 }
 
-/// The same for a file, which is never in memory whole.
+/// Of the JSON of these parts. `None` if there is none, as for a path that is not UTF-8.
+pub fn digest_of(parts: &impl Serialize) -> Option<String> {
+    serde_json::to_vec(parts).ok().map(digest)
+}
+
+/// Of a file, which is never in memory whole.
 pub fn digest_file(path: &Path) -> io::Result<String> {
     let mut hash = hasher(path.metadata()?.len());
     io::copy(&mut std::fs::File::open(path)?, &mut hash)?;

@@ -18,7 +18,7 @@ pub mod text;
 mod usage_error;
 pub mod user_dirs;
 
-pub use digest::{digest, digest_file};
+pub use digest::{digest, digest_file, digest_of};
 pub use events::{Listener, Silent, track};
 pub use fault::{Fault, Finding, Mismatch, OrGraderFault, Problem, Result};
 pub use limits::{Limits, Size};
@@ -26,4 +26,4 @@ pub use new_folder::{require_empty, without_links};
 pub use parallel::{cores, in_parallel, lock};
 pub use spelling::{lookalike_help, narrow, nearest, suggest};
 pub use temp_dir::TempDir;
-pub use usage_error::{CommandError, UsageError};
+pub use usage_error::{CommandError, UsageError, read_given};

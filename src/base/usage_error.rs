@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fmt::Display;
+use std::path::Path;
 
 use annotate_snippets::{Group, Level, Renderer};
 use serde::{Deserialize, Serialize};
@@ -63,4 +64,10 @@ impl From<Fault> for CommandError {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
+}
+
+/// A file that the user has named.
+pub fn read_given(path: &Path) -> Result<Vec<u8>, UsageError> {
+    let unreadable = |error| UsageError::new(format!("cannot read {}: {error}", path.display()));
+    std::fs::read(path).map_err(unreadable)
 }

@@ -8,10 +8,11 @@ use super::inbox::{InboxEntry, UploadsDigest};
 use super::manifest::{Manifest, Shard};
 use super::output::OutputDir;
 use super::row::{ClassRow, StoredReport};
-use crate::base::{CommandError, Fault, digest, i18n, in_parallel, interrupt, track};
+use crate::base::{CommandError, Fault, digest, digest_of, i18n, in_parallel, interrupt, track};
 use crate::grade::FORMAT;
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
+use crate::handin::OwnIds;
 use crate::sandbox::worker;
 use crate::scenario::Grader;
 
@@ -76,7 +77,7 @@ impl<'a> Batch<'a> {
             language: Some(i18n::code()),
             lab_digest: self.setup.lab_digest.clone(),
             class_digest: digest(String::from_iter(uploads)),
-            settings_digest: digest(format!("{shared:?}")),
+            settings_digest: digest_of(&shared).unwrap_or_default(),
             assignment: None,
             points: None,
             shard: self.shard,
@@ -119,9 +120,8 @@ impl<'a> Batch<'a> {
             ..
         } = &self.setup;
         let own_ids = self.ids.by_submission.get(name);
-        let of_work =
-            |uploads| digest(format!("{lab_digest} {build_digest} {uploads} {own_ids:?}"));
-        let work_digest = uploads.exact.as_ref().map(of_work);
+        let of_work = |uploads| digest_of(&(lab_digest, build_digest, uploads, own_ids));
+        let work_digest = uploads.exact.as_ref().and_then(of_work);
         // An error is graded again, since its cause may be gone by now.
         let earlier = output
             .report(name)
@@ -167,8 +167,10 @@ impl<'a> Batch<'a> {
         let request = GradeRequest {
             setup: self.setup.clone(),
             entry: entry.clone(),
-            own_ids: own_ids.cloned().unwrap_or_default(),
-            class_ids: self.ids.all.clone(),
+            own_ids: OwnIds {
+                class: self.ids.all.clone(),
+                ..own_ids.cloned().unwrap_or_default()
+            },
             stored_digest: earlier.map(|it| it.digest.clone()),
         };
         let answer = worker::ask(&request, &settings.limits, listener);

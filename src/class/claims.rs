@@ -1,70 +1,65 @@
-//! Holds the learner id that a piece of work gives against who handed it in.
+//! Which learner ids belong to whom in a class, for a lab with variants.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::roster::Person;
 use super::standing::Standing;
 use super::warnings::Warnings;
-use crate::base::text::{join, shorten};
-use crate::base::{Fault, Result, UsageError};
+use crate::base::text::{decode, join, shorten};
+use crate::base::{Result, UsageError, read_given};
+use crate::handin::{IdSource, OwnIds};
 use crate::settings::LearnerId;
 
-/// The ids that those who handed in one submission may have started the lab with.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct OwnIds {
-    ids: Vec<LearnerId>,
-    /// Whether the roster has a column that gives exactly these.
-    are_given: bool,
-    is_on_roster: bool,
+fn own_ids(standing: &Standing) -> OwnIds {
+    let people = &standing.people;
+    let mut ids = parsed(people.iter().map(|person| &*person.learner_id));
+    let source = match ids.len() {
+        given @ 1.. if given == people.len() => IdSource::Assigned,
+        _ if standing.is_on_roster => IdSource::Roster,
+        _ => IdSource::Upload,
+    };
+    if source != IdSource::Assigned {
+        let others = people.iter().filter(|person| person.learner_id.is_empty());
+        let folder = standing.sender.iter().map(|sender| &*sender.name);
+        ids.extend(parsed(others.flat_map(names_of).chain(folder)));
+    }
+    let class = BTreeSet::new();
+    OwnIds { ids, source, class }
 }
 
-impl OwnIds {
-    pub fn of(standing: &Standing) -> Self {
-        let people = &standing.people;
-        let mut ids = parsed(people.iter().map(|person| &*person.learner_id));
-        let are_given = !ids.is_empty() && ids.len() == people.len();
-        if !are_given {
-            let others = people.iter().filter(|person| person.learner_id.is_empty());
-            let folder = standing.sender.iter().map(|sender| &*sender.name);
-            ids.extend(parsed(others.flat_map(names_of).chain(folder)));
-        }
-        Self {
-            ids,
-            are_given,
-            is_on_roster: standing.is_on_roster,
-        }
+/// Of those who handed an upload in, as Gradescope's `submission_metadata.json` says. Their names do not
+/// count, since anybody can change theirs.
+pub fn ids_of_submitters(path: &Path) -> Result<OwnIds, UsageError> {
+    let metadata: Json = serde_json::from_str(&decode(&read_given(path)?)).unwrap_or_default();
+    let mut own = OwnIds {
+        source: IdSource::Platform,
+        ..OwnIds::default()
+    };
+    for user in metadata["users"].as_array().into_iter().flatten() {
+        let text = |it: &Json| {
+            it.as_str()
+                .map(str::to_owned)
+                .or(it.as_u64().map(|it| it.to_string()))
+        };
+        let person = Person {
+            keys: [&user["email"], &user["sid"]]
+                .into_iter()
+                .flat_map(text)
+                .collect(),
+            ..Person::default()
+        };
+        own.ids.extend(parsed(names_of(&person)));
     }
-
-    /// A spreadsheet drops the zeros that a number starts with.
-    fn include(&self, id: &LearnerId) -> bool {
-        let number = |id: &LearnerId| id.to_string().parse::<u64>().ok();
-        self.ids
-            .iter()
-            .any(|own| own == id || number(own).is_some_and(|it| Some(it) == number(id)))
+    if own.ids.is_empty() {
+        return Err(UsageError::new(format!(
+            "{} is no submission_metadata.json: it has no `users` with an `email` or a `sid`",
+            path.display()
+        )));
     }
-
-    /// Whose variant to grade work as that says it is `claimed`'s. `class` has everybody's ids.
-    pub fn settle(
-        &self,
-        claimed: Option<LearnerId>,
-        class: &BTreeSet<LearnerId>,
-    ) -> Result<LearnerId> {
-        let is_another_s = claimed.as_ref().is_some_and(|id| class.contains(id));
-        match (claimed, self.ids.first()) {
-            (Some(id), _) if self.include(&id) => Ok(id),
-            (_, Some(own)) if self.are_given || is_another_s => Ok(own.clone()),
-            (Some(id), _) if !self.is_on_roster => Ok(id),
-            (Some(id), _) => Err(Fault::wrong(tr!(
-                "The work was started for {id}, and the roster knows nobody by that id. The instructor can settle it in the roster's `learner_id` column.",
-                id
-            ))),
-            (None, _) => Err(Fault::wrong(tr!(
-                "The work does not say whose variant it is. Hand in what `iac-grader pack` makes, or have the instructor fill in the roster's `learner_id` column."
-            ))),
-        }
-    }
+    Ok(own)
 }
 
 fn names_of(person: &Person) -> impl Iterator<Item = &str> {
@@ -97,7 +92,7 @@ impl ClassIds {
     pub fn of(standings: &[Standing]) -> Self {
         let mut class = Self::default();
         for standing in standings {
-            let own = OwnIds::of(standing);
+            let own = own_ids(standing);
             class.all.extend(own.ids.clone());
             if let Some(sender) = &standing.sender {
                 class.by_submission.insert(sender.name.clone(), own);
@@ -127,13 +122,14 @@ fn was_graded_as_wrong_variant(standing: &Standing, class: &BTreeSet<LearnerId>)
     let Some(graded_as) = standing.row.as_ref().and_then(|row| row.learner.as_ref()) else {
         return false;
     };
-    let own = OwnIds::of(standing);
+    let mut own = own_ids(standing);
     // Work that is somebody else's fails under any of its sender's ids.
     if own.include(graded_as) {
         return false;
     }
     let claimed = standing.made_for().unwrap_or(graded_as);
-    let due = own.settle(Some(claimed.clone()), class).ok();
+    own.class.clone_from(class);
+    let due = own.settle(Some(claimed.clone())).ok();
     due.as_ref() != Some(graded_as)
 }
 
@@ -145,7 +141,7 @@ pub fn warn_of_doubts(standings: &[Standing], warnings: &mut Warnings) {
             continue;
         };
         users.entry(id).or_default().push(standing.name());
-        if !OwnIds::of(standing).include(id) {
+        if !own_ids(standing).include(id) {
             let warning = "Graded as the variant that the work itself names, which nothing confirms. Give `batch` a `--roster`.";
             warnings.add_about(standing.name(), warning);
         }

@@ -1,26 +1,24 @@
 //! Grades one learner's uploads in a worker, unless nothing has changed since their stored report.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::claims::OwnIds;
 use super::inbox::InboxEntry;
 use super::row::StoredReport;
-use crate::base::{CommandError, Fault, Listener, Silent, TempDir, digest, i18n};
+use crate::base::{CommandError, Fault, Listener, TempDir, digest_of, i18n};
 use crate::files::{content_digest, modes_digest};
-use crate::grade::{Report, UniqueFiles, UniqueValues, grade, refused, unique_values};
-use crate::handin::{
-    Requester, Submission, WorkPattern, follow_git, for_other_lab, require_this_lab,
-};
+use crate::grade::{Portion, Report, UniqueFiles, UniqueValues, refused, unique_values};
+use crate::handin::{Grading, GradingOptions, OwnIds, Requester, Submission, WorkPattern};
 use crate::lab::{Catalog, Lab};
 use crate::sandbox::worker::Request;
 use crate::sandbox::{Budget, Isolation};
 use crate::scenario::{Context, Grader};
-use crate::settings::{LearnerId, Overrides, Trust};
+use crate::settings::{Overrides, Trust};
+use crate::terraform::Release;
 
 /// What all the workers of one batch are told.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,9 +39,7 @@ pub struct BatchSetup {
 pub struct GradeRequest {
     pub setup: BatchSetup,
     pub entry: InboxEntry,
-    /// Both are empty for a lab without variants.
     pub own_ids: OwnIds,
-    pub class_ids: BTreeSet<LearnerId>,
     /// That of the stored report, if it may be reused.
     pub stored_digest: Option<String>,
 }
@@ -68,38 +64,29 @@ impl Request for GradeRequest {
             grader.toolchain.sandbox.adopt(isolation.clone());
         }
 
+        let options = GradingOptions {
+            own_ids: Some(self.own_ids.clone()),
+            ..GradingOptions::default()
+        };
+        let mut grading = Grading::new(&grader, &entry.upload_names(), options);
+        grading.requester = Requester::Course;
         let loose_files = TempDir::new()?;
-        let opened = entry.open(&WorkPattern::of(&lab), settings.limits, &loose_files);
-        let submission =
-            match opened.and_then(|it| follow_git(it, &lab, Requester::Course, &settings.key)) {
-                Ok(submission) => submission,
-                Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
-            };
-        if lab.variant.is_some() {
-            match self
-                .own_ids
-                .settle(submission.marked_learner(), &self.class_ids)
-            {
-                Ok(learner) => grader.learner = Some(learner),
-                Err(fault) => {
-                    let other = submission.marked_lab().filter(|marked| *marked != lab.id);
-                    let fault = other.map_or(fault, |other| for_other_lab(other, &lab));
-                    return Ok(Some(refusal(entry, &lab, &fault)));
-                }
-            }
-        }
-        let context = submission.begin(&grader, None);
+        let found = entry.open(&WorkPattern::of(&lab), settings.limits, &loose_files);
+        let submission = match grading.open(found) {
+            Ok(submission) => submission,
+            Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
+        };
+        let context = grading.begin(&submission);
         let work = content_digest(&submission.folder).ok();
         let work = work.map(|content| content + &modes_digest(&submission.folder));
-        let digest = || Some(self.digest(work.as_ref()?, &submission, &context));
+        let digest = || self.digest(work.as_ref()?, &submission, &context);
         if self.stored_digest.is_some() && self.stored_digest == digest() {
             return Ok(None);
         }
-        let mut report = grade(&context, &lab.all_steps(), &Silent);
-        if let Err(fault) = require_this_lab(&submission, &report, &lab, &settings) {
-            return Ok(Some(refusal(entry, &lab, &fault)));
-        }
-        submission.describe(&mut report, &entry.upload_names());
+        let report = match grading.report(&submission, &context) {
+            Ok(report) => report,
+            Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
+        };
         // Taken again, since grading may have installed an engine. Time may not run out another day.
         let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
         Ok(Some(stored(entry, report, unique_values(&context), digest)))
@@ -108,7 +95,7 @@ impl Request for GradeRequest {
 
 impl GradeRequest {
     /// Of all that could change the report. `work` is the digest of the files.
-    fn digest(&self, work: &str, submission: &Submission, context: &Context<'_>) -> String {
+    fn digest(&self, work: &str, submission: &Submission, context: &Context<'_>) -> Option<String> {
         let BatchSetup {
             lab_digest,
             build_digest,
@@ -136,32 +123,41 @@ impl GradeRequest {
             submission.folder.has_modes,
             submission.checkout.is_some(),
         );
-        let engine = engine_in_use(context);
-        digest(format!(
-            "{lab_digest} {build_digest} {engine:?} {settings:?} {whose:?} {work}"
+        digest_of(&(
+            lab_digest,
+            build_digest,
+            engine_in_use(context),
+            settings,
+            whose,
+            work,
         ))
     }
 }
 
 /// Its release, and the size and time of its binary, which tell two builds of one release apart.
-fn engine_in_use(context: &Context<'_>) -> Option<String> {
+fn engine_in_use(context: &Context<'_>) -> Option<(Release, u64, i64, i64)> {
     let mut actions = context.lab.checks.iter().flat_map(|check| &check.actions);
     if !actions.any(|action| action.command_mode().is_some()) {
         return None;
     }
     let engine = context.installed_engine().ok()?;
     let binary = engine.path.metadata().ok()?;
-    Some(format!(
-        "{} {} {:?}",
+    Some((
         engine.release,
         binary.len(),
-        binary.modified().ok()
+        binary.mtime(),
+        binary.mtime_nsec(),
     ))
 }
 
 /// The report for uploads that could not be graded.
 pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> StoredReport {
-    let report = refused(lab, &lab.all_steps(), &entry.upload_names(), fault);
+    let report = refused(
+        lab,
+        &Portion::Steps(lab.all_steps()),
+        &entry.upload_names(),
+        fault,
+    );
     stored(entry, report, Default::default(), None)
 }
 

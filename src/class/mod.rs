@@ -36,6 +36,7 @@ use std::process::ExitCode;
 
 use batch::Batch;
 use claims::ClassIds;
+pub use claims::ids_of_submitters;
 pub use clock::Deadline;
 use grading::{BatchSetup, GradeRequest};
 use inbox::{Inbox, SurveyRequest, UnpackRequest};

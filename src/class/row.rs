@@ -7,8 +7,8 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::lms::Sender;
+use crate::base::Result;
 use crate::base::text::shorten;
-use crate::base::{Problem, Result};
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::markup::{Remarks, html};
 use crate::settings::LearnerId;

@@ -9,7 +9,8 @@ use super::options::SettingsArgs;
 use super::output::Spinner;
 use super::reporting::ReportArgs;
 use crate::base::{CommandError, require_empty};
-use crate::handin::Submitters;
+use crate::class::ids_of_submitters;
+use crate::handin::GradingOptions;
 use crate::learner::{CheckPurpose, CheckRequest, WhichWork};
 use crate::settings::Ownership;
 
@@ -51,15 +52,16 @@ impl CheckArgs {
         let request = CheckRequest {
             work,
             steps: self.steps,
-            submitters: self
-                .submitters
-                .as_deref()
-                .map(Submitters::read)
-                .transpose()?,
-            seed: self.report.seed,
+            options: GradingOptions {
+                own_ids: self
+                    .submitters
+                    .as_deref()
+                    .map(ids_of_submitters)
+                    .transpose()?,
+                trace: self.trace.map(PathBuf::into_os_string),
+                ..self.report.grading_options()
+            },
             releases_hidden: self.release_hidden,
-            shows_expressions: self.report.verbose || self.trace.is_some(),
-            trace: self.trace.map(PathBuf::into_os_string),
             shows_takeaways: self.report.is_for_terminal(),
             purpose: if self.unwrap {
                 CheckPurpose::Upload

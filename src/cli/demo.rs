@@ -39,7 +39,12 @@ impl DemoArgs {
         let mut grader = Grader::new(&lab, &settings, &spinner);
         grader.learner = grader.learner.or("demo".parse().ok());
         let mistake = self.mistake.as_deref();
-        let report = demonstrate(&grader, mistake, self.keep.as_deref(), self.report.seed)?;
+        let report = demonstrate(
+            &grader,
+            mistake,
+            self.keep.as_deref(),
+            self.report.grading_options(),
+        )?;
         spinner.clear();
         self.report.deliver(&report, None, None)?;
         Ok(match report.status() {

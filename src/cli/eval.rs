@@ -10,7 +10,7 @@ use super::output::{Spinner, to_stderr, to_stdout};
 use crate::author::{evaluate, lab_of_course};
 use crate::base::CommandError;
 use crate::files::Folder;
-use crate::handin::{Submission, locate_work};
+use crate::handin::work_at;
 use crate::learner::Work;
 use crate::scenario::Grader;
 
@@ -47,7 +47,7 @@ impl EvalArgs {
         let work = match (found, of_course) {
             (found, Some((settings, lab))) => {
                 let path = path.or(found.as_ref().map(|it| &*it.path)).unwrap_or(here);
-                let work = locate_work(Submission::open(path, settings.limits)?, &lab)?;
+                let work = work_at(path, &lab, settings.limits)?;
                 let mut grader = Grader::new(&lab, &settings, &spinner);
                 grader.learner = grader.learner.or(work.marked_learner());
                 return self.show(&grader, &work.folder, &spinner);

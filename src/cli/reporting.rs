@@ -9,6 +9,7 @@ use super::output::{to_stdout, warn, width};
 use crate::base::text::{join, strip_colour};
 use crate::base::{Fault, Result, UsageError, atomic, interrupt};
 use crate::grade::Report;
+use crate::handin::GradingOptions;
 use crate::render::coaching::Coaching;
 use crate::render::{RenderOptions, ReportFormat, github};
 use crate::settings::Trust;
@@ -29,10 +30,10 @@ pub struct ReportArgs {
     files: Vec<(ReportFormat, PathBuf)>,
     /// Explain every failure, each with the expression that failed
     #[arg(long, short)]
-    pub verbose: bool,
+    verbose: bool,
     /// Replay the random values of the run whose report has this seed
     #[arg(long, value_name = "N")]
-    pub seed: Option<u32>,
+    seed: Option<u32>,
 }
 
 fn destination(argument: &str) -> Result<(ReportFormat, PathBuf), String> {
@@ -64,6 +65,14 @@ fn may_replace(file: &Path) -> bool {
 }
 
 impl ReportArgs {
+    pub fn grading_options(&self) -> GradingOptions {
+        GradingOptions {
+            seed: self.seed,
+            shows_expressions: self.verbose,
+            ..GradingOptions::default()
+        }
+    }
+
     pub fn is_for_terminal(&self) -> bool {
         self.format == ReportFormat::Terminal
     }

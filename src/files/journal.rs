@@ -1,6 +1,7 @@
 //! A record of which files were used and how. `verify` learns from it what to sabotage.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::path::RelPath;
 use crate::base::lock;
@@ -24,21 +25,31 @@ pub enum FileUse {
 
 /// In the order in which things happened.
 #[derive(Default)]
-pub struct Journal(Mutex<Vec<(RelPath, FileUse)>>);
+pub struct Journal {
+    uses: Mutex<Vec<(RelPath, FileUse)>>,
+    is_closed: AtomicBool,
+}
 
 impl Journal {
     pub fn note(&self, path: &RelPath, how: FileUse) {
-        lock(&self.0).push((path.clone(), how));
+        if !self.is_closed.load(Ordering::Relaxed) {
+            lock(&self.uses).push((path.clone(), how));
+        }
+    }
+
+    /// Nothing is noted after this.
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
     }
 
     pub fn has(&self, path: &RelPath, how: FileUse) -> bool {
-        lock(&self.0).contains(&(path.clone(), how))
+        lock(&self.uses).contains(&(path.clone(), how))
     }
 
     /// How a file was read before any action wrote or removed it.
     pub fn reads_of(&self, file: &RelPath) -> Vec<FileUse> {
         let mut reads = Vec::new();
-        for (path, how) in lock(&self.0).iter() {
+        for (path, how) in lock(&self.uses).iter() {
             match how {
                 FileUse::Edited | FileUse::Saved if file.below(path).is_some() => break,
                 _ if path == file => reads.push(*how),

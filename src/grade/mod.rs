@@ -12,5 +12,5 @@ mod unique;
 pub use hidden::hidden_notes;
 pub use json::{FORMAT, to_json};
 pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
-pub use scheduler::{grade, grade_checks, inspect, is_started, refused};
+pub use scheduler::{Portion, Scheduler, inspect, is_started, refused};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

@@ -3,7 +3,6 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{join, printable};
@@ -11,7 +10,7 @@ use crate::base::{Mismatch, Problem};
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 pub struct Report {
     pub lab: String,
     pub title: String,
@@ -45,7 +44,7 @@ pub struct Report {
 }
 
 /// What was graded.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Source {
     /// The folder or archive, or the name of the upload in a class.
     pub path: String,

@@ -7,105 +7,51 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
-use jiff::Timestamp;
-
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
 use super::prose::{prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::text::printable;
-use crate::base::{Fault, Listener, Silent, cores, in_parallel, track};
+use crate::base::{Fault, Listener, Result, cores, in_parallel, track};
 use crate::files::Lack;
 use crate::git::{BRANCH, Checkout};
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
 use crate::settings::Ownership;
-use crate::terraform::locked_states;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Checks mostly wait for engines, so even a small machine runs this many at once.
 const FEWEST_WORKERS: usize = 6;
 
-/// Grades the given steps, which are indices into the lab's. What they need is graded too, unreported.
-pub fn grade<'a>(context: &'a Context<'a>, steps: &[usize], listener: &'a dyn Listener) -> Report {
-    let lab = context.lab;
-    let asked = steps;
-    if let Err(fault) = context.variant() {
-        return refused(lab, asked, context.submission.root(), &fault);
-    }
-    let steps = steps.iter().map(|step| &lab.steps[*step]);
-    let checks = Vec::from_iter(steps.clone().flat_map(|step| step.checks.clone()));
-    let mut warnings = Vec::new();
-    for state in locked_states(context.submission) {
-        let warning = printable(&tr!(
-            "An engine is working on {state} right now. Grade again when it has finished.",
-            state
-        ));
-        listener.warn(&warning);
-        warnings.push(warning);
-    }
-    let scheduler = Scheduler::run(context, &checks, listener);
-
-    if context.lacks_ignored_file.load(Ordering::Relaxed) {
-        let reason = tr!(
-            "The work came through Git, and lacks files that the lab needs because its .gitignore keeps them out. In the folder where the work was done, run `iac-grader pack --git` and then `git push origin {branch}`.",
-            branch = BRANCH
-        );
-        return refused(
-            lab,
-            asked,
-            context.submission.root(),
-            &Fault::grader(reason),
-        );
-    }
-
-    if let Some(folder) = context.checkout.and_then(Checkout::lost_folder)
-        && scheduler
-            .rows(checks.clone())
-            .any(|row| row.outcome.status() != Status::Passed)
-    {
-        return refused(
-            lab,
-            asked,
-            context.submission.root(),
-            &Lack::Gitlink.fault(folder),
-        );
-    }
-    let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
-    let uses_engine = actions.any(Action::needs_engine);
-    let engine = uses_engine.then(|| context.installed_engine());
-    let sandbox = context.toolchain.sandbox.mode_in_force();
-    let is_somebody_else_s = context.settings().ownership == Ownership::Foreign;
-    Report {
-        lab: lab.id.clone(),
-        title: prose(&lab.title, context),
-        source: Source::at(context.submission.root()),
-        grader_version: VERSION.to_owned(),
-        engine: engine.and_then(Result::ok).map(|engine| engine.release),
-        sandbox,
-        sandbox_gaps: sandbox
-            .filter(|_| is_somebody_else_s)
-            .map_or(Vec::new(), gaps),
-        warnings,
-        adaptations: context.adaptations(),
-        learner: context.learner.clone(),
-        made_for: None,
-        refusal: None,
-        notes: hidden_notes(lab),
-        is_withheld: false,
-        seed: context.seed,
-        steps: steps.map(|step| scheduler.step_report(step)).collect(),
-    }
+/// What of a lab is to be reported. What that needs is graded too.
+#[derive(Clone)]
+pub enum Portion {
+    /// Indices into the lab's steps.
+    Steps(Vec<usize>),
+    /// Indices into its checks. Their steps are reported with those alone.
+    Checks(Vec<usize>),
+    /// One step after the other, up to the first that does not pass.
+    UpToUnfinished,
 }
 
-/// Grades the given checks, which are indices into the lab's. Returns each row with its check.
-pub fn grade_checks<'a>(context: &'a Context<'a>, checks: &[usize]) -> Vec<(usize, CheckReport)> {
-    let scheduler = Scheduler::run(context, checks, &Silent);
-    let rows = |&check: &usize| scheduler.rows([check]).map(move |row| (check, row.clone()));
-    checks.iter().flat_map(rows).collect()
+impl Portion {
+    /// The steps, each with those of its checks that are meant.
+    fn of<'l>(&self, lab: &'l Lab) -> Vec<(&'l Step, Vec<usize>)> {
+        let part = |(index, step): (usize, &'l Step)| {
+            let mut checks = Vec::from_iter(step.checks.clone());
+            let is_meant = match self {
+                Self::Steps(steps) => steps.contains(&index),
+                Self::Checks(meant) => {
+                    checks.retain(|check| meant.contains(check));
+                    !checks.is_empty()
+                }
+                Self::UpToUnfinished => true,
+            };
+            is_meant.then_some((step, checks))
+        };
+        lab.steps.iter().enumerate().filter_map(part).collect()
+    }
 }
 
 /// Grades one check, and keeps the files and names that each of its rows ended with.
@@ -122,7 +68,8 @@ pub fn is_started(step: &Step, context: &Context<'_>) -> bool {
     started.unwrap_or(true)
 }
 
-struct Scheduler<'a> {
+/// Grades each check of one submission at most once, however many reports are asked for.
+pub struct Scheduler<'a> {
     context: &'a Context<'a>,
     /// By index into the lab's checks. Whoever first needs a result computes it, and others wait.
     /// Loading has ruled out cycles, so nobody waits for ever.
@@ -133,7 +80,7 @@ struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    fn new(context: &'a Context<'a>) -> Self {
+    pub fn new(context: &'a Context<'a>) -> Self {
         let lab = context.lab;
         let results = lab.checks.iter().map(|_| OnceLock::new()).collect();
         let mut seen = BTreeSet::new();
@@ -154,16 +101,69 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn run(context: &'a Context<'a>, checks: &[usize], listener: &dyn Listener) -> Self {
+    /// The fault is a reason to give the whole work no score.
+    pub fn report(&self, portion: &Portion, listener: &dyn Listener) -> Result<Report> {
+        let context = self.context;
         let lab = context.lab;
-        let scheduler = Self::new(context);
+        context.variant()?;
+        let mut steps = portion.of(lab);
+        if let Portion::UpToUnfinished = portion {
+            let mut statuses = steps.iter().map(|(_, checks)| self.run(checks, listener));
+            let unfinished = statuses.position(|status| status != Status::Passed);
+            steps.truncate(unfinished.map_or(usize::MAX, |index| index + 1));
+        }
+        let checks = Vec::from_iter(steps.iter().flat_map(|(_, checks)| checks.clone()));
+        let status = self.run(&checks, listener);
+        // What the report's own words read is not what a check has read.
+        context.journal.inspect(|journal| journal.close());
+        if context.lacks_ignored_file.load(Ordering::Relaxed) {
+            return Err(Fault::grader(tr!(
+                "The work came through Git, and lacks files that the lab needs because its .gitignore keeps them out. In the folder where the work was done, run `iac-grader pack --git` and then `git push origin {branch}`.",
+                branch = BRANCH
+            )));
+        }
+        if let Some(folder) = context.checkout.and_then(Checkout::lost_folder)
+            && status != Status::Passed
+        {
+            return Err(Lack::Gitlink.fault(folder));
+        }
+        let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
+        let engine = actions
+            .any(Action::needs_engine)
+            .then(|| context.installed_engine());
+        let sandbox = context.toolchain.sandbox.mode_in_force();
+        Ok(Report {
+            title: prose(&lab.title, context),
+            engine: engine.and_then(Result::ok).map(|engine| engine.release),
+            sandbox,
+            sandbox_gaps: match (sandbox, context.settings().ownership) {
+                (Some(mode), Ownership::Foreign) => gaps(mode),
+                _ => Vec::new(),
+            },
+            adaptations: context.adaptations(),
+            learner: context.learner.clone(),
+            notes: hidden_notes(lab),
+            seed: context.seed,
+            steps: Vec::from_iter(
+                steps
+                    .iter()
+                    .map(|(step, checks)| self.step_report(step, checks)),
+            ),
+            ..blank_report(lab)
+        })
+    }
+
+    /// Returns the worst status.
+    fn run(&self, checks: &[usize], listener: &dyn Listener) -> Status {
+        let lab = self.context.lab;
         let mut queue = checks.to_vec();
+        queue.retain(|check| self.results[*check].get().is_none());
         queue.sort_by_key(|check| Reverse(slowness(&lab.checks[*check])));
         listener.expect_tasks(queue.len());
         in_parallel(&queue, cores().max(FEWEST_WORKERS), |check| {
-            track(listener, &lab.name_of(*check), || scheduler.result(*check));
+            track(listener, &lab.name_of(*check), || self.result(*check));
         });
-        scheduler
+        Status::worst(self.rows(checks.to_vec()).map(|row| row.outcome.status()))
     }
 
     fn result(&self, index: usize) -> &GradedCheck<'a> {
@@ -230,16 +230,12 @@ impl<'a> Scheduler<'a> {
         obstacle
     }
 
-    fn step_report(&self, step: &Step) -> StepReport {
+    fn step_report(&self, step: &Step, checks: &[usize]) -> StepReport {
         let mut report = StepReport {
-            id: step.id.clone(),
             title: prose(&step.title, self.context),
             task: step.task.as_ref().map(|it| prose(it, self.context)),
-            started: true,
-            points: step.points,
-            unpublished: step.unpublished,
-            shares: shares(self.context.lab, step),
-            checks: self.rows(step.checks.clone()).cloned().collect(),
+            checks: self.rows(checks.to_vec()).cloned().collect(),
+            ..blank_step(self.context.lab, step)
         };
         // A failure that can be explained says more than one that cannot.
         report.checks.sort_by_key(|check| check.is_hidden);
@@ -248,17 +244,32 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-fn shares(lab: &Lab, step: &Step) -> Vec<Share> {
+fn blank_report(lab: &Lab) -> Report {
+    Report {
+        lab: lab.id.clone(),
+        title: unfilled(&lab.title),
+        grader_version: env!("CARGO_PKG_VERSION").to_owned(),
+        ..Report::default()
+    }
+}
+
+fn blank_step(lab: &Lab, step: &Step) -> StepReport {
     let share = |check: &Check| {
         Some(Share {
             check: check.id.clone(),
             points: check.points?,
         })
     };
-    lab.checks[step.checks.clone()]
-        .iter()
-        .filter_map(share)
-        .collect()
+    StepReport {
+        id: step.id.clone(),
+        title: unfilled(&step.title),
+        task: None,
+        started: true,
+        points: step.points,
+        unpublished: step.unpublished,
+        shares: Vec::from_iter(lab.checks[step.checks.clone()].iter().filter_map(share)),
+        checks: Vec::new(),
+    }
 }
 
 /// The slowest checks go first: those that wait on a background command, then others that run any.
@@ -271,42 +282,24 @@ fn slowness(check: &Check) -> u8 {
     check.actions.iter().map(of_action).max().unwrap_or(0)
 }
 
-/// The report for a submission that could not even be opened.
-pub fn refused(lab: &Lab, steps: &[usize], name: &Path, fault: &Fault) -> Report {
+/// The report for a submission that gets no score at all. The user knows it as `name`.
+pub fn refused(lab: &Lab, portion: &Portion, name: &Path, fault: &Fault) -> Report {
     let reason = printable(&fault.to_string());
     let check = |check: &Check| CheckReport {
         id: check.id.clone(),
         title: unfilled(&check.title),
         is_hidden: check.is_hidden,
-        outcome: Outcome::error(reason.clone()),
+        outcome: Outcome::error(&reason),
         commands: Vec::new(),
     };
-    let step = |step: &Step| StepReport {
-        id: step.id.clone(),
-        title: unfilled(&step.title),
-        task: None,
-        started: true,
-        points: step.points,
-        unpublished: step.unpublished,
-        shares: shares(lab, step),
-        checks: lab.checks[step.checks.clone()].iter().map(check).collect(),
+    let step = |(step, checks): (&Step, Vec<usize>)| StepReport {
+        checks: checks.iter().map(|it| check(&lab.checks[*it])).collect(),
+        ..blank_step(lab, step)
     };
     Report {
-        lab: lab.id.clone(),
-        title: unfilled(&lab.title),
         source: Source::at(name),
-        grader_version: VERSION.to_owned(),
-        engine: None,
-        sandbox: None,
-        sandbox_gaps: Vec::new(),
-        warnings: Vec::new(),
-        adaptations: Vec::new(),
-        notes: Vec::new(),
-        is_withheld: false,
-        learner: None,
-        made_for: None,
-        seed: 0,
-        steps: steps.iter().map(|index| step(&lab.steps[*index])).collect(),
+        steps: portion.of(lab).into_iter().map(step).collect(),
         refusal: Some(reason),
+        ..blank_report(lab)
     }
 }

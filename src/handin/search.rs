@@ -41,6 +41,11 @@ struct Candidate {
     evidence: usize,
 }
 
+/// The work in this folder or archive.
+pub fn work_at(path: &Path, lab: &Lab, limits: Limits) -> Result<Submission> {
+    locate_work(Submission::open(path, limits)?, lab)
+}
+
 /// Takes a folder as the work, and finds the work in an archive.
 pub fn locate_work(opened: Submission, lab: &Lab) -> Result<Submission> {
     if !opened.is_archive() {

@@ -13,8 +13,7 @@ use crate::files::clutter::is_provider;
 use crate::files::unpack::Unpacker;
 use crate::files::{FileKind, Folder, Lack, RelPath, TempFolder, Tree};
 use crate::git::Checkout;
-use crate::grade::{Report, Source};
-use crate::scenario::{Context, Grader, copy_elsewhere};
+use crate::scenario::copy_elsewhere;
 use crate::settings::LearnerId;
 
 /// A learning platform zips an upload that may be an archive itself.
@@ -24,6 +23,8 @@ pub struct Submission {
     pub folder: Folder,
     /// In an archive whose work is yet to be found, this is the one nearest the top.
     pub marker: Option<Marker>,
+    /// Whose variant it is graded as, once that is settled.
+    pub learner: Option<LearnerId>,
     /// Reasons to think that something else should have been graded.
     pub warnings: Vec<String>,
     /// The Git commit that the files are from, and its branch if that is not the one checked out.
@@ -59,6 +60,7 @@ impl Submission {
         Ok(Self {
             marker: Marker::of(&folder),
             folder,
+            learner: None,
             warnings: Vec::new(),
             commit: None,
             branch: None,
@@ -111,32 +113,6 @@ impl Submission {
         Ok(whole)
     }
 
-    pub fn begin<'a>(&'a self, grader: &'a Grader<'a>, seed: Option<u32>) -> Context<'a> {
-        let mut context = grader.begin(&self.folder, seed);
-        context.checkout = self.checkout.as_ref();
-        context
-    }
-
-    /// Adds to a report what only opening the submission could tell. The user knows it as `name`.
-    pub fn describe(&self, report: &mut Report, name: &Path) {
-        report.source = Source {
-            commit: self.commit.clone(),
-            branch: self.branch.map(str::to_owned),
-            ..Source::at(name)
-        };
-        report.warnings.extend(self.warnings.clone());
-        if let (Some(learner), Some(other)) = (&report.learner, self.marked_learner())
-            && *learner != other
-        {
-            report.warnings.push(tr!(
-                "This work was made for {other}, and is graded as the variant for {learner}.",
-                other,
-                learner
-            ));
-            report.made_for = Some(other);
-        }
-    }
-
     pub fn is_archive(&self) -> bool {
         self.unpacked.is_some()
     }
@@ -154,6 +130,12 @@ impl Submission {
 
     pub fn marked_learner(&self) -> Option<LearnerId> {
         self.marker.as_ref()?.learner()
+    }
+
+    /// Whose it says it is, if it is graded as somebody else's variant.
+    pub(super) fn made_for(&self) -> Option<LearnerId> {
+        let learner = self.learner.as_ref()?;
+        self.marked_learner().filter(|marked| marked != learner)
     }
 
     /// One of its folders, as a submission of its own.

@@ -7,6 +7,7 @@ use super::dir::DefinitionDir;
 use super::library::Library;
 use super::model::Lab;
 use super::{intro, keys, load_lab, locale, texts_file};
+use crate::base::text::join;
 use crate::base::{UsageError, digest, i18n};
 use crate::document::{Diagnostics, Item};
 use crate::files::content_digest;
@@ -55,7 +56,11 @@ impl LabSource {
     pub fn digest(&self) -> String {
         let dirs = std::iter::once(&self.dir).chain(&self.shared_checks);
         let parts: BTreeSet<String> = dirs.flat_map(|dir| content_digest(&*dir.files)).collect();
-        digest(format!("{} {parts:?}", env!("CARGO_PKG_VERSION")))
+        digest(format!(
+            "{} {}",
+            env!("CARGO_PKG_VERSION"),
+            join(parts, " ")
+        ))
     }
 
     /// `lab.toml`, with the texts of its Markdown file.

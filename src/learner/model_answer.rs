@@ -3,8 +3,8 @@
 use super::steps::step_named;
 use super::work::Work;
 use crate::base::text::printable;
-use crate::base::{CommandError, Fault, Listener, Result, interrupt, track};
-use crate::grade::Status;
+use crate::base::{CommandError, Fault, Listener, Result, track};
+use crate::grade::{Portion, Status};
 use crate::lab::Solution;
 use crate::render::page::{BOLD, DIM, Page};
 use crate::scenario::{Scenario, Told, narrate};
@@ -44,8 +44,8 @@ impl AskedStep {
             .own_progress()
             .is_some_and(|it| it.passed.contains(&id));
         if !has_passed && !reveals && work.submission.is_some() {
-            has_passed = work.check(&[id], None, listener)?.status() == Status::Passed;
-            interrupt::check()?;
+            let report = work.grade(Portion::Steps(vec![index]), Default::default(), listener)?;
+            has_passed = report.status() == Status::Passed;
         }
         Ok(Self { index, has_passed })
     }

@@ -14,7 +14,7 @@ use super::work::Work;
 use crate::base::{CommandError, Listener, interrupt};
 use crate::files::Folder;
 use crate::grade::{Report, hidden_notes, refused};
-use crate::handin::Submitters;
+use crate::handin::GradingOptions;
 use crate::lab::Catalog;
 use crate::render::coaching::Coaching;
 use crate::sandbox::worker;
@@ -38,12 +38,9 @@ pub struct CheckRequest {
     pub work: WhichWork,
     /// Ids or numbers. All steps are graded if there are none.
     pub steps: Vec<String>,
-    pub submitters: Option<Submitters>,
-    pub seed: Option<u32>,
-    /// The folder in which to write down what each check did.
-    pub trace: Option<OsString>,
+    pub options: GradingOptions,
     pub releases_hidden: bool,
-    pub shows_expressions: bool,
+
     pub purpose: CheckPurpose,
     /// Each is given only once, so only to a caller that will show it.
     pub shows_takeaways: bool,
@@ -54,7 +51,7 @@ pub enum CheckPurpose {
     Plain,
     /// The folder was filled by a learning platform, and the work is somewhere in it.
     Upload,
-    /// The work is the learner's own, and is graded as it stands.
+    /// The work is the learner's own.
     Watch,
 }
 
@@ -161,22 +158,12 @@ impl Request for CheckRequest {
         if self.purpose == CheckPurpose::Upload {
             work.unwrap_upload();
         }
-        if self.purpose != CheckPurpose::Watch {
-            work.follow_git(overrides.exclusive);
-        }
-        if let Some(submitters) = &self.submitters {
-            work.require_made_by(submitters);
-        }
-        if let Some(trace) = &self.trace {
-            work.trace_into(trace.as_ref())?;
-        }
-        let graded = work.fingerprint();
-        let mut report = work.check(&self.steps, self.seed, listener)?;
+        let portion = steps_named(&work.lab, &self.steps)?;
+        let mut report = work.grade(portion, self.options, listener)?;
         if !self.releases_hidden {
             report.withhold_hidden();
         }
-        interrupt::check()?;
-        work.remember_verdicts(&report.steps, graded, listener);
+
         let is_coached = work.is_own() && self.steps.is_empty();
         let coaching =
             is_coached.then(|| coach(&mut work, &report, self.shows_takeaways, listener));

@@ -1,8 +1,7 @@
 //! The steps that somebody names on the command line.
 
-use std::collections::BTreeSet;
-
 use crate::base::{UsageError, narrow, suggest};
+use crate::grade::Portion;
 use crate::lab::Lab;
 
 /// The index of the step with this id, or else this number.
@@ -21,11 +20,12 @@ pub fn step_named(lab: &Lab, id: &str) -> Result<usize, UsageError> {
     }
 }
 
-/// In the lab's order. All of them if none is named.
-pub fn steps_named(lab: &Lab, ids: &[String]) -> Result<Vec<usize>, UsageError> {
-    if ids.is_empty() {
-        return Ok(lab.all_steps());
-    }
-    let named: Result<BTreeSet<usize>, _> = ids.iter().map(|id| step_named(lab, id)).collect();
-    Ok(Vec::from_iter(named?))
+/// All of them if none is named.
+pub fn steps_named(lab: &Lab, ids: &[String]) -> Result<Portion, UsageError> {
+    let named: Result<_, UsageError> = ids.iter().map(|id| step_named(lab, id)).collect();
+    Ok(Portion::Steps(if ids.is_empty() {
+        lab.all_steps()
+    } else {
+        named?
+    }))
 }

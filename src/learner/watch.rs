@@ -170,11 +170,9 @@ impl Watcher {
         let request = CheckRequest {
             work: self.work.clone(),
             steps,
-            submitters: None,
-            seed: None,
-            trace: None,
+            options: Default::default(),
             releases_hidden: false,
-            shows_expressions: false,
+
             shows_takeaways: true,
             purpose: CheckPurpose::Watch,
         };

@@ -7,14 +7,12 @@ use super::fingerprint::fingerprint;
 use super::locate;
 use super::locate::{WorkPlace, current_work};
 use super::progress::Progress;
-use super::steps::steps_named;
 use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, without_links};
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
-use crate::grade::{Report, Status, StepReport, grade, refused};
+use crate::grade::{Portion, Report, Status, StepReport};
 use crate::handin::{
-    Requester, Search, Submission, Submitters, WorkPattern, follow_git, locate_work,
-    require_this_lab,
+    Grading, GradingOptions, Requester, Search, Submission, WorkPattern, locate_work,
 };
 use crate::lab::{Catalog, Lab};
 use crate::scenario::Grader;
@@ -29,7 +27,7 @@ pub struct Work {
     progress: Option<Progress>,
     /// Other work that the user is in, if no path was given. Either could be meant.
     standing_in: Option<PathBuf>,
-    trace: Option<PathBuf>,
+    is_in_ci: bool,
 }
 
 impl Work {
@@ -65,7 +63,7 @@ impl Work {
             submission: opened.map(|opened| locate_work(opened?, &lab)),
             progress,
             standing_in,
-            trace: None,
+            is_in_ci: overrides.exclusive,
             path,
             settings,
             lab,
@@ -97,38 +95,6 @@ impl Work {
             let found = search.add(&self.path, "", 0);
             self.submission = Some(found.and_then(|()| search.best_of_upload()));
         }
-    }
-
-    /// Turns to the hand-in branch, if this is a Git checkout that has one.
-    pub fn follow_git(&mut self, is_in_ci: bool) {
-        let requester = match (is_in_ci, self.is_own()) {
-            (true, _) => Requester::Course,
-            (false, true) => Requester::Owner,
-            (false, false) => Requester::Anybody,
-        };
-        let follow = |opened: Result<Submission>| {
-            follow_git(opened?, &self.lab, requester, &self.settings.key)
-        };
-        self.submission = self.submission.take().map(follow);
-    }
-
-    /// Refuses work on somebody else's variant.
-    pub fn require_made_by(&mut self, submitters: &Submitters) {
-        if let (Some(_), Some(Ok(submission))) = (&self.lab.variant, &self.submission)
-            && let Err(fault) = submitters.confirm(submission.marked_learner())
-        {
-            self.submission = Some(Err(fault));
-        }
-    }
-
-    /// Has later gradings write down in this folder what each check did.
-    pub fn trace_into(&mut self, folder: &Path) -> Result<(), UsageError> {
-        if without_links(folder).starts_with(without_links(&self.path)) {
-            let message = "the trace would become part of the work; name a folder outside it";
-            return Err(UsageError::new(message));
-        }
-        self.trace = Some(folder.to_owned());
-        Ok(())
     }
 
     /// The submission, or the fault that refuses it. It is bad usage if there is none.
@@ -176,14 +142,14 @@ impl Work {
     }
 
     /// `None` unless what is graded is the learner's own folder, as it stands.
-    pub fn fingerprint(&self) -> Option<u64> {
+    fn fingerprint(&self) -> Option<u64> {
         let progress = self.own_progress()?;
         let folder = self.folder().ok()?;
         (folder.root() == progress.folder).then(|| fingerprint(folder))
     }
 
     /// `graded` is the work's fingerprint from before these steps were graded.
-    pub fn remember_verdicts(
+    fn remember_verdicts(
         &mut self,
         steps: &[StepReport],
         graded: Option<u64>,
@@ -211,37 +177,42 @@ impl Work {
         grader
     }
 
-    /// Grades the steps with these ids or numbers, or all if none is given.
-    pub fn check(
-        &self,
-        ids: &[String],
-        seed: Option<u32>,
+    /// Also remembers the verdicts, if the work is the learner's own.
+    pub fn grade(
+        &mut self,
+        portion: Portion,
+        options: GradingOptions,
         listener: &dyn Listener,
-    ) -> Result<Report, UsageError> {
-        let steps = steps_named(&self.lab, ids)?;
-        let name = self.path.canonicalize().unwrap_or(self.path.clone());
-        let submission = match self.opened()? {
-            Ok(submission) => submission,
-            Err(fault) => return Ok(refused(&self.lab, &steps, &name, fault)),
-        };
-        let grader = self.grader(listener);
-        let mut context = submission.begin(&grader, seed);
-        context.trace.clone_from(&self.trace);
-        let mut report = grade(&context, &steps, listener);
-        if steps.len() == self.lab.steps.len()
-            && let Err(fault) = require_this_lab(submission, &report, &self.lab, &self.settings)
+    ) -> Result<Report, CommandError> {
+        let _ = self.opened()?;
+        if let Some(trace) = &options.trace
+            && without_links(trace.as_ref()).starts_with(without_links(&self.path))
         {
-            return Ok(refused(&self.lab, &steps, &name, &fault));
+            let message = "the trace would become part of the work; name a folder outside it";
+            return Err(CommandError::usage(message));
         }
-        let told = report.warnings.len();
-        submission.describe(&mut report, &name);
-        for warning in &report.warnings[told..] {
-            listener.warn(warning);
-        }
+        let grader = Grader::new(&self.lab, &self.settings, listener);
+        let name = self.path.canonicalize().unwrap_or(self.path.clone());
+        let grading = Grading {
+            portion,
+            requester: match (self.is_in_ci, self.is_own()) {
+                (true, _) => Requester::Course,
+                (false, true) => Requester::Owner,
+                (false, false) => Requester::Anybody,
+            },
+            listener,
+            ..Grading::new(&grader, &name, options)
+        };
+        self.submission = self.submission.take().map(|found| grading.open(found));
+        let graded = self.fingerprint();
+        let report = grading.grade(self.opened()?);
+        drop(grader);
+        interrupt::check()?;
+        self.remember_verdicts(&report.steps, graded, listener);
         Ok(report)
     }
 
-    /// Grades step by step, since the progress may be out of date and the later steps do not matter.
+    /// The progress may be out of date, so this grades.
     pub fn first_unfinished(
         &mut self,
         listener: &dyn Listener,
@@ -249,18 +220,12 @@ impl Work {
         if self.submission.is_none() {
             return Ok(Some(0));
         }
-        let graded = self.fingerprint();
-        let grader = self.grader(listener);
-        let context = grader.begin(self.folder()?, None);
-        let mut reports = Vec::new();
-        let unfinished = self.lab.all_steps().into_iter().find(|step| {
-            reports.push(grade(&context, &[*step], listener));
-            reports[*step].status() != Status::Passed
-        });
-        interrupt::check()?;
-        let steps = Vec::from_iter(reports.into_iter().flat_map(|report| report.steps));
-        self.remember_verdicts(&steps, graded, listener);
-        Ok(unfinished)
+        let report = self.grade(Portion::UpToUnfinished, GradingOptions::default(), listener)?;
+        self.folder()?;
+        Ok(report
+            .steps
+            .iter()
+            .position(|step| step.status() != Status::Passed))
     }
 }
 

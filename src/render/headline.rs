@@ -3,7 +3,6 @@
 use regex::regex;
 use serde::Serialize;
 
-use crate::base::Problem;
 use crate::grade::Failure;
 
 #[derive(Serialize)]

@@ -6,8 +6,8 @@ use std::path::Path;
 use age::pq::{Identity, Recipient};
 use age::secrecy::ExposeSecret;
 
-use crate::base::UsageError;
 use crate::base::text::decode;
+use crate::base::{UsageError, read_given};
 
 /// The private half, which lies beside the course's settings.
 pub const KEY_FILE: &str = "course.key";
@@ -29,11 +29,7 @@ impl CourseKey {
     }
 
     pub(super) fn read_private(&mut self, file: &Path) -> Result<(), UsageError> {
-        let name = file.display();
-        let bytes = std::fs::read(file);
-        let bytes =
-            bytes.map_err(|error| UsageError::new(format!("cannot read {name}: {error}")))?;
-        self.take_private(&decode(&bytes), name)
+        self.take_private(&decode(&read_given(file)?), file.display())
     }
 
     /// No message quotes the text, since it is secret.

@@ -1,10 +1,10 @@
 //! `grader.toml`: the built-in defaults, with a user's file laid over them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fmt, io};
 
 use age::pq::Recipient;
 use clap::ValueEnum;
@@ -21,7 +21,7 @@ use super::syllabus::Syllabus;
 use super::trust::Trust;
 use crate::base::i18n::Language;
 use crate::base::text::is_plain;
-use crate::base::{Limits, Size, UsageError};
+use crate::base::{Limits, Size, UsageError, read_given};
 use crate::document::{Diagnostics, Item, Table};
 
 pub const FILE_NAME: &str = "grader.toml";
@@ -87,10 +87,8 @@ impl Settings {
 
         if let Some(file) = file {
             let name = file.display();
-            let unreadable =
-                |error: io::Error| UsageError::new(format!("cannot read {name}: {error}"));
-            let bytes = std::fs::read(file).map_err(unreadable)?;
-            let absolute = std::path::absolute(file).map_err(unreadable)?;
+            let bytes = read_given(file)?;
+            let absolute = std::path::absolute(file).unwrap_or(file.to_owned());
             let folder = absolute.with_file_name("");
             settings.apply(&Item::parse(name, &bytes, &diagnostics), &folder);
             settings.file = Some(absolute);
@@ -244,7 +242,8 @@ fn package((program, package): &(Item, Item)) -> Option<(String, String)> {
 
 impl Display for SandboxMode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        let value = self.to_possible_value().ok_or(fmt::Error)?;
+        f.write_str(value.get_name())
     }
 }
 

@@ -26,7 +26,7 @@ pub fn starter<'t>(done: &'t Walkthrough<'_>) -> PendingCase<'t> {
             } else if let Some(check) = step.checks.clone().find(earns_points) {
                 let check = trial.lab().name_of(check);
                 complaints.push(format!("{check} earns points before any work is done"));
-            } else if step.started.is_some() && trial.is_started(&work, index) {
+            } else if step.started.is_some() && trial.is_started(&work, index)? {
                 complaints.push(format!("{} counts as started", step.id));
             }
         }
@@ -58,11 +58,12 @@ pub fn solution<'t>(
         for (check, journal) in journals.iter().enumerate() {
             trial.require_passes(&work, &[check], Some(journal))?;
         }
-        let mut steps = trial.lab().steps.iter().enumerate();
-        match steps.find(|(index, _)| !trial.is_started(&work, *index)) {
-            Some((_, step)) => broken(format!("{} does not count as started", step.id)),
-            None => holds("scores full marks"),
+        for (index, step) in trial.lab().steps.iter().enumerate() {
+            if !trial.is_started(&work, index)? {
+                return broken(format!("{} does not count as started", step.id));
+            }
         }
+        holds("scores full marks")
     })
 }
 
@@ -111,7 +112,7 @@ pub fn mistake<'t>(
                 "fails {check}, which does not say \"{words}\"\n{said}"
             ));
         }
-        if !trial.is_started(&work, step) {
+        if !trial.is_started(&work, step)? {
             return broken("does not count as started, so the learner would not be told");
         }
         let Some(mend) = &mistake.mend else {
@@ -128,7 +129,7 @@ pub fn unique<'t>(name: &'t str, runs: &'t [Walkthrough<'_>]) -> PendingCase<'t>
     PendingCase::new(format!("unique {name}"), move |trial| {
         let values = |run: &Walkthrough<'_>| -> Result<Vec<String>> {
             let work = trial.submit(run.last())?;
-            Ok(trial.unique_values(&work).remove(name).unwrap_or_default())
+            Ok(trial.unique_values(&work)?.remove(name).unwrap_or_default())
         };
         let first = values(&runs[0])?;
         let second = values(&runs[1])?;

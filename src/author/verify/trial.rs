@@ -8,10 +8,9 @@ use super::verifier::Verifier;
 use super::walkthrough::mark_variant;
 use crate::base::{Fault, Result, TempDir, lock};
 use crate::files::{Folder, Journal};
-use crate::grade::{
-    CheckReport, Outcome, Status, UniqueValues, grade_checks, is_started, unique_values,
-};
-use crate::lab::Lab;
+use crate::grade::{Outcome, Portion, Status, UniqueValues, is_started, unique_values};
+use crate::handin::{Grading, GradingOptions, OwnIds, Submission, work_at};
+use crate::lab::{Check, Lab};
 use crate::scenario::{Context, Scenario, copy_elsewhere};
 use crate::settings::LearnerId;
 
@@ -90,10 +89,9 @@ impl<'a> Trial<'a> {
         fill: impl FnOnce(&Path) -> Result<Folder>,
     ) -> Result<Rc<TrialWork>> {
         let dir = TempDir::new()?;
-        let mut folder = fill(dir.path())?;
-        folder.add_roots(self.lab().workdir.as_deref());
+
         let work = Rc::new(TrialWork {
-            folder,
+            folder: fill(dir.path())?,
             learner,
             _dir: dir,
         });
@@ -103,27 +101,38 @@ impl<'a> Trial<'a> {
     }
 
     pub fn keep(&self, to: &Path) -> Result<()> {
-        if let Some(work) = &*self.latest.borrow() {
-            let context = self.context(work);
-            mark_variant(&Scenario::new(&context).export(to)?, &context)?;
-        }
-        Ok(())
+        let Some(work) = &*self.latest.borrow() else {
+            return Ok(());
+        };
+        self.ask(work, |context| {
+            mark_variant(&Scenario::new(context).export(to)?, context)
+        })?
     }
 
-    fn context<'w>(&'w self, work: &'w TrialWork) -> Context<'w> {
-        let Verifier { grader, seed, .. } = self.verifier;
-        let mut context = grader.begin(&work.folder, Some(*seed));
-        context.learner.clone_from(&work.learner);
-        context
+    fn open(&self, work: &TrialWork) -> Result<(Grading<'a>, Submission)> {
+        let Verifier { grader, seed, .. } = *self.verifier;
+        let options = GradingOptions {
+            own_ids: work.learner.clone().map(OwnIds::only),
+            seed: Some(seed),
+            ..GradingOptions::default()
+        };
+        let path = work.folder.root();
+        let grading = Grading::new(grader, path, options);
+        let opened = grading.open(work_at(path, grader.lab, grader.settings.limits))?;
+        Ok((grading, opened))
     }
 
-    pub fn unique_values(&self, work: &TrialWork) -> UniqueValues {
-        let (values, _) = unique_values(&self.context(work));
-        values
+    fn ask<T>(&self, work: &TrialWork, question: impl FnOnce(&Context<'_>) -> T) -> Result<T> {
+        let (grading, opened) = self.open(work)?;
+        Ok(question(&grading.begin(&opened)))
     }
 
-    pub fn is_started(&self, work: &TrialWork, step: usize) -> bool {
-        is_started(&self.lab().steps[step], &self.context(work))
+    pub fn unique_values(&self, work: &TrialWork) -> Result<UniqueValues> {
+        self.ask(work, |context| unique_values(context).0)
+    }
+
+    pub fn is_started(&self, work: &TrialWork, step: usize) -> Result<bool> {
+        self.ask(work, |context| is_started(&self.lab().steps[step], context))
     }
 
     /// Grades some of the lab's checks, and returns those that do not pass. An `error` is a fault.
@@ -133,14 +142,28 @@ impl<'a> Trial<'a> {
         checks: &[usize],
         journal: Option<&Journal>,
     ) -> Result<Vec<UnpassedCheck>> {
-        let mut context = self.context(work);
-        context.journal = journal;
-        context.trace.clone_from(&self.trace);
+        let lab = self.lab();
+        let (mut grading, opened) = self.open(work)?;
+        grading.portion = Portion::Checks(checks.to_vec());
+        grading.journal = journal;
+        grading.options.trace = self.trace.clone().map(PathBuf::into_os_string);
+        let report = grading.grade(&Ok(opened));
+        let outcomes = checks.iter().flat_map(|&check| {
+            let Check { step, id, .. } = &lab.checks[check];
+            let steps = report
+                .steps
+                .iter()
+                .filter(|it| it.id == lab.steps[*step].id);
+            let rows = steps
+                .flat_map(|step| &step.checks)
+                .filter(move |row| row.check_id() == id);
+            rows.map(move |row| (check, &row.outcome))
+        });
         let mut misses = Vec::new();
-        for (check, CheckReport { outcome, .. }) in grade_checks(&context, checks) {
+        for (check, outcome) in outcomes {
             let mut said = outcome.message().to_owned();
             let mut culprit = self.lab().name_of(check);
-            match &outcome {
+            match outcome {
                 Outcome::Passed => continue,
                 Outcome::Errored { message } => return Err(Fault::grader(message)),
                 Outcome::Blocked { by, .. } => culprit.clone_from(by),
