@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::inbox::InboxEntry;
 use super::row::StoredReport;
 use crate::base::{CommandError, Fault, Listener, TempDir, digest_of, i18n};
-use crate::files::{content_digest, modes_digest};
+use crate::files::Digests;
 use crate::grade::{Portion, Report, UniqueFiles, UniqueValues, refused, unique_values};
 use crate::handin::{Grading, GradingOptions, OwnIds, Requester, Submission, WorkPattern};
 use crate::lab::{Catalog, Lab};
@@ -77,8 +77,9 @@ impl Request for GradeRequest {
             Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
         };
         let context = grading.begin(&submission);
-        let work = content_digest(&submission.folder).ok();
-        let work = work.map(|content| content + &modes_digest(&submission.folder));
+        let work = Digests::of(&submission.folder)
+            .ok()
+            .map(|it| it.content + &it.modes);
         let digest = || self.digest(work.as_ref()?, &submission, &context);
         if self.stored_digest.is_some() && self.stored_digest == digest() {
             return Ok(None);

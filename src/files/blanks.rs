@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use super::listing::{Entry, FileKind};
 use super::path::RelPath;
-use super::tree::{Entry, FileKind};
 use crate::base::{Fault, Finding, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,10 +64,7 @@ impl Blanks {
             .range(dir..)
             .take_while(move |(path, _)| path.below(dir).is_some());
         let children = inside.filter(move |(path, _)| path.parent() == *dir);
-        children.map(|(path, (kind, _))| Entry {
-            path: path.clone(),
-            kind: *kind,
-        })
+        children.map(|(path, (kind, _))| Entry::new(path.clone(), *kind))
     }
 
     /// Fails if this path is a blank, or lies in one.

@@ -1,35 +1,51 @@
-//! The digest of a whole folder.
+//! The digests of a whole folder.
 
+use super::clutter::is_tool_folder;
+use super::listing::{Entry, FileKind};
 use super::path::RelPath;
-use super::tree::{Entry, FileKind, Tree};
+use super::tree::Tree;
 use crate::base::text::join;
 use crate::base::{Result, digest, interrupt};
 
-/// Stays the same, on any machine, for as long as all that grading can read does. Fails if the
-/// folder cannot be listed.
-pub fn content_digest(tree: &dyn Tree) -> Result<String> {
-    let mut listing = String::new();
-    for Entry { path, kind } in tree.walk(&RelPath::default(), &|_| true)? {
-        interrupt::check()?;
-        let content = match kind {
-            FileKind::Dir => String::new(),
-            // What it leads to is listed too, or cannot be read.
-            FileKind::Link => tree
-                .resolve(&path)
-                .map(|it| it.to_string())
-                .unwrap_or_default(),
-            _ => tree.read(&path).map(digest).unwrap_or_default(),
-        };
-        let is_executable = tree.is_executable(&path);
-        listing += &format!("{path} {kind:?} {is_executable} {content}\n");
-    }
-    Ok(digest(listing))
+pub struct Digests {
+    /// Stays the same, on any machine, for as long as all that grading can read does.
+    pub content: String,
+    /// Kept apart from the content, since two clones of one repository may differ in it.
+    pub modes: String,
+    /// False if a file of the work could not be read, and so may change unseen.
+    pub is_whole: bool,
 }
 
-/// Kept apart from the content, since two clones of one repository may differ in it.
-pub fn modes_digest(tree: &dyn Tree) -> String {
-    let files = tree.work_files().unwrap_or_default();
-    digest(join(files.iter().map(|path| tree.mode(path)), " "))
+impl Digests {
+    /// Fails if the folder cannot be listed.
+    pub fn of(tree: &dyn Tree) -> Result<Self> {
+        let (mut contents, mut modes, mut is_whole) = (String::new(), String::new(), true);
+        for Entry {
+            path, kind, mode, ..
+        } in tree.walk(&RelPath::default(), &|_| true)?
+        {
+            interrupt::check()?;
+            let content = match kind {
+                FileKind::Dir => "folder".to_owned(),
+                FileKind::Special => "special".to_owned(),
+                // What it leads to is listed too, or cannot be read.
+                FileKind::Link => format!("link {}", join(tree.resolve(&path), "")),
+                FileKind::File => {
+                    let content = tree.read(&path).map(digest);
+                    let mut folders = path.as_ref().iter().flat_map(|it| it.to_str());
+                    is_whole &= content.is_ok() || folders.any(is_tool_folder);
+                    modes += &format!("{mode:o} ");
+                    format!("file {} {}", mode & 0o100, content.unwrap_or_default())
+                }
+            };
+            contents += &format!("{path}\0{content}\0");
+        }
+        Ok(Self {
+            content: digest(contents),
+            modes: digest(modes),
+            is_whole,
+        })
+    }
 }
 
 #[cfg(test)]
@@ -44,7 +60,7 @@ mod tests {
         let leading_to = |target: &str| {
             let fixture = Fixture::new(&[("a", "1"), ("b", "2")]);
             symlink(target, fixture.path().join("link")).unwrap();
-            content_digest(&fixture.folder()).unwrap()
+            Digests::of(&fixture.folder()).unwrap().content
         };
         assert_eq!(leading_to("a"), leading_to("./a"));
         assert_ne!(leading_to("a"), leading_to("b"));

@@ -2,8 +2,9 @@
 
 use include_dir::Dir;
 
+use super::listing::{Entry, FileKind};
 use super::path::RelPath;
-use super::tree::{Entry, FileKind, Tree};
+use super::tree::Tree;
 use crate::base::Result;
 
 pub struct Embedded(pub &'static Dir<'static>);
@@ -37,7 +38,7 @@ impl Tree for Embedded {
         for entry in self.dir(dir).into_iter().flat_map(Dir::entries) {
             let kind = entry.as_dir().map_or(FileKind::File, |_| FileKind::Dir);
             let path = dir.child(entry.path().file_name().unwrap_or_default());
-            entries.push(Entry { path, kind });
+            entries.push(Entry::new(path, kind));
         }
         Ok(entries)
     }

@@ -8,11 +8,12 @@ use std::io;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Dir, File, FileType, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use cap_std::fs::{Dir, File, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 
 use super::blanks::Blanks;
+use super::listing::{Entry, FileKind, Listing, MOST_ENTRIES_FACTOR, PLAIN_MODE};
 use super::path::RelPath;
-use super::tree::{Entry, FileKind, PLAIN_MODE, Tree};
+use super::tree::Tree;
 use crate::base::{Fault, Finding, Limits, OrGraderFault, Result};
 
 /// As many as Linux follows.
@@ -30,6 +31,8 @@ pub struct Folder {
     pub blanks: Blanks,
     /// False for files that came through Git or from Windows.
     pub has_modes: bool,
+    /// `None` for a folder that commands change, which is listed anew each time.
+    listing: Option<Listing>,
     limits: Limits,
 }
 
@@ -44,6 +47,7 @@ impl Folder {
             left_out: BTreeSet::new(),
             blanks: Blanks::default(),
             has_modes: true,
+            listing: None,
             root,
             limits,
         })
@@ -57,7 +61,61 @@ impl Folder {
             left_out: self.left_out.clone(),
             blanks: self.blanks.clone(),
             has_modes: self.has_modes,
-            ..copy
+            ..copy.listed_once()
+        }
+    }
+
+    /// For files that are taken as they stand now.
+    pub fn listed_once(self) -> Self {
+        Self {
+            listing: Some(Listing::default()),
+            ..self
+        }
+    }
+
+    /// For whoever has changed it, or must know whether somebody has.
+    pub fn list_anew(&self) {
+        self.listing.iter().for_each(Listing::forget);
+    }
+
+    /// One of its folders, with what is known of that.
+    pub fn below(&self, path: &RelPath) -> Result<Self> {
+        let opened = Self::open(&self.root.join(path), self.limits);
+        Ok(Self {
+            left_out: self
+                .left_out
+                .iter()
+                .filter_map(|it| it.below(path))
+                .collect(),
+            blanks: self.blanks.below(path),
+            has_modes: self.has_modes,
+            listing: self.listing.clone(),
+            ..opened.could_not(format_args!("open {}", path.as_folder()))?
+        })
+    }
+
+    /// What the disk has in a folder, even past the limits. `dir` has no links, and the paths count from it.
+    pub fn on_disk(&self, dir: &RelPath) -> Result<Vec<Entry>> {
+        let read = || {
+            let attempt = format!("list {}", dir.as_folder());
+            let mut entries = Vec::new();
+            for entry in self.dir.read_dir(dir).could_not(&attempt)? {
+                let entry = entry.could_not(&attempt)?;
+                let name = RelPath::default().child(&entry.file_name());
+                entries.push(match entry.metadata() {
+                    Ok(metadata) => Entry::of(name, &metadata),
+                    Err(_) => {
+                        Entry::new(name, FileKind::of(entry.file_type().could_not(&attempt)?))
+                    }
+                });
+                self.limits
+                    .check_file_count(entries.len() / MOST_ENTRIES_FACTOR)?;
+            }
+            Ok(entries)
+        };
+        match &self.listing {
+            Some(listing) => listing.entries(self.root.join(dir), read),
+            None => read(),
         }
     }
 
@@ -129,6 +187,16 @@ impl Folder {
 
     /// Opens a regular file that is within the size limit.
     pub fn open_file(&self, path: &RelPath) -> Result<File> {
+        let file = self.open_any_size(path)?;
+        let size = file
+            .metadata()
+            .could_not(format_args!("read {path}"))?
+            .len();
+        self.limits_for(path).check_file_size(path, size)?;
+        Ok(file)
+    }
+
+    pub(super) fn open_any_size(&self, path: &RelPath) -> Result<File> {
         let target = self.resolve(path)?;
         self.blanks.require_content(&target)?;
         let unfit = |cause: String| Err(Fault::bad_file(path, cause));
@@ -141,11 +209,9 @@ impl Folder {
         // Without NONBLOCK, a FIFO that took the file's place just now would hang the grader.
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(libc::O_NONBLOCK);
-        let attempt = format_args!("read {path}");
-        let file = self.dir.open_with(target, &options).could_not(attempt)?;
-        let size = file.metadata().could_not(attempt)?.len();
-        self.limits_for(path).check_file_size(path, size)?;
-        Ok(file)
+        self.dir
+            .open_with(target, &options)
+            .could_not(format_args!("read {path}"))
     }
 
     /// Writes a file, and makes its folders. Never used on a submission.
@@ -161,6 +227,7 @@ impl Folder {
             self.set_mode(&target, mode | 0o200)?;
         }
         let written = self.dir.write(&target, bytes);
+        self.list_anew();
         written.could_not(format_args!("write {path}"))
     }
 
@@ -192,15 +259,6 @@ impl Folder {
             limits.file_size = limits.total_size;
         }
         limits
-    }
-}
-
-fn kind_of(file_type: FileType) -> FileKind {
-    match file_type {
-        _ if file_type.is_file() => FileKind::File,
-        _ if file_type.is_dir() => FileKind::Dir,
-        _ if file_type.is_symlink() => FileKind::Link,
-        _ => FileKind::Special,
     }
 }
 
@@ -247,7 +305,7 @@ impl Tree for Folder {
             self.require_kept(&target)?;
         }
         match metadata {
-            Ok(metadata) => Ok(Some(kind_of(metadata.file_type()))),
+            Ok(metadata) => Ok(Some(FileKind::of(metadata.file_type()))),
             Err(error) if [NotFound, NotADirectory, InvalidFilename].contains(&error.kind()) => {
                 Ok(None)
             }
@@ -281,14 +339,11 @@ impl Tree for Folder {
         self.require_kept(dir)?;
         let target = self.resolve(dir)?;
         self.blanks.require_content(&target)?;
-        let attempt = format!("list {}", dir.as_folder());
-        for entry in self.dir.read_dir(target).could_not(&attempt)? {
-            let entry = entry.could_not(&attempt)?;
-            let path = dir.child(&entry.file_name());
-            let kind = kind_of(entry.file_type().could_not(&attempt)?);
-            entries.push(Entry { path, kind });
-            self.limits.check_file_count(entries.len())?;
+        for mut entry in self.on_disk(&target)? {
+            entry.path = dir.child(entry.path.as_ref().as_os_str());
+            entries.push(entry);
         }
+        self.limits.check_file_count(entries.len())?;
         entries.extend(self.blanks.directly_in(dir));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);

@@ -5,10 +5,11 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::clutter::{GRADER_S_OVERRIDE, is_litter, is_tool_folder};
 use super::folder::Folder;
 use super::journal::{FileUse, Journal};
+use super::listing::{Entry, FileKind};
 use super::parsed::ParsedFiles;
 use super::path::RelPath;
 use super::spellings::as_stored;
-use super::tree::{Entry, FileKind, Tree};
+use super::tree::Tree;
 use crate::base::{Fault, Result, text};
 use crate::value::{Origin, Value};
 

@@ -1,26 +1,9 @@
 //! What the files on disk and the files in the binary have in common.
 
 use super::clutter::is_tool_folder;
+use super::listing::{Entry, FileKind, PLAIN_MODE};
 use super::path::RelPath;
 use crate::base::{Fault, Finding, Result, nearest};
-
-/// The mode of a file that nobody has given one.
-pub const PLAIN_MODE: u32 = 0o644;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
-    File,
-    Dir,
-    Link,
-    /// A FIFO, socket or device.
-    Special,
-}
-
-#[derive(Debug, Clone)]
-pub struct Entry {
-    pub path: RelPath,
-    pub kind: FileKind,
-}
 
 /// Files to read, on disk or embedded in the binary.
 pub trait Tree: Sync + Send {

@@ -6,8 +6,9 @@ use super::archive::{FileContent, Member, MemberContent, damaged, has_ending};
 use super::blanks::{Blanks, Lack};
 use super::clutter::{is_litter, is_provider};
 use super::folder::Folder;
+use super::listing::{FileKind, PLAIN_MODE};
 use super::path::RelPath;
-use super::tree::{FileKind, PLAIN_MODE, Tree};
+use super::tree::Tree;
 use crate::base::text::shorten;
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
 

@@ -12,9 +12,9 @@ use git2::{Commit, ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository}
 use super::refs::Refs;
 use super::{hand_in, safe_copy};
 use crate::base::text::{composed, shorten};
-use crate::base::{Fault, Finding, Limits, Result, TempDir, interrupt, text};
+use crate::base::{Fault, Finding, Limits, Result, interrupt, text};
 use crate::files::clutter::is_provider;
-use crate::files::{FileUse, Folder, ReadScope, RelPath, zipped};
+use crate::files::{FileUse, Folder, ReadScope, RelPath, TempFolder, zipped};
 use crate::value::{Origin, Value};
 
 /// Git stores a folder once however often it occurs, so a tiny repository can hold billions of paths.
@@ -33,7 +33,7 @@ pub struct History {
     borrows_objects: bool,
     /// The files of each revision that `text` has been asked about, sorted.
     listings: RefCell<BTreeMap<String, Vec<CommittedFile>>>,
-    _copy: TempDir,
+    _copy: TempFolder,
 }
 
 /// A walk over trees that visits nothing twice, and stays within the limits.
@@ -69,7 +69,7 @@ impl History {
     /// `repository` lies in `copy`, which was made from `path` in `folder`.
     fn of_copy(
         repository: Repository,
-        copy: TempDir,
+        copy: TempFolder,
         folder: &Folder,
         path: RelPath,
     ) -> Result<Self> {

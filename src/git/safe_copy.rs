@@ -4,18 +4,16 @@
 //! holds only its objects, made through the confined folder.
 
 use std::io::Read;
-use std::path::Path;
-use std::{fs, io};
 
 use git2::{Config, ObjectType, Odb, Oid, Repository};
 use regex::regex;
 
 use super::refs::Refs;
-use crate::base::{Fault, Finding, OrGraderFault, Result, TempDir};
-use crate::files::{FileKind, Folder, RelPath, Tree};
+use crate::base::{Fault, Finding, OrGraderFault, Result};
+use crate::files::{Copier, FileKind, Folder, RelPath, TempFolder, Tree};
 
 /// `git` is the path of `.git`. The copy lasts as long as the returned folder.
-pub fn open(folder: &Folder, git: &RelPath) -> Result<(Repository, TempDir)> {
+pub fn open(folder: &Folder, git: &RelPath) -> Result<(Repository, TempFolder)> {
     if folder.is_file(git)? {
         return Err(Fault::grader(kept_elsewhere()));
     }
@@ -39,10 +37,9 @@ pub fn head(folder: &Folder) -> Option<Oid> {
 /// Gives `to` the history of the repository at the top of `from`.
 pub fn copy_repository(from: &Folder, to: &Folder) -> Result<()> {
     let git = RelPath::new(".git")?;
-    to.make_folder(&git)?;
-    copy_parts(from, &git, &["refs", "objects"], &to.root().join(&git))?;
-    // These say whether that history can be relied on.
-    for name in ["shallow", "config"] {
+    copy_parts(from, &git, &["refs", "objects"], to)?;
+    // The last two say whether that history can be relied on.
+    for name in ["HEAD", "packed-refs", "shallow", "config"] {
         if let Ok(bytes) = from.read(&git.join(name)?) {
             to.write(&git.join(name)?, &bytes)?;
         }
@@ -51,12 +48,19 @@ pub fn copy_repository(from: &Folder, to: &Folder) -> Result<()> {
 }
 
 /// Whether or not its history is whole. The repository has no refs, and none of the machine's settings.
-pub fn open_objects(folder: &Folder, git: &RelPath) -> Result<(Repository, TempDir)> {
-    let copy = TempDir::new()?;
-    copy_parts(folder, git, &["objects"], copy.path())?;
+pub fn open_objects(folder: &Folder, git: &RelPath) -> Result<(Repository, TempFolder)> {
+    let copy = TempFolder::new(*folder.limits())?;
+    copy_parts(folder, git, &["objects"], &copy.folder)?;
     let attempt = "open the repository";
     let objects = Odb::new().could_not(attempt)?;
-    let added = objects.add_disk_alternate(&copy.path().join("objects").to_string_lossy());
+    let added = objects.add_disk_alternate(
+        &copy
+            .folder
+            .root()
+            .join(git)
+            .join("objects")
+            .to_string_lossy(),
+    );
     added.map_err(|_| Fault::bad_file(git, tr!("is damaged: Git cannot open it.")))?;
     let limit = folder.limits().file_size;
     if has_huge_record(&objects, limit.bytes()) {
@@ -111,29 +115,15 @@ pub fn kept_elsewhere() -> String {
     )
 }
 
-fn copy_parts(folder: &Folder, git: &RelPath, parts: &[&str], to: &Path) -> Result<()> {
-    let attempt = "copy the repository";
-    let mut paths = vec![git.join("HEAD")?, git.join("packed-refs")?];
-    for part in ["refs", "objects"] {
-        fs::create_dir(to.join(part)).could_not(attempt)?;
-    }
+fn copy_parts(from: &Folder, git: &RelPath, parts: &[&str], to: &Folder) -> Result<()> {
+    let mut copier = Copier::new(from, to);
     for &part in parts {
         // objects/info/ names other repositories to borrow from.
         let enter = |dir: &RelPath| part == "refs" || dir.name() != "info";
-        let mut entries = folder.walk(&git.join(part)?, &enter)?;
-        entries.retain(|entry| entry.kind == FileKind::File);
-        paths.extend(entries.into_iter().map(|entry| entry.path));
-    }
-    paths.retain(|path| folder.is_file(path).unwrap_or(false));
-    let limits = folder.limits();
-    let mut total = 0;
-    for path in paths {
-        let name = path.below(git).unwrap_or_default();
-        let mut source = folder.open_file(&path)?.take(limits.total_size.bytes());
-        fs::create_dir_all(to.join(name.parent())).could_not(attempt)?;
-        let mut copy = fs::File::create(to.join(name)).could_not(attempt)?;
-        total += io::copy(&mut source, &mut copy).could_not(attempt)?;
-        limits.check_total_size(total)?;
+        let mut entries = from.walk(&git.join(part)?, &enter)?;
+        entries.retain(|entry| entry.kind != FileKind::Link);
+        to.make_folder(&git.join(part)?)?;
+        copier.copy(&entries)?;
     }
     Ok(())
 }

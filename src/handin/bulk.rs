@@ -10,7 +10,7 @@ use crate::base::{Limits, Result, interrupt};
 use crate::files::archive::{ArchiveFormat, Member, MemberContent, has_ending};
 use crate::files::clutter::{is_provider, is_tool_folder};
 use crate::files::unpack::PASSED_OVER_FACTOR;
-use crate::files::{Folder, RelPath};
+use crate::files::{Entry, FileKind, Folder, MOST_ENTRIES_FACTOR, RelPath};
 use crate::terraform::names;
 
 /// A folder is big if it takes more than this part of a limit.
@@ -21,8 +21,6 @@ const LEAST_BIG: Weight = Weight {
     entries: 16,
     is_work: false,
 };
-/// The survey gives up at this many times `limits.file_count`.
-const MOST_ENTRIES_FACTOR: usize = 15;
 
 #[derive(Default, Clone, Copy)]
 struct Weight {
@@ -44,26 +42,18 @@ pub fn in_folder(folder: &Folder) -> BTreeSet<RelPath> {
     let mut survey = Survey::new(*folder.limits());
     let mut pending = vec![RelPath::default()];
     while let Some(dir) = pending.pop() {
-        for entry in folder
-            .handle()
-            .read_dir(&dir)
-            .into_iter()
-            .flatten()
-            .flatten()
+        for Entry {
+            path, kind, size, ..
+        } in folder.on_disk(&dir).unwrap_or_default()
         {
-            let (Ok(path), Ok(metadata)) = (dir.join(entry.file_name()), entry.metadata()) else {
+            let Ok(path) = dir.join(path) else {
                 continue;
-            };
-            let size = if metadata.is_file() {
-                metadata.len()
-            } else {
-                0
             };
             if survey.add(&path, size).is_err() {
                 return BTreeSet::new();
             }
             let is_in_reach = path.depth() <= survey.limits.depth;
-            if metadata.is_dir() && is_in_reach && !is_tool_folder(path.name()) {
+            if kind == FileKind::Dir && is_in_reach && !is_tool_folder(path.name()) {
                 pending.push(path);
             }
         }

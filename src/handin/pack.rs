@@ -71,7 +71,10 @@ impl PackedWork {
         packed.marker.ticket = None;
 
         let mut total = 0;
-        for Entry { path, kind } in entries {
+        for Entry {
+            path, kind, mode, ..
+        } in entries
+        {
             interrupt::check()?;
             if ignored.contains(&path) || is_provider(&path) {
                 packed.leave_out(path, kind);
@@ -82,7 +85,7 @@ impl PackedWork {
                     return Err(fault);
                 }
                 packed.too_large.push(path);
-            } else if let Some(item) = item_at(folder, &path, kind)? {
+            } else if let Some(item) = item_at(folder, &path, kind, mode)? {
                 if let PackedItem::File(bytes, _) = &item {
                     total += bytes.len() as u64;
                     folder.limits().check_total_size(total)?;
@@ -122,7 +125,7 @@ impl IgnoredFiles {
     fn among(entries: &[Entry], checkout: &Checkout, mut needs: Needs<'_>) -> Self {
         let rules = IgnoreRules::of_own(checkout);
         let mut ignored = BTreeSet::new();
-        for Entry { path, kind } in entries {
+        for Entry { path, kind, .. } in entries {
             let is_history = path.has_part(".git");
             if !is_history && (ignored.contains(&path.parent()) || rules.ignore(path, *kind)) {
                 ignored.insert(path.clone());
@@ -135,7 +138,7 @@ impl IgnoredFiles {
         }
         let mut needed = BTreeMap::new();
         let mut filled = BTreeSet::new();
-        for Entry { path, kind } in entries.iter().rev() {
+        for Entry { path, kind, .. } in entries.iter().rev() {
             // An empty folder gives nothing away, and an unused workspace is no more than that.
             let is_kept = match kind {
                 FileKind::Dir => !filled.contains(path) && !is_provider(path),
@@ -168,12 +171,17 @@ fn is_earlier_archive(folder: &Folder, path: &RelPath, lab: &Lab) -> bool {
     names.is_some_and(|(names, _)| names.contains(&format!("{}/{MARKER}", lab.id)))
 }
 
-fn item_at(folder: &Folder, path: &RelPath, kind: FileKind) -> Result<Option<PackedItem>> {
+fn item_at(
+    folder: &Folder,
+    path: &RelPath,
+    kind: FileKind,
+    mode: u32,
+) -> Result<Option<PackedItem>> {
     Ok(Some(match kind {
         FileKind::Special => return Ok(None),
         FileKind::Dir => PackedItem::Dir,
         FileKind::Link => PackedItem::Link(folder.link_target(path)?.display().to_string()),
-        FileKind::File => PackedItem::File(folder.read(path)?, folder.mode(path)),
+        FileKind::File => PackedItem::File(folder.read(path)?, mode),
     }))
 }
 

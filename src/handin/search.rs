@@ -14,7 +14,7 @@ use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Limits, Result};
 use crate::files::archive::is_meant_as_archive;
 use crate::files::clutter::is_litter;
-use crate::files::{Entry, FileKind, RelPath, Tree, content_digest};
+use crate::files::{Digests, Entry, FileKind, RelPath, Tree};
 use crate::lab::Lab;
 
 /// Each may unpack to the limit on a whole submission.
@@ -269,7 +269,7 @@ impl Candidate {
     /// Whether this is other work than the best, and more than a stray file beside it.
     fn rivals(&self, best: &Self) -> bool {
         let is_stray = self.evidence <= 1 && self.order == best.order && self.rank() < best.rank();
-        let content = |it: &Self| content_digest(&it.submission.folder).ok();
+        let content = |it: &Self| Digests::of(&it.submission.folder).ok().map(|it| it.content);
         !is_stray && content(self).is_none_or(|own| Some(own) != content(best))
     }
 

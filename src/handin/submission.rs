@@ -11,9 +11,8 @@ use crate::base::{Fault, Limits, OrGraderFault, Result};
 use crate::files::archive::{ArchiveFormat, is_document, is_meant_as_archive};
 use crate::files::clutter::is_provider;
 use crate::files::unpack::Unpacker;
-use crate::files::{FileKind, Folder, Lack, RelPath, TempFolder, Tree};
+use crate::files::{FileKind, Folder, Lack, RelPath, TempFolder, Tree, copy_all};
 use crate::git::Checkout;
-use crate::scenario::copy_elsewhere;
 use crate::settings::LearnerId;
 
 /// A learning platform zips an upload that may be an archive itself.
@@ -39,9 +38,11 @@ impl Submission {
     /// `Fault::Wrong` says why an archive is refused.
     pub fn open(path: &Path, limits: Limits) -> Result<Self> {
         if path.is_dir() {
-            let mut opened = Self::of_folder(path, limits, None)?;
-            opened.folder.leave_out(bulk::in_folder(&opened.folder));
-            return Ok(opened);
+            let folder =
+                Folder::open(path, limits).could_not(format_args!("open {}", path.display()))?;
+            let mut folder = folder.listed_once();
+            folder.leave_out(bulk::in_folder(&folder));
+            return Ok(Self::of_folder(folder, None));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         Self::unpack(path, limits, 0).map_err(|fault| match fault {
@@ -54,10 +55,8 @@ impl Submission {
         })
     }
 
-    fn of_folder(path: &Path, limits: Limits, unpacked: Option<Arc<TempFolder>>) -> Result<Self> {
-        let folder =
-            Folder::open(path, limits).could_not(format_args!("open {}", path.display()))?;
-        Ok(Self {
+    fn of_folder(folder: Folder, unpacked: Option<Arc<TempFolder>>) -> Self {
+        Self {
             marker: Marker::of(&folder),
             folder,
             learner: None,
@@ -66,16 +65,12 @@ impl Submission {
             branch: None,
             checkout: None,
             unpacked,
-        })
+        }
     }
 
     pub(super) fn of_temporary(files: Arc<TempFolder>) -> Result<Self> {
-        let top = &files.folder;
-        let mut opened = Self::of_folder(top.root(), *top.limits(), Some(Arc::clone(&files)))?;
-        opened.folder.leave_out(top.left_out().clone());
-        opened.folder.has_modes = top.has_modes;
-        opened.folder.blanks = top.blanks.clone();
-        Ok(opened)
+        let folder = files.folder.below(&RelPath::default())?;
+        Ok(Self::of_folder(folder.listed_once(), Some(files)))
     }
 
     fn unpack(path: &Path, limits: Limits, nesting: usize) -> Result<Self> {
@@ -96,7 +91,8 @@ impl Submission {
             Err(Fault::OverLimit(_)) => unpack_without(bulk::in_archive(format, path, limits)?)?,
             unpacked => unpacked?,
         };
-        let top = &unpacked.folder;
+        let mut whole = Self::of_temporary(unpacked)?;
+        let top = &whole.folder;
 
         let files = top.work_files()?;
         if let [only] = &files[..]
@@ -105,7 +101,7 @@ impl Submission {
         {
             return Self::unpack(&top.root().join(only), limits, nesting + 1);
         }
-        let mut whole = Self::of_temporary(Arc::clone(&unpacked))?;
+
         let markers = files.iter().filter(|path| path.name() == MARKER);
         if let Some(nearest) = markers.min_by_key(|path| path.depth()) {
             whole.marker = whole.below(&nearest.parent())?.marker;
@@ -140,15 +136,10 @@ impl Submission {
 
     /// One of its folders, as a submission of its own.
     pub(super) fn below(&self, path: &RelPath) -> Result<Self> {
-        let root = self.folder.root().join(path);
-        let mut inner = Self::of_folder(&root, *self.folder.limits(), self.unpacked.clone())?;
-        inner.folder.has_modes = self.folder.has_modes;
-        inner.folder.blanks = self.folder.blanks.below(path);
-        let left_out = self.folder.left_out().iter();
-        inner
-            .folder
-            .leave_out(left_out.filter_map(|it| it.below(path)));
-        Ok(inner)
+        Ok(Self::of_folder(
+            self.folder.below(path)?,
+            self.unpacked.clone(),
+        ))
     }
 
     /// Has what `pack` left out count as there, so that no check takes it for missing.
@@ -180,7 +171,7 @@ impl Submission {
         let files = TempFolder::new(*self.folder.limits())?;
         self.folder = self
             .folder
-            .with_root(copy_elsewhere(&self.folder, files.folder.root())?);
+            .with_root(copy_all(&self.folder, files.folder.root(), None)?);
         self.unpacked = Some(Arc::new(files));
         Ok(())
     }

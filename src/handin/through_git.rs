@@ -123,6 +123,7 @@ fn open_hand_in(checkout: &Checkout, lab: &Lab, reads_history: bool) -> Result<O
     };
     if reads_history && checkout.way.is_root() && work.folder.root() == files.folder.root() {
         copy_repository(&checkout.top, &files.folder)?;
+        work.folder.list_anew();
     }
     let mut hand_in = work.taken_as_work(&lab.id, lab.workdir.as_deref());
     hand_in.note_left_out();

@@ -10,7 +10,7 @@ use super::{intro, keys, load_lab, locale, texts_file};
 use crate::base::text::join;
 use crate::base::{UsageError, digest, i18n};
 use crate::document::{Diagnostics, Item};
-use crate::files::content_digest;
+use crate::files::Digests;
 use crate::settings::Settings;
 
 pub const LAB_FILE: &str = "lab.toml";
@@ -55,7 +55,10 @@ impl LabSource {
     /// Changes with the lab's files, the library checks that it could use, and the grader's release.
     pub fn digest(&self) -> String {
         let dirs = std::iter::once(&self.dir).chain(&self.shared_checks);
-        let parts: BTreeSet<String> = dirs.flat_map(|dir| content_digest(&*dir.files)).collect();
+        let parts: BTreeSet<String> = dirs
+            .flat_map(|dir| Digests::of(&*dir.files))
+            .map(|it| it.content)
+            .collect();
         digest(format!(
             "{} {}",
             env!("CARGO_PKG_VERSION"),

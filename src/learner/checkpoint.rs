@@ -30,6 +30,7 @@ pub fn save(
         }
     }
     let copy = private_copy(&Contents::of(work, lab)?, &home, "")?;
+    work.list_anew();
     if fingerprint(work) != graded || !locked_states(work).is_empty() {
         return Err(Fault::grader("The work has changed since it was graded."));
     }

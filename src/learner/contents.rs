@@ -10,17 +10,17 @@ use std::fs::File;
 use std::io;
 use std::io::ErrorKind;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::base::{OrGraderFault, Result, atomic, interrupt};
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
+use crate::base::{OrGraderFault, Result, atomic};
+use crate::files::{Copier, Entry, FileKind, Folder, RelPath, Tree};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
 
 pub struct Contents {
-    root: PathBuf,
+    folder: Folder,
     /// Parents come first.
-    entries: BTreeMap<RelPath, FileKind>,
+    entries: BTreeMap<RelPath, Entry>,
 }
 
 impl Contents {
@@ -30,19 +30,29 @@ impl Contents {
             let is_own_repository = path.name() == ".git" && !has_history;
             !is_own_repository && !folder.blanks.has(path) && folder.left_out_around(path).is_none()
         };
-        let mut entries = BTreeMap::new();
-        let mut bytes = 0;
-        for Entry { path, kind } in folder.walk(&RelPath::default(), &is_listed)? {
-            let is_provider = kind == FileKind::File && names::is_downloaded_provider(&path);
-            if is_listed(&path) && kind != FileKind::Special && !is_provider {
-                let metadata = folder.handle().symlink_metadata(&path);
-                bytes += metadata.could_not(format_args!("read {path}"))?.len();
-                entries.insert(path, kind);
-            }
-        }
-        folder.limits().check_total_size(bytes)?;
-        let root = folder.root().to_owned();
-        Ok(Self { root, entries })
+        let mut entries = folder.walk(&RelPath::default(), &is_listed)?;
+        entries.retain(|Entry { path, kind, .. }| {
+            let is_provider = *kind == FileKind::File && names::is_downloaded_provider(path);
+            is_listed(path) && *kind != FileKind::Special && !is_provider
+        });
+        folder.limits().check_total_size(
+            entries
+                .iter()
+                .map(|it| it.size)
+                .fold(0, u64::saturating_add),
+        )?;
+        Ok(Self {
+            // Opened again, since what lies in a big folder may have to be put aside too.
+            folder: Folder::open(folder.root(), *folder.limits()).could_not("open the work")?,
+            entries: entries
+                .into_iter()
+                .map(|it| (it.path.clone(), it))
+                .collect(),
+        })
+    }
+
+    fn kind(&self, path: &RelPath) -> Option<FileKind> {
+        Some(self.entries.get(path)?.kind)
     }
 
     /// Lists too what stands in a big folder at one of the paths that `wanted` has.
@@ -50,72 +60,68 @@ impl Contents {
         for path in wanted.entries.keys() {
             // Parents come first, so this never goes through a link.
             let parent = path.parent();
-            if parent.is_root() || self.entries.get(&parent) == Some(&FileKind::Dir) {
-                let kind = match self.root.join(path).symlink_metadata() {
-                    Ok(found) if found.is_dir() => FileKind::Dir,
-                    Ok(found) if found.is_file() => FileKind::File,
-                    Ok(found) if found.is_symlink() => FileKind::Link,
-                    _ => continue,
-                };
-                self.entries.insert(path.clone(), kind);
+            if (parent.is_root() || self.kind(&parent) == Some(FileKind::Dir))
+                && let Ok(found) = self.folder.handle().symlink_metadata(path)
+                && let entry = Entry::of(path.clone(), &found)
+                && entry.kind != FileKind::Special
+            {
+                self.entries.insert(path.clone(), entry);
             }
         }
     }
 
     /// `to` is an empty folder.
     pub fn copy_to(&self, to: &Path) -> Result<()> {
-        for (path, kind) in &self.entries {
-            interrupt::check()?;
-            let (from, to) = (self.root.join(path), to.join(path));
-            let copied = match kind {
-                FileKind::Dir => fs::create_dir(&to),
-                FileKind::Link => fs::read_link(from).and_then(|target| symlink(target, &to)),
-                _ => fs::copy(from, &to).map(drop),
-            };
-            copied.could_not(format_args!("write {}", to.display()))?;
-        }
-        Ok(())
+        let to = Folder::open(to, *self.folder.limits())
+            .could_not(format_args!("write to {}", to.display()))?;
+        let mut copier = Copier::new(&self.folder, &to);
+        copier.home = self.folder.root();
+        copier.copy(self.entries.values())
     }
 
     pub fn equals(&self, other: &Self) -> bool {
-        let is_same = |path: &RelPath| self.has_same(path, other).unwrap_or(false);
-        self.entries == other.entries && self.entries.keys().all(is_same)
+        self.entries.len() == other.entries.len()
+            && self.entries.keys().all(|path| self.has_same(path, other))
     }
 
     /// Changes the folder in place, so that a shell in it stays where it is. Run again after an
     /// interruption, it comes to the same end.
     pub fn turn_into(&self, wanted: &Self) -> Result<()> {
-        for (path, kind) in self.entries.iter().rev() {
-            let is_stale_link =
-                *kind == FileKind::Link && !self.has_same(path, wanted).unwrap_or(false);
-            if wanted.entries.get(path) != Some(kind) || is_stale_link {
-                let removed = self.remove(path, *kind);
-                removed.could_not(format_args!("remove {path}"))?;
+        for Entry { path, kind, .. } in self.entries.values().rev() {
+            let is_stale_link = *kind == FileKind::Link && !self.has_same(path, wanted);
+            if wanted.kind(path) != Some(*kind) || is_stale_link {
+                self.remove(path, *kind)
+                    .could_not(format_args!("remove {path}"))?;
             }
         }
-        for (path, kind) in &wanted.entries {
-            if !self.has_same(path, wanted).unwrap_or(false) {
-                wanted.restore(path, *kind, &self.root.join(path))?;
-            }
+        for entry in wanted
+            .entries
+            .values()
+            .filter(|it| !self.has_same(&it.path, wanted))
+        {
+            wanted.restore(entry, &self.folder.root().join(&entry.path))?;
         }
         Ok(())
     }
 
-    fn has_same(&self, path: &RelPath, other: &Self) -> io::Result<bool> {
-        let kind = self.entries.get(path);
-        let (here, there) = (self.root.join(path), other.root.join(path));
-        Ok(match kind {
-            _ if kind != other.entries.get(path) => false,
-            Some(FileKind::Link) => fs::read_link(here)? == fs::read_link(there)?,
-            Some(FileKind::File) => {
-                mode_of(&here)? == mode_of(&there)? && fs::read(here)? == fs::read(there)?
+    fn has_same(&self, path: &RelPath, other: &Self) -> bool {
+        let (Some(own), Some(theirs)) = (self.entries.get(path), other.entries.get(path)) else {
+            return false;
+        };
+        let [here, there] = [self, other].map(|it| it.folder.root().join(path));
+        match own.kind {
+            kind if kind != theirs.kind => false,
+            FileKind::Link => {
+                matches!((here.read_link(), there.read_link()), (Ok(a), Ok(b)) if a == b)
             }
+            FileKind::File if own.mode != theirs.mode => false,
+            FileKind::File => matches!((fs::read(here), fs::read(there)), (Ok(a), Ok(b)) if a == b),
             _ => true,
-        })
+        }
     }
 
     fn remove(&self, path: &RelPath, kind: FileKind) -> io::Result<()> {
-        let place = self.root.join(path);
+        let place = self.folder.root().join(path);
         match kind {
             FileKind::Dir => {
                 for entry in place.read_dir()?.flatten() {
@@ -135,8 +141,11 @@ impl Contents {
         }
     }
 
-    fn restore(&self, path: &RelPath, kind: FileKind, to: &Path) -> Result<()> {
-        let from = self.root.join(path);
+    fn restore(&self, entry: &Entry, to: &Path) -> Result<()> {
+        let Entry {
+            path, kind, mode, ..
+        } = entry;
+        let from = self.folder.root().join(path);
         let attempt = format_args!("put {path} back");
         match kind {
             FileKind::Dir => fs::create_dir(to).could_not(attempt),
@@ -145,12 +154,8 @@ impl Contents {
                 .could_not(attempt),
             _ => atomic::fill(to, 0o600, |file| {
                 io::copy(&mut File::open(&from)?, file)?;
-                file.set_permissions(from.metadata()?.permissions())
+                file.set_permissions(fs::Permissions::from_mode(*mode))
             }),
         }
     }
-}
-
-fn mode_of(file: &Path) -> io::Result<u32> {
-    Ok(fs::metadata(file)?.permissions().mode() & 0o777)
 }

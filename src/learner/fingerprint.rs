@@ -3,8 +3,6 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use cap_std::fs::MetadataExt;
-
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, clutter};
 
 /// This much is read on each look, because some mounts keep only whole seconds. Past it, times must do.
@@ -20,18 +18,22 @@ pub fn fingerprint(folder: &Folder) -> u64 {
     let mut unread = READ_BYTES;
     let mut entries = folder.walk(&RelPath::default(), &enter).unwrap_or_default();
     entries.retain(|entry| !clutter::is_short_lived(&entry.path));
-    for Entry { path, kind } in entries {
-        let Ok(file) = folder.handle().symlink_metadata(&path) else {
-            continue;
-        };
+    for Entry {
+        path,
+        kind,
+        size,
+        mode,
+        stamp,
+    } in entries
+    {
         path.as_ref().hash(&mut hasher);
         match kind {
             FileKind::Dir => {}
-            FileKind::File if file.len() <= unread => {
-                unread -= file.len();
-                (folder.read(&path).ok(), file.mode()).hash(&mut hasher);
+            FileKind::File if size <= unread => {
+                unread -= size;
+                (folder.read(&path).ok(), mode).hash(&mut hasher);
             }
-            _ => (file.len(), file.ino(), file.mtime(), file.mtime_nsec()).hash(&mut hasher),
+            _ => (size, stamp).hash(&mut hasher),
         }
     }
     hasher.finish()

@@ -65,6 +65,8 @@ impl Reset {
         if checkpoint.is_none() {
             service_store::require_no_shell(&progress)?;
         }
+        // Making the starter has taken time.
+        folder.list_anew();
         let mut present = Contents::of(folder, &work.lab)?;
         present.take_in_places_of(&wanted);
         if !folder.left_out().is_empty() {

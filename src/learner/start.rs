@@ -12,7 +12,7 @@ use crate::base::{
 use crate::files::{Folder, RelPath, Tree};
 use crate::handin::{MARKER, Marker};
 use crate::lab::{Action, Lab, starter};
-use crate::scenario::{Context, Grader, Scenario, export_for};
+use crate::scenario::{Context, Grader, Scenario, export};
 use crate::settings::Overrides;
 
 /// Where the starter waits in the learner's folder until all of it has arrived.
@@ -212,7 +212,7 @@ fn stage(
     let made = scenario.folder();
     let home = Folder::open(dir, *made.limits());
     let home = home.could_not(format_args!("write to {}", dir.display()))?;
-    let staged = export_for(made, staging, Some(home.root()))?;
+    let staged = export(made, staging, Some(home.root()))?;
     if staged.is_dir(&RelPath::new(".git")?)? {
         let rule = format!("/{MARKER}\n");
         staged.write(&RelPath::new(".git/info/exclude")?, rule.as_bytes())?;

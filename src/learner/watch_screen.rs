@@ -82,8 +82,7 @@ impl WatchScreen<'_> {
             (_, Status::Blocked) => {
                 teach(page, step, lesson);
                 page.paragraph(
-                    step
-                        .cause()
+                    step.cause()
                         .map(|it| it.outcome.message())
                         .unwrap_or_default(),
                 );

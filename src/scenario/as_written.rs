@@ -48,10 +48,7 @@ impl Scenario<'_> {
         entries.retain(|entry| others.binary_search(&entry.path).is_err());
         for path in others {
             if self.is_file(&path)? {
-                entries.push(Entry {
-                    path,
-                    kind: FileKind::File,
-                });
+                entries.push(Entry::new(path, FileKind::File));
             }
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));

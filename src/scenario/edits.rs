@@ -139,7 +139,7 @@ fn remove(scope: ReadScope<'_>, glob: &str) -> Result<Vec<RelPath>> {
     let glob = RelPath::new(globset::escape(&scope.base.to_string()))?.join(glob)?;
     let matches = scope.at(RelPath::default()).glob(&glob.to_string())?;
     // Children first, so that each is still there at its turn.
-    for Entry { path, kind } in matches.iter().rev() {
+    for Entry { path, kind, .. } in matches.iter().rev() {
         let removed = match kind {
             FileKind::Dir => scope.folder.handle().remove_dir_all(path),
             _ => scope.folder.handle().remove_file(path),

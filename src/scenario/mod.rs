@@ -29,7 +29,7 @@ mod trace;
 
 pub use actions::ActionFailure;
 pub use context::{Context, Grader, ProseScope};
-pub use copy::{copy_elsewhere, export_for};
+pub use copy::export;
 pub use narration::{Told, narrate};
 pub use redact::Redactor;
 pub use scope::{AdviceScope, Scenario};

@@ -283,7 +283,7 @@ impl<'a> Scenario<'a> {
 
     /// Copies the directory as it stands into an empty folder.
     pub fn export(&self, to: &Path) -> Result<Folder> {
-        copy::export(self.folder(), to)
+        copy::export(self.folder(), to, None)
     }
 
     /// This scenario's own copy, made now if it has none.
@@ -293,7 +293,7 @@ impl<'a> Scenario<'a> {
         }
         let mut scratch = Scratch::empty(self.context)?;
         if let CurrentFiles::Inherited(earlier) = &self.files {
-            copy::export(earlier.folder(), scratch.folder().root())?;
+            copy::export(earlier.folder(), scratch.folder().root(), None)?;
             servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
             scratch.leave_out(earlier.folder().left_out().clone(), earlier.folder());
             let is_for_this_engine = |it: &Arc<Surroundings>| {

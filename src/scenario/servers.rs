@@ -12,9 +12,8 @@ use std::time::Duration;
 
 use super::command_log::CommandLog;
 use super::context::Context;
-use super::copy::copy_elsewhere;
 use crate::base::{Fault, Finding, OrGraderFault, Result, interrupt};
-use crate::files::{Folder, RelPath};
+use crate::files::{Folder, RelPath, copy_all};
 use crate::lab::{Service, ToolCall};
 use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{Command, Ending, Isolation, Port, Process};
@@ -117,7 +116,7 @@ pub fn port_of(service: &Service, home: &Path) -> Port {
 pub(super) fn copy_files(context: &Context<'_>, from: &Path, to: &Path) -> Result<()> {
     for service in &context.lab.services {
         if let Ok(files) = Folder::open(&files_of(service, from), context.lab.limits) {
-            let copied = copy_elsewhere(&files, &files_of(service, to));
+            let copied = copy_all(&files, &files_of(service, to), None);
             copied.map_err(|fault| Fault::grader(fault.to_string()))?;
         }
     }

@@ -14,11 +14,11 @@ use std::path::{Path, PathBuf};
 
 use regex::regex;
 
-use super::copy::copy_elsewhere;
 use super::scope::Scenario;
 use crate::base::text::{printable, shorten};
 use crate::base::{OrGraderFault, Result};
 use crate::expr::Scope;
+use crate::files::copy_all;
 use crate::value::Value;
 
 impl Scenario<'_> {
@@ -50,7 +50,7 @@ impl Scenario<'_> {
         }
         write("values.json", &(self.values().to_masked_json() + "\n"))?;
         if self.folder().root() != self.context.submission.root() {
-            copy_elsewhere(self.folder(), &folder.join("files"))?;
+            copy_all(self.folder(), &folder.join("files"), None)?;
         }
         Ok(())
     }

@@ -92,7 +92,7 @@ pub fn in_folder(folder: &Folder, dir: &RelPath) -> Result<Value> {
 /// The configuration files directly in `dir`, as OpenTofu picks them.
 pub fn files(tree: &dyn Tree, dir: &RelPath) -> Result<Vec<RelPath>> {
     let mut paths = Vec::new();
-    for Entry { path, kind } in tree.list(dir)? {
+    for Entry { path, kind, .. } in tree.list(dir)? {
         if let Some(name) = ConfigName::of(path.name())
             && kind != FileKind::Dir
             && path.name() != clutter::GRADER_S_OVERRIDE

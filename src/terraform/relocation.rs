@@ -63,7 +63,9 @@ impl Relocation {
         let managed = state::managed_files(copy);
         let managed = BTreeSet::from_iter(managed.iter().filter_map(|it| it.rsplit('/').next()));
         let mut changed = Vec::new();
-        for Entry { path, kind } in copy.walk(&RelPath::default(), &|dir| dir.name() != ".git")? {
+        for Entry { path, kind, .. } in
+            copy.walk(&RelPath::default(), &|dir| dir.name() != ".git")?
+        {
             let name = path.name();
             let may_hold_paths = names::is_engine_input(name) || name.ends_with(".sh");
             if kind == FileKind::File

@@ -22,7 +22,7 @@ pub fn learner_made(done: &Walkthrough<'_>, journals: &[Journal]) -> Result<Vec<
     let starter = done.after(0).folder();
     let solved = done.last().folder();
     let mut files = Vec::new();
-    for Entry { path, kind } in solved.work()? {
+    for Entry { path, kind, .. } in solved.work()? {
         let bytes = match kind {
             FileKind::File => Some(solved.read(&path)?),
             _ if path.name() == ".git" => None,

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use super::verifier::Verifier;
 use super::walkthrough::mark_variant;
 use crate::base::{Fault, Result, TempDir, lock};
-use crate::files::{Folder, Journal};
+use crate::files::{Folder, Journal, copy_all};
 use crate::grade::{Outcome, Portion, Status, UniqueValues, is_started, unique_values};
 use crate::handin::{Grading, GradingOptions, OwnIds, Submission, work_at};
 use crate::lab::{Check, Lab};
-use crate::scenario::{Context, Scenario, copy_elsewhere};
+use crate::scenario::{Context, Scenario};
 use crate::settings::LearnerId;
 
 pub struct Trial<'a> {
@@ -79,7 +79,7 @@ impl<'a> Trial<'a> {
     pub fn submit_moved(&self, done: &Scenario<'_>) -> Result<Rc<TrialWork>> {
         let original = self.submit(done)?;
         self.place(original.learner.clone(), |dir| {
-            copy_elsewhere(&original.folder, &dir.join("handed in/lab (1)"))
+            copy_all(&original.folder, &dir.join("handed in/lab (1)"), None)
         })
     }
 

@@ -11,7 +11,7 @@ use crate::base::text::{join, shorten};
 use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
 use crate::class::lms::Sender;
 use crate::files::archive::is_folder_or_archive;
-use crate::files::{Folder, Tree, content_digest, modes_digest};
+use crate::files::{Digests, Folder, Tree};
 use crate::handin::{Search, Submission, WorkPattern};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -80,37 +80,36 @@ impl InboxEntry {
         }
     }
 
-    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.uploads.iter().flat_map(|upload| &upload.path)
-    }
-
     pub fn holds(&self, path: &Path) -> bool {
-        self.paths().any(|upload| path.starts_with(upload))
+        let mut paths = self.uploads.iter().flat_map(|upload| &upload.path);
+        paths.any(|upload| path.starts_with(upload))
     }
 
     /// The same on any machine that has the same uploads.
     pub fn digest(&self, limits: Limits) -> UploadsDigest {
-        let content = |path: &PathBuf| {
+        let of_upload = |upload: &Upload| {
+            let path = upload.path.as_ref().ok()?;
             if let Ok(folder) = Folder::open(path, limits) {
-                return content_digest(&folder).ok();
+                return Digests::of(&folder).ok();
             }
             // One that is too large is refused, whatever it holds.
             let file = path.metadata().ok().filter(|it| it.is_file())?;
             limits.check_total_size(file.len()).ok()?;
-            digest_file(path).ok()
+            Some(Digests {
+                content: digest_file(path).ok()?,
+                modes: String::new(),
+                is_whole: true,
+            })
         };
-        let contents = Vec::from_iter(self.paths().map(content));
-        let folders = Vec::from_iter(self.paths().flat_map(|path| Folder::open(path, limits)));
-        let is_readable = |folder: &Folder| {
-            let files = folder.work_files().unwrap_or_default();
-            files.iter().all(|path| folder.open_file(path).is_ok())
-        };
-        let is_whole = contents.iter().flatten().count() == self.uploads.len()
-            && folders.iter().all(is_readable);
-        let modes = join(folders.iter().map(|it| modes_digest(it)), " ");
-        let content = format!("{} {contents:?}\n", self.sender.name);
+        let all = Vec::from_iter(self.uploads.iter().filter_map(of_upload));
+        let content = format!(
+            "{} {}\n",
+            self.sender.name,
+            join(all.iter().map(|it| &it.content), " ")
+        );
+        let is_whole = all.iter().filter(|it| it.is_whole).count() == self.uploads.len();
         UploadsDigest {
-            exact: is_whole.then(|| content.clone() + &modes),
+            exact: is_whole.then(|| content.clone() + &join(all.iter().map(|it| &it.modes), " ")),
             content,
         }
     }

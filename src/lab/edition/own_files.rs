@@ -69,7 +69,10 @@ pub fn choose(visible: &VisibleLab) -> Result<ChosenFiles, CommandError> {
     let mut chosen = ChosenFiles::default();
     let place = &lab.dir.location;
     let mut compared = BTreeMap::new();
-    for Entry { path: file, kind } in entries {
+    for Entry {
+        path: file, kind, ..
+    } in entries
+    {
         let lies_in = |name: &str| file.as_ref().starts_with(name);
         let is_definition = DEFINITIONS.into_iter().any(lies_in);
         let secret = secret.get(&as_named(&file)).map_or(&[][..], Vec::as_slice);

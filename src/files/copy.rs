@@ -1,0 +1,95 @@
+//! Copies what a listing has from one confined folder to another, byte for byte and with its modes.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use cap_std::fs::{File, OpenOptions};
+
+use super::folder::Folder;
+use super::listing::{Entry, FileKind};
+use super::path::RelPath;
+use super::tree::Tree;
+use crate::base::{OrGraderFault, Result, interrupt};
+
+pub struct Copier<'a> {
+    from: &'a Folder,
+    to: &'a Folder,
+    /// Where absolute links into `from` are to lead.
+    pub home: &'a Path,
+    copied_bytes: u64,
+}
+
+/// Copies everything as `cp` would. `home` is where the copy will be used, if it is moved first.
+pub fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
+    let opened = fs::create_dir_all(to).and_then(|()| Folder::open(to, *from.limits()));
+    let to = opened.could_not(format_args!("write to {}", to.display()))?;
+    let mut copier = Copier::new(from, &to);
+    copier.home = home.unwrap_or(to.root());
+    copier.copy(&from.walk(&RelPath::default(), &|_| true)?)?;
+    Ok(to)
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(from: &'a Folder, to: &'a Folder) -> Self {
+        Self {
+            from,
+            to,
+            home: to.root(),
+            copied_bytes: 0,
+        }
+    }
+
+    /// Parents come first. Blanks, pipes and sockets are passed over.
+    pub fn copy<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>) -> Result<()> {
+        for Entry { path, kind, .. } in entries {
+            match kind {
+                _ if self.from.blanks.has(path) => {}
+                FileKind::Dir => self.folder(path)?,
+                FileKind::File => self.file(path, self.from.open_any_size(path)?).map(drop)?,
+                FileKind::Link => self.link(path, &self.from.link_target(path)?)?,
+                FileKind::Special => {}
+            }
+            self.check_total_size()?;
+        }
+        Ok(())
+    }
+
+    pub fn check_total_size(&self) -> Result<()> {
+        self.from.limits().check_total_size(self.copied_bytes)
+    }
+
+    pub fn folder(&self, path: &RelPath) -> Result<()> {
+        let made = self.to.handle().create_dir(path);
+        made.could_not(format_args!("copy {path}"))
+    }
+
+    pub fn link(&self, path: &RelPath, target: &Path) -> Result<()> {
+        let target = match target.strip_prefix(self.from.root()) {
+            Ok(inside) if self.home != self.from.root() => self.home.join(inside),
+            _ => target.to_owned(),
+        };
+        let linked = self.to.handle().symlink_contents(target, path);
+        linked.could_not(format_args!("copy {path}"))
+    }
+
+    /// Returns the file's mode.
+    pub fn file(&mut self, path: &RelPath, source: File) -> Result<u32> {
+        interrupt::check()?;
+        let (source, attempt) = (source.into_std(), format_args!("copy {path}"));
+        let mode = source.metadata().could_not(attempt)?.permissions().mode() & 0o777;
+        let mut options = OpenOptions::new();
+        let copy = self
+            .to
+            .handle()
+            .open_with(path, options.write(true).create_new(true));
+        let mut copy = copy.could_not(attempt)?.into_std();
+        // One byte more than the limit, so that a file which is cut off never goes unnoticed.
+        let most = self.from.limits().total_size.bytes().saturating_add(1);
+        self.copied_bytes += io::copy(&mut source.take(most), &mut copy).could_not(attempt)?;
+        copy.set_permissions(Permissions::from_mode(mode))
+            .could_not(attempt)?;
+        Ok(mode)
+    }
+}
