@@ -23,4 +23,4 @@ pub use pipeline::{Grading, GradingOptions};
 pub use search::{Search, locate_work, work_at};
 pub use submission::Submission;
 pub use through_git::Requester;
-pub use work_pattern::WorkPattern;
+pub use work_pattern::{FolderNames, Likeness, WorkPart, WorkPattern};

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use super::submission::Submission;
-use super::work_pattern::WorkPattern;
+use super::work_pattern::{Likeness, WorkPattern};
 use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Result};
 use crate::files::RelPath;
@@ -26,12 +26,12 @@ pub fn other_lab(
     settings: &Settings,
     whole: impl FnOnce() -> Result<Report>,
 ) -> Result<Option<String>> {
-    let own = LazyCell::new(|| WorkPattern::of(lab));
+    let own = LazyCell::new(|| likeness(work, lab));
     let other = match work.marked_lab() {
         Some(marked) if marked == lab.id => None,
         Some(marked) => Some(marked.to_owned()),
         // An author may well try a new lab on any folder.
-        None if settings.ownership != Ownership::Foreign || own.is_mostly_in(&work.folder) => None,
+        None if settings.ownership != Ownership::Foreign || own.has_most_paths => None,
         None => better_match(work, &own, settings),
     };
     if other.is_none() {
@@ -39,21 +39,24 @@ pub fn other_lab(
     }
     let report = whole()?;
     // A course may have renamed the lab that its learners began with.
-    let may_be_this_lab = work.marker.is_none() || own.is_mostly_in(&work.folder);
+    let may_be_this_lab = work.marker.is_none() || own.has_most_paths;
     let stands =
         report.status() == Status::Passed || (may_be_this_lab && report.score() != Some(0));
     Ok(if stands { None } else { other })
 }
 
-fn better_match(work: &Submission, own: &WorkPattern, settings: &Settings) -> Option<String> {
-    let found = |pattern: &WorkPattern| pattern.paths_found(&work.folder, &RelPath::default());
+fn likeness(work: &Submission, lab: &Lab) -> Likeness {
+    WorkPattern::of(lab).likeness_in(&work.folder, &RelPath::default())
+}
+
+fn better_match(work: &Submission, own: &Likeness, settings: &Settings) -> Option<String> {
     let catalog = Catalog::new(settings);
     let ids = catalog.lab_ids().into_iter();
     let labs = ids.filter_map(|id| catalog.lab(&id).ok()?.load_translated(settings).ok());
-    let patterns = labs.map(|lab| WorkPattern::of(&lab));
-    let best = patterns
-        .filter(|it| it.is_mostly_in(&work.folder))
-        .max_by_key(found)?;
+    let measured = labs.map(|lab| (likeness(work, &lab), lab.id));
+    let (best, id) = measured
+        .filter(|(it, _)| it.has_most_paths)
+        .max_by_key(|(it, _)| it.paths)?;
     // Nearly every lab has a file or two in common with another.
-    (found(&best) > found(own) + 2).then_some(best.lab)
+    (best.paths > own.paths + 2).then_some(id)
 }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::submission::Submission;
-use super::work_pattern::WorkPattern;
+use super::work_pattern::{WorkPart, WorkPattern};
 use crate::base::text::{printable, shorten};
 use crate::base::{Fault, Limits, Result};
 use crate::files::archive::is_meant_as_archive;
@@ -37,7 +37,7 @@ struct Candidate {
     /// The way to it, as the learner would know it.
     name: PathBuf,
     order: u64,
-    /// How many of the names at its top belong to the lab.
+    /// The weight of its likeness to the lab.
     evidence: usize,
 }
 
@@ -109,18 +109,20 @@ impl<'a> Search<'a> {
         // If this is past a limit, the checks will say so.
         let mut entries = opened.folder.list(dir).unwrap_or_default();
         entries.retain(|entry| !is_litter(entry.path.name()));
-        let is_own = |entry: &Entry| self.is_work(entry);
-        let (mut own, mut other): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_own);
-
+        let mut likeness = self.pattern.likeness_in(&opened.folder, dir);
         // A wrapper may happen to have the name of a part of the work. Then more of the lab's paths
         // are found in it than beside it.
-        let found_in = |top: &RelPath| self.pattern.paths_found(&opened.folder, top);
-        if let [only] = &own[..]
-            && found_in(&only.path) > found_in(dir)
+        if let [only] = Vec::from_iter(likeness.parts.keys())[..]
+            && self
+                .pattern
+                .likeness_in(&opened.folder, &dir.join(only)?)
+                .paths
+                > likeness.paths
         {
-            other.append(&mut own);
+            likeness.parts.clear();
         }
-
+        let is_own = |entry: &Entry| likeness.parts.contains_key(entry.path.name());
+        let (mut own, other): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_own);
         if !own.is_empty() || self.pattern.is_folder_name(dir.name()) {
             let submission = opened.below(dir)?;
             let marked = submission.marked_lab();
@@ -133,11 +135,7 @@ impl<'a> Search<'a> {
                 submission,
                 name: name.join(dir),
                 order,
-                evidence: if own.iter().all(is_of_any_repository) {
-                    0
-                } else {
-                    own.len()
-                },
+                evidence: likeness.weight(),
             });
             // What `pack` made is the work, whatever lies in it.
             if was_packed {
@@ -150,17 +148,12 @@ impl<'a> Search<'a> {
                 self.add(&path, name.join(&file.path), order)?;
             }
         }
-        Ok(self.wrappers(own, other))
-    }
-
-    fn is_work(&self, entry: &Entry) -> bool {
-        let is_dir = entry.kind == FileKind::Dir;
-        self.pattern.is_work(entry.path.name(), is_dir)
+        own.retain(|entry| likeness.parts[entry.path.name()] != WorkPart::OfAnyRepository);
+        Ok(self.wrappers(&own, other))
     }
 
     /// The folders to look into next. `own` are the entries that belong to the lab.
-    fn wrappers(&self, mut own: Vec<Entry>, mut other: Vec<Entry>) -> Vec<RelPath> {
-        own.retain(|entry| !is_of_any_repository(entry));
+    fn wrappers(&self, own: &[Entry], mut other: Vec<Entry>) -> Vec<RelPath> {
         other.retain(|entry| entry.kind == FileKind::Dir && !entry.path.name().starts_with('.'));
         let has_lab_s_name = |entry: &&Entry| self.pattern.is_folder_name(entry.path.name());
         let mut named = other.iter().find(has_lab_s_name);
@@ -252,11 +245,6 @@ impl<'a> Search<'a> {
         let WorkPattern { lab, workdir, .. } = self.pattern;
         Ok(fallback.taken_as_work(lab, workdir.as_deref()))
     }
-}
-
-/// A repository around the work has these too, so alone they do not show that the work is here.
-fn is_of_any_repository(entry: &Entry) -> bool {
-    matches!(entry.path.name(), ".git" | ".gitignore")
 }
 
 impl Candidate {

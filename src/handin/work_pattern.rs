@@ -1,15 +1,20 @@
-//! How a lab's work is told from whatever else was handed in with it.
+//! How well a folder matches a lab. All that looks for the work, or doubts it, asks here.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::marker::MARKER;
-use crate::files::{Folder, RelPath, Tree};
+use crate::files::clutter::is_litter;
+use crate::files::{FileKind, Folder, RelPath, Tree};
 use crate::lab::{Lab, Reads};
 use crate::terraform::names;
 
+/// The names in a folder, each with whether it is a folder.
+pub type FolderNames = BTreeMap<String, bool>;
+
+/// What a lab's work looks like.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct WorkPattern {
     pub lab: String,
@@ -18,6 +23,31 @@ pub struct WorkPattern {
     paths: BTreeSet<RelPath>,
     /// Words that commands are given. A file of such a name is work, and a folder is chance.
     arguments: BTreeSet<RelPath>,
+}
+
+/// How well one folder matches, if it is taken as the top of the work.
+pub struct Likeness {
+    /// The names in it that belong to the work. Any other is a stray.
+    pub parts: BTreeMap<String, WorkPart>,
+    /// How many of the lab's paths are there, at any depth.
+    pub paths: usize,
+    /// Whether that is more than half of them, and more than one.
+    pub has_most_paths: bool,
+}
+
+/// What one name at the top of the work is to the lab.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WorkPart {
+    Marker,
+    /// A configuration or a state, whatever its name.
+    EngineFile,
+    /// A file or a folder that the lab names.
+    File,
+    Folder,
+    /// The same, with an engine's file in it.
+    BegunFolder,
+    /// The lab names it, but a repository around the work has it too.
+    OfAnyRepository,
 }
 
 impl WorkPattern {
@@ -53,23 +83,111 @@ impl WorkPattern {
         self.paths.iter().any(leads_to_path) || (is_argument && !is_dir)
     }
 
-    /// Whether a file or folder of this name belongs at the top of the work.
-    pub fn is_work(&self, name: &str, is_dir: bool) -> bool {
-        name == MARKER || self.names(name, is_dir) || (names::is_sign_of_work(name) && !is_dir)
+    /// `None` for a stray.
+    pub fn part(&self, name: &str, is_dir: bool) -> Option<WorkPart> {
+        Some(match name {
+            MARKER => WorkPart::Marker,
+            _ if is_litter(name) => return None,
+            _ if names::is_sign_of_work(name) && !is_dir => WorkPart::EngineFile,
+            _ if !self.names(name, is_dir) => return None,
+            ".git" | ".gitignore" => WorkPart::OfAnyRepository,
+            _ if is_dir => WorkPart::Folder,
+            _ => WorkPart::File,
+        })
     }
 
-    /// Whether more than half of the expected paths are there, and more than one.
-    pub fn is_mostly_in(&self, folder: &Folder) -> bool {
-        let exists = |path: &&RelPath| matches!(folder.kind(path), Ok(Some(_)));
-        self.paths.iter().filter(exists).count() > (self.paths.len() / 2).max(1)
-    }
-
-    /// How many of the expected paths are there, if `top` is taken as the top of the work.
-    pub fn paths_found(&self, folder: &Folder, top: &RelPath) -> usize {
-        let exists = |path: &&RelPath| {
-            let kind = top.join(path).and_then(|path| folder.kind(&path));
-            matches!(kind, Ok(Some(_)))
+    /// `list` gives the names in a folder, by the way to it from the one that is measured.
+    pub fn likeness(&self, list: &dyn Fn(&RelPath) -> FolderNames) -> Likeness {
+        let top = list(&RelPath::default());
+        let mut parts = BTreeMap::new();
+        for (name, is_dir) in &top {
+            let is_begun = || {
+                let inside = RelPath::new(name).map(|it| list(&it)).unwrap_or_default();
+                inside
+                    .keys()
+                    .any(|it| names::is_sign_of_work(it) && !is_litter(it))
+            };
+            parts.extend(self.part(name, *is_dir).map(|part| match part {
+                WorkPart::Folder if is_begun() => (name.clone(), WorkPart::BegunFolder),
+                _ => (name.clone(), part),
+            }));
+        }
+        let mut folders = BTreeMap::from([(RelPath::default(), top)]);
+        let mut exists = |path: &&RelPath| {
+            let names = folders.entry(path.parent()).or_insert_with_key(list);
+            names.contains_key(path.name())
         };
-        self.paths.union(&self.arguments).filter(exists).count()
+        Likeness {
+            parts,
+            paths: self
+                .paths
+                .union(&self.arguments)
+                .filter(&mut exists)
+                .count(),
+            has_most_paths: self.paths.iter().filter(exists).count()
+                > (self.paths.len() / 2).max(1),
+        }
+    }
+
+    /// Of the folder `top` in a submission. What is past a limit counts as empty, and the checks say why.
+    pub fn likeness_in(&self, folder: &Folder, top: &RelPath) -> Likeness {
+        self.likeness(&|way| {
+            let entries = top
+                .join(way)
+                .and_then(|dir| folder.list(&dir))
+                .unwrap_or_default();
+            let names = entries
+                .iter()
+                .map(|it| (it.path.name().to_owned(), it.kind == FileKind::Dir));
+            names.collect()
+        })
+    }
+}
+
+impl Likeness {
+    pub fn has(&self, part: WorkPart) -> bool {
+        self.parts.values().any(|it| *it == part)
+    }
+
+    /// How many names show that the work is here. Those of any repository count only beside others.
+    pub fn weight(&self) -> usize {
+        let is_telling = self
+            .parts
+            .values()
+            .any(|it| *it != WorkPart::OfAnyRepository);
+        if is_telling { self.parts.len() } else { 0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::text::join;
+    use crate::testing::{Fixture, pattern_of};
+
+    #[test]
+    fn a_folder_is_measured_by_the_lab_s_names_and_an_engine_s_files() {
+        let pattern = pattern_of("a.txt app/b.txt .gitignore");
+        for (files, parts, weight, paths, has_most_paths) in [
+            ("essay.pdf x/a.txt ._main.tf y.tf/z", "", 0, 0, false),
+            (".gitignore .git/HEAD", "OfAnyRepository", 0, 1, false),
+            (".gitignore a.txt", "OfAnyRepository File", 2, 2, true),
+            (".iac-grader other.tf", "Marker EngineFile", 2, 0, false),
+            ("app/index.js", "Folder", 1, 0, false),
+            ("app/b.txt app/main.tf", "BegunFolder", 1, 1, false),
+            ("a.txt app/b.txt notes.md", "File Folder", 2, 2, true),
+        ] {
+            let fixture = Fixture::with_files(files);
+            let it = pattern.likeness_in(&fixture.folder(), &RelPath::default());
+            assert_eq!(
+                join(it.parts.values().map(|it| format!("{it:?}")), " "),
+                parts
+            );
+            assert_eq!(
+                (it.weight(), it.paths, it.has_most_paths),
+                (weight, paths, has_most_paths),
+                "{files}"
+            );
+        }
     }
 }

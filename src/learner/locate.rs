@@ -1,15 +1,13 @@
 //! Which folder a command is about, when it is given no path.
 
-use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
-use crate::base::{Limits, UsageError};
+use crate::base::UsageError;
 use crate::files::Folder;
-use crate::handin::{MARKER, Marker, WorkPattern};
+use crate::handin::{FolderNames, MARKER, Marker, WorkPart, WorkPattern};
 use crate::lab::{Catalog, Lab};
 use crate::settings::{Overrides, Ownership, Settings, Trust};
-use crate::terraform::names;
 
 /// What is known of the work that a command is about, before any of it is read.
 pub struct WorkPlace {
@@ -77,37 +75,45 @@ pub fn current_work(overrides: &Overrides) -> Option<PathBuf> {
     enclosing_work(&here, overrides.lab.as_deref())
 }
 
-/// The folder of work that `here` is in. One that has lost its marker is still told by its
-/// configuration or state, or by a part of the lab that has been begun.
-pub fn any_work_around(lab: &Lab, here: &Path) -> Option<PathBuf> {
-    let pattern = WorkPattern::of(lab);
-    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
-    let name_of = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
-    let has_work = |folder: &Path| entries(folder).any(|it| names::is_sign_of_work(&name_of(&it)));
-    let has_begun_part = |folder: &Path| {
-        entries(folder).any(|entry| {
-            let (name, is_dir) = (name_of(&entry), entry.path().is_dir());
-            // Names such as `app` and `.gitignore` are found in any folder.
-            let is_own_file = !is_dir && folder == here && !name.starts_with('.');
-            pattern.names(&name, is_dir) && (is_own_file || has_work(&entry.path()))
-        })
-    };
-    let is_beside_workdir = |folder: &&Path| !lab.workdir.iter().any(|it| it.starts_with(folder));
-    let marked = here.ancestors().find(|it| it.join(MARKER).is_file());
-    let begun = || {
-        here.ancestors()
-            .filter(is_beside_workdir)
-            .find(|it| has_begun_part(it))
-    };
-    let top = marked.or(has_work(here).then_some(here)).or_else(begun);
-    top.map(Path::to_owned)
+/// Other work that the user is in, though no marker or progress has led to it.
+pub enum WorkAround {
+    /// It is plainly for this lab, since it has most of what the lab reads.
+    OnThisLab(PathBuf),
+    /// It has a marker, an engine's file, or a part of the lab that has been begun.
+    Unclear(PathBuf),
 }
 
-/// The folder, from `here` up, that is plainly work on this lab: it has most of what the lab reads.
-pub fn work_on_lab_around(lab: &Lab, here: &Path, limits: Limits) -> Option<PathBuf> {
+pub fn work_around(lab: &Lab, here: &Path) -> Option<WorkAround> {
     let pattern = WorkPattern::of(lab);
-    let is_work = |top: &&Path| Folder::open(top, limits).is_ok_and(|it| pattern.is_mostly_in(&it));
-    here.ancestors().find(is_work).map(Path::to_owned)
+    let likeness = |top: &Path| pattern.likeness(&|way| names_in(&top.join(way)));
+    let is_begun = |folder: &&Path| {
+        let likeness = likeness(folder);
+        // Far from here, a name that the lab uses may be anybody's.
+        let has_own = |part| *folder == here && likeness.has(part);
+        let holds_workdir = lab.workdir.iter().any(|it| it.starts_with(folder));
+        has_own(WorkPart::EngineFile)
+            || (!holds_workdir && (has_own(WorkPart::File) || likeness.has(WorkPart::BegunFolder)))
+    };
+    let marked = here.ancestors().find(|it| it.join(MARKER).is_file());
+    let work = marked.or_else(|| here.ancestors().find(is_begun))?;
+    Some(
+        match work.ancestors().find(|it| likeness(it).has_most_paths) {
+            Some(top) => WorkAround::OnThisLab(top.to_owned()),
+            None => WorkAround::Unclear(work.to_owned()),
+        },
+    )
+}
+
+fn names_in(folder: &Path) -> FolderNames {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries
+        .map(|it| {
+            (
+                it.file_name().to_string_lossy().into_owned(),
+                it.path().is_dir(),
+            )
+        })
+        .collect()
 }
 
 fn lab_started_in(folder: &Path) -> Option<String> {

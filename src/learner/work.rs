@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::checkpoint;
 use super::fingerprint::fingerprint;
 use super::locate;
-use super::locate::{WorkPlace, current_work};
+use super::locate::{WorkAround, WorkPlace, current_work};
 use super::progress::Progress;
 use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, without_links};
 use crate::files::Folder;
@@ -50,14 +50,11 @@ impl Work {
         let source = Catalog::new(&settings).chosen_lab(marked)?;
         let lab = source.load_translated(&settings)?;
 
-        let standing_in = elsewhere.and_then(|here| locate::any_work_around(&lab, &here));
-        let unmarked = standing_in
-            .as_deref()
-            .and_then(|here| locate::work_on_lab_around(&lab, here, settings.limits));
-        if let Some(top) = unmarked {
-            return Self::find(overrides, Some(&top));
-        }
-
+        let standing_in = match elsewhere.and_then(|here| locate::work_around(&lab, &here)) {
+            Some(WorkAround::OnThisLab(top)) => return Self::find(overrides, Some(&top)),
+            Some(WorkAround::Unclear(top)) => Some(top),
+            None => None,
+        };
         let is_workdir = may_look_around && lab.workdir.as_ref() == Some(&path);
         let mut work = Self {
             submission: opened.map(|opened| locate_work(opened?, &lab)),

@@ -127,7 +127,7 @@ pub struct UploadsDigest {
 fn as_uploaded(name: &str, pattern: &WorkPattern) -> String {
     let mark = regex!(r"-(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(\.|$)");
     let plain = mark.replace(name, "$1");
-    if pattern.is_work(&plain, false) && !pattern.names(name, false) {
+    if pattern.part(&plain, false).is_some() && !pattern.names(name, false) {
         plain.into()
     } else {
         name.to_owned()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::bulk::{ClassInArchive, SurveyRequest, UnpackRequest};
 use super::entry::InboxEntry;
-use super::layout::{Layout, Listing, PathKind};
+use super::layout::{Layout, PathKind};
 use super::naming::FoundPath;
 use super::{layout, naming};
 use crate::base::text::{decode, decode_name, printable};
@@ -18,7 +18,7 @@ use crate::class::roster::Roster;
 use crate::class::{lms, output};
 
 use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};
-use crate::handin::WorkPattern;
+use crate::handin::{FolderNames, WorkPattern};
 use crate::sandbox::worker;
 
 /// Where the submissions under a path lie.
@@ -124,7 +124,7 @@ impl<'a> Inbox<'a> {
         }
         let list = &|inner: &str| {
             let entries = entries_of(&path.join(inner)).unwrap_or_default();
-            Listing::from_iter(entries.into_iter().map(|(name, it)| (name, it.is_dir())))
+            FolderNames::from_iter(entries.into_iter().map(|(name, it)| (name, it.is_dir())))
         };
         let folder = |inner: &str, is_download| ClassSource::Folder {
             path: path.join(inner),

@@ -6,18 +6,15 @@ use crate::class::lms;
 use crate::class::lms::{DownloadPart, GRADESCOPE_METADATA};
 use crate::files::archive::has_ending;
 use crate::files::clutter::is_litter;
-use crate::handin::{MARKER, WorkPattern};
+use crate::handin::{FolderNames, Likeness, MARKER, WorkPattern};
 
 /// How many folders deep a class, or the work in a submission, is looked for.
 const DEPTH: usize = 4;
 
-/// The names in a folder, each with whether it is a folder.
-pub type Listing = BTreeMap<String, bool>;
-
 /// A folder or an archive. Its paths are empty, or end in a slash.
 pub struct Layout<'a> {
     pub pattern: &'a WorkPattern,
-    pub list: &'a dyn Fn(&str) -> Listing,
+    pub list: &'a dyn Fn(&str) -> FolderNames,
 }
 
 /// What a path that the instructor gave turns out to be.
@@ -80,12 +77,20 @@ impl Layout<'_> {
         }
     }
 
-    fn census(&self, path: &str, listing: &Listing) -> Census {
+    fn likeness(&self, path: &str) -> Likeness {
+        self.pattern.likeness(&|way| match way.is_root() {
+            true => (self.list)(path),
+            false => (self.list)(&format!("{path}{way}/")),
+        })
+    }
+
+    fn census(&self, path: &str, listing: &FolderNames) -> Census {
+        let parts = self.likeness(path).parts;
         let mut census = Census::default();
         for (name, &is_dir) in listing.iter().filter(|(name, _)| is_visible(name)) {
             if self.is_upload(name, is_dir) {
                 census.uploads += 1;
-            } else if self.is_part_of_work(name, is_dir) {
+            } else if parts.contains_key(name) || (is_dir && self.pattern.is_folder_name(name)) {
                 census.parts_of_work += 1;
             } else {
                 census.folders += usize::from(is_dir);
@@ -101,11 +106,9 @@ impl Layout<'_> {
         let Some(DownloadPart { original, .. }) = lms::recognise(name, is_dir, None) else {
             return false;
         };
-        original.is_empty() || self.pattern.is_work(&original, false) || has_ending(&original)
-    }
-
-    fn is_part_of_work(&self, name: &str, is_dir: bool) -> bool {
-        self.pattern.is_work(name, is_dir) || (is_dir && self.pattern.is_folder_name(name))
+        original.is_empty()
+            || self.pattern.part(&original, false).is_some()
+            || has_ending(&original)
     }
 
     fn leads_to_work(&self, path: &str, name: &str, is_dir: bool, depth: usize) -> bool {
@@ -114,11 +117,14 @@ impl Layout<'_> {
         }
         let path = format!("{path}{name}/");
         let listing = (self.list)(&path);
-        let visible = || listing.iter().filter(|(name, _)| is_visible(name));
-        listing.contains_key(MARKER)
-            || listing.contains_key(GRADESCOPE_METADATA)
-            || visible().any(|(name, is_dir)| self.is_part_of_work(name, *is_dir))
-            || visible().any(|(name, is_dir)| self.leads_to_work(&path, name, *is_dir, depth - 1))
+        let leads_on = |(name, &is_dir): (&String, &bool)| {
+            let has_lab_s_name = is_dir && self.pattern.is_folder_name(name);
+            is_visible(name)
+                && (has_lab_s_name || self.leads_to_work(&path, name, is_dir, depth - 1))
+        };
+        listing.contains_key(GRADESCOPE_METADATA)
+            || self.likeness(&path).weight() > 0
+            || listing.iter().any(leads_on)
     }
 }
 
@@ -128,8 +134,8 @@ pub fn is_visible(name: &str) -> bool {
 }
 
 /// The listing of each folder in an archive that has these names, down to where a layout looks.
-pub fn listings(names: &[String]) -> BTreeMap<String, Listing> {
-    let mut listings = BTreeMap::<String, Listing>::new();
+pub fn listings(names: &[String]) -> BTreeMap<String, FolderNames> {
+    let mut listings = BTreeMap::<String, FolderNames>::new();
     for name in names {
         let mut path = String::new();
         let parts = name.trim_start_matches("./").split_inclusive('/');
