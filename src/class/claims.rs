@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::roster::Person;
+use super::person::Person;
 use super::standing::Standing;
 use super::warnings::Warnings;
 use crate::base::text::{decode, join, shorten};
@@ -24,7 +24,7 @@ fn own_ids(standing: &Standing) -> OwnIds {
     if source != IdSource::Assigned {
         let others = people.iter().filter(|person| person.learner_id.is_empty());
         let folder = standing.sender.iter().map(|sender| &*sender.name);
-        ids.extend(parsed(others.flat_map(names_of).chain(folder)));
+        ids.extend(parsed(others.flat_map(Person::likely_ids).chain(folder)));
     }
     let class = BTreeSet::new();
     OwnIds { ids, source, class }
@@ -51,7 +51,7 @@ pub fn ids_of_submitters(path: &Path) -> Result<OwnIds, UsageError> {
                 .collect(),
             ..Person::default()
         };
-        own.ids.extend(parsed(names_of(&person)));
+        own.ids.extend(parsed(person.likely_ids()));
     }
     if own.ids.is_empty() {
         return Err(UsageError::new(format!(
@@ -60,21 +60,6 @@ pub fn ids_of_submitters(path: &Path) -> Result<OwnIds, UsageError> {
         )));
     }
     Ok(own)
-}
-
-fn names_of(person: &Person) -> impl Iterator<Item = &str> {
-    let before_at = person
-        .keys
-        .iter()
-        .filter_map(|key| Some(key.split_once('@')?.0));
-    let account = person.account.iter().map(|account| &account.id);
-    let others = account.chain([&person.submission, &person.name]);
-    person
-        .keys
-        .iter()
-        .chain(others)
-        .map(String::as_str)
-        .chain(before_at)
 }
 
 fn parsed<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<LearnerId> {
@@ -134,7 +119,7 @@ fn was_graded_as_wrong_variant(standing: &Standing, class: &BTreeSet<LearnerId>)
 }
 
 /// Flags the graded work whose id nothing confirms.
-pub fn warn_of_doubts(standings: &[Standing], warnings: &mut Warnings) {
+pub fn warn_of_unconfirmed(standings: &[Standing], warnings: &mut Warnings) {
     let mut users: BTreeMap<&LearnerId, Vec<&str>> = BTreeMap::new();
     for standing in standings {
         let Some(id) = standing.row.as_ref().and_then(|row| row.learner.as_ref()) else {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::lms::{Identity, Platform, Sender, Submitter};
-use super::roster::{Account, Clue, Person, Roster};
+use super::person::{Account, Person};
+use super::roster::Roster;
 use super::spelling::{letters, names_agree};
 use crate::base::text::folded;
 
@@ -13,7 +14,7 @@ pub struct Owners {
     pub listed: Vec<usize>,
     /// Those whom the submission names, and the roster does not.
     pub strangers: Vec<Person>,
-    pub doubt: Option<String>,
+    pub warning: Option<String>,
 }
 
 pub struct Matcher<'a> {
@@ -68,9 +69,7 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn owners(&self, sender: &Sender) -> Owners {
-        let assigned = self
-            .roster
-            .all_with(&Clue::Submission(folded(&sender.name)));
+        let assigned = self.roster.assigned_to(&sender.name);
         if !assigned.is_empty() {
             return Owners::of(assigned);
         }
@@ -79,7 +78,7 @@ impl<'a> Matcher<'a> {
                 .prefixes
                 .iter()
                 .flat_map(|it| sender.name.strip_prefix(it));
-            let mut found = names.map(|name| self.called(name));
+            let mut found = names.map(|name| self.roster.owners_of(name));
             return Owners::of(found.find(|it| !it.is_empty()).unwrap_or_default());
         };
         let has_ids = self.platforms.contains(&identity.platform);
@@ -88,9 +87,11 @@ impl<'a> Matcher<'a> {
             Platform::Anonymous => return Owners::default(),
             Platform::Canvas if has_ids => self.of_canvas(identity),
             Platform::Moodle if has_ids => self.of_moodle(identity),
-            Platform::Canvas | Platform::Moodle => Owners::of(self.called(&identity.name)),
+            Platform::Canvas | Platform::Moodle => {
+                Owners::of(self.roster.owners_of(&identity.name))
+            }
         };
-        if owners.listed.is_empty() && owners.doubt.is_none() {
+        if owners.listed.is_empty() && owners.warning.is_none() {
             owners.strangers.push(Person {
                 name: identity.name.clone(),
                 account: Account::of(identity),
@@ -98,27 +99,6 @@ impl<'a> Matcher<'a> {
             });
         }
         owners
-    }
-
-    /// Whoever a folder of this name is from.
-    fn called(&self, name: &str) -> Vec<usize> {
-        let roster = self.roster;
-        let with_id = |platform| {
-            let id = name.to_owned();
-            roster.only_with(&Clue::Account(Account { platform, id }))
-        };
-        let alone = (roster.only_with(&Clue::Key(folded(name))))
-            .or_else(|| roster.named(name))
-            .or_else(|| with_id(Platform::Canvas));
-        let answers = [
-            roster.all_with(&Clue::Submission(folded(name))),
-            Vec::from_iter(alone),
-            roster.members(name),
-        ];
-        answers
-            .into_iter()
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
     }
 
     /// A group's file has the group's name, and the id of one member.
@@ -130,11 +110,11 @@ impl<'a> Matcher<'a> {
         if !group.is_empty() && letters(group) == letters(&identity.name) {
             return Owners::of(self.roster.members(group));
         }
-        let doubt = format!(
+        let warning = format!(
             "has the id of {name}, and another name. If it is a group's, give `--roster` a `group` column, so that every member gets the grade."
         );
         Owners {
-            doubt: (!names_agree(name, &identity.name)).then_some(doubt),
+            warning: (!names_agree(name, &identity.name)).then_some(warning),
             ..Owners::of([place])
         }
     }
@@ -159,7 +139,7 @@ impl<'a> Matcher<'a> {
             return Owners::of([place]);
         }
         Owners {
-            doubt: Some(format!(
+            warning: Some(format!(
                 "has the name of no group, and the number of another participant ({name}), so it gives nobody a grade. Download the worksheet and the submissions again."
             )),
             ..Owners::default()

@@ -14,6 +14,7 @@ mod matching;
 mod merge;
 mod migration;
 mod output;
+mod person;
 mod publish;
 mod receipts;
 mod record;

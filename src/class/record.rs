@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Deadline;
 use super::lateness::Penalty;
-use super::roster::Person;
+use super::person::Person;
 use super::sheets::GradeColumn;
 use super::sheets::adjustments::Adjustment;
 

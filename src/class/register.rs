@@ -8,8 +8,9 @@ use super::lateness::{LatePolicy, Penalty};
 use super::lms::{Identity, Platform, Sender};
 use super::manifest::{Manifest, Shard};
 use super::matching::{Matcher, Owners};
+use super::person::{Account, Person};
 use super::record::{Given, Record};
-use super::roster::{Account, Person, Roster};
+use super::roster::Roster;
 use super::row::ClassRow;
 use super::sheets::{Export, GradeColumn, adjustments, people};
 use super::spelling::{letters, names_agree};
@@ -205,8 +206,8 @@ impl Register {
             Some(_) => "in the exported gradebook",
             None => "on the roster",
         };
-        if let Some(doubt) = owners.doubt {
-            warnings.add(format!("{name} {doubt}"));
+        if let Some(warning) = owners.warning {
+            warnings.add(format!("{name} {warning}"));
         } else if people.is_empty() && !self.roster.people().is_empty() {
             warnings.add(format!("{name} is not {list}."));
         } else if !people.is_empty() {
@@ -263,7 +264,7 @@ impl Results {
                 self.warnings.add_about(standing.name(), warning);
             }
         }
-        claims::warn_of_doubts(&self.standings, &mut self.warnings);
+        claims::warn_of_unconfirmed(&self.standings, &mut self.warnings);
         if self.manifest.shard != Shard::WHOLE {
             self.standings.retain(|standing| standing.row.is_some());
         }

@@ -1,47 +1,19 @@
-//! The people of a class, and how to find one by whatever is known of them.
+//! The one index of people. It says who is meant by a row of another list, by a name, an id or a folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::lms::{Identity, Platform, Receipt};
+use super::lms::{Identity, Platform};
+use super::person::{Account, Person};
 use super::spelling::{letters, names_agree, words};
 use crate::base::text::folded;
 
-/// Texts are empty where nothing is known.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Person {
-    pub name: String,
-    pub section: String,
-    pub group: String,
-    pub email: String,
-    /// The submission that the instructor says is theirs.
-    pub submission: String,
-    /// The id that they are to start a lab with variants with.
-    pub learner_id: String,
-    pub account: Option<Account>,
-    /// Their other ids, logins and addresses, folded.
-    pub keys: BTreeSet<String>,
-    pub receipt: Receipt,
-    /// The grade that the platform had for them, as it spelled it.
-    pub held_grade: String,
-    /// Whether the platform would refuse another grade.
-    pub is_locked: bool,
-}
-
-/// What an import file knows a person by.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Account {
-    pub platform: Platform,
-    pub id: String,
-}
-
 /// Something that may tell who is meant.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Clue {
+enum Clue {
     Account(Account),
     Key(String),
+    /// The words of a key, whatever stands between them.
+    KeyWords(Vec<String>),
     Submission(String),
     Group(String),
     /// A name's words in any order.
@@ -58,71 +30,6 @@ pub struct Roster {
     pub is_exported: bool,
     /// Those on the instructor's list whose id the export gives to somebody else.
     pub with_another_s_id: Vec<String>,
-}
-
-impl Account {
-    /// `None` for a platform that has no import file.
-    pub fn of(identity: &Identity) -> Option<Self> {
-        let Identity { platform, id, .. } = identity;
-        matches!(platform, Platform::Canvas | Platform::Moodle).then(|| Self {
-            platform: *platform,
-            id: id.clone(),
-        })
-    }
-}
-
-impl Person {
-    /// The best that there is to call them.
-    pub fn label(&self) -> &str {
-        let id = self.account.as_ref().map(|account| &account.id);
-        let own = [&self.name, &self.submission, &self.email].into_iter();
-        let mut labels = own.chain(&self.keys).chain(id);
-        labels.find(|it| !it.is_empty()).map_or("", String::as_str)
-    }
-
-    pub fn id_on(&self, platform: Platform) -> Option<&str> {
-        let account = self.account.as_ref().filter(|it| it.platform == platform);
-        account.map(|it| it.id.as_str())
-    }
-
-    fn clues(&self) -> Vec<Clue> {
-        let mut clues = Vec::from_iter(self.keys.iter().cloned().map(Clue::Key));
-        clues.extend(self.account.clone().map(Clue::Account));
-        let given = |text: String| Some(text).filter(|it| !it.is_empty());
-        clues.extend(given(folded(&self.submission)).map(Clue::Submission));
-        clues.extend(given(letters(&self.group)).map(Clue::Group));
-        if let Some(letters) = given(letters(&self.name)) {
-            clues.extend([Clue::Letters(letters), Clue::Words(words(&self.name))]);
-        }
-        clues
-    }
-
-    /// Two Canvas users or two addresses are two people, whatever their names.
-    fn is_other_than(&self, other: &Self) -> bool {
-        let accounts = self.account.as_ref().zip(other.account.as_ref());
-        let emails = [&self.email, &other.email].map(|it| folded(it));
-        accounts.is_some_and(|(a, b)| a.platform == b.platform && a.id != b.id)
-            || (emails.iter().all(|it| !it.is_empty()) && emails[0] != emails[1])
-    }
-
-    /// Takes from `other` whatever is not known of this one.
-    fn learn(&mut self, other: Self) {
-        for (own, theirs) in [
-            (&mut self.name, other.name),
-            (&mut self.section, other.section),
-            (&mut self.group, other.group),
-            (&mut self.email, other.email),
-            (&mut self.submission, other.submission),
-            (&mut self.learner_id, other.learner_id),
-        ] {
-            if own.is_empty() {
-                *own = theirs;
-            }
-        }
-        self.account = self.account.take().or(other.account);
-        self.keys.extend(other.keys);
-        self.receipt.time = self.receipt.time.take().or(other.receipt.time);
-    }
 }
 
 impl Roster {
@@ -154,7 +61,7 @@ impl Roster {
         }
         if let Some(account) = person.account.take() {
             person.keys.insert(account.id.clone());
-            if self.only_with(&Clue::Account(account)).is_some() {
+            if self.with_account(account).is_some() {
                 self.with_another_s_id.push(person.label().to_owned());
             }
         }
@@ -162,7 +69,7 @@ impl Roster {
 
     /// Whoever has this person's account, unless the name says that they are somebody else.
     fn holder_of_account(&self, other: &Person) -> Option<usize> {
-        let place = self.only_with(&Clue::Account(other.account.clone()?))?;
+        let place = self.with_account(other.account.clone()?)?;
         let is_another_s_name = self.named(&other.name).is_some_and(|it| it != place);
         (names_agree(&self.people[place].name, &other.name) && !is_another_s_name).then_some(place)
     }
@@ -173,7 +80,7 @@ impl Roster {
 
     /// Adds to what is known of the one at `place`, or else adds a new one. Returns their place.
     pub fn put(&mut self, place: Option<usize>, person: Person) -> usize {
-        let clues = person.clues();
+        let clues = clues_to(&person);
         match place {
             Some(place) => self.people[place].learn(person),
             None => self.people.push(person),
@@ -186,17 +93,17 @@ impl Roster {
     }
 
     /// The places of all whom a clue fits.
-    pub fn all_with(&self, clue: &Clue) -> Vec<usize> {
+    fn all_with(&self, clue: &Clue) -> Vec<usize> {
         Vec::from_iter(self.index.get(clue).into_iter().flatten().copied())
     }
 
-    pub fn only_with(&self, clue: &Clue) -> Option<usize> {
+    fn only_with(&self, clue: &Clue) -> Option<usize> {
         let places = self.index.get(clue).filter(|places| places.len() == 1);
         places?.first().copied()
     }
 
     /// The one person with this name.
-    pub fn named(&self, name: &str) -> Option<usize> {
+    fn named(&self, name: &str) -> Option<usize> {
         let by_words = self.only_with(&Clue::Words(words(name)));
         by_words.or_else(|| self.only_with(&Clue::Letters(letters(name))))
     }
@@ -211,6 +118,47 @@ impl Roster {
         members
     }
 
+    /// Those for whom the instructor has named this submission.
+    pub fn assigned_to(&self, submission: &str) -> Vec<usize> {
+        self.all_with(&Clue::Submission(folded(submission)))
+    }
+
+    /// Each way to read what somebody has typed, the surest first: whom it fits, and whether
+    /// that may be a team.
+    fn readings(&self, text: &str) -> [(Vec<usize>, bool); 7] {
+        let (platform, id) = (Platform::Canvas, text.to_owned());
+        let one = |clue| (self.all_with(&clue), false);
+        [
+            (self.assigned_to(text), true),
+            one(Clue::Key(folded(text))),
+            one(Clue::Words(words(text))),
+            one(Clue::Letters(letters(text))),
+            one(Clue::Account(Account { platform, id })),
+            (self.members(text), true),
+            one(Clue::KeyWords(words(text))),
+        ]
+    }
+
+    /// Whoever a folder of this name is from. Empty if no reading leaves one person or one team.
+    pub fn owners_of(&self, folder: &str) -> Vec<usize> {
+        let is_clear = |(places, is_team): &(Vec<usize>, bool)| {
+            places.len() == 1 || (*is_team && places.len() > 1)
+        };
+        self.readings(folder)
+            .into_iter()
+            .find(is_clear)
+            .unwrap_or_default()
+            .0
+    }
+
+    /// Everybody whom it could mean.
+    pub fn all_called(&self, text: &str) -> BTreeSet<usize> {
+        self.readings(text)
+            .into_iter()
+            .flat_map(|(places, _)| places)
+            .collect()
+    }
+
     /// The place of somebody who is described in another list.
     pub fn find(&self, other: &Person) -> Option<usize> {
         let mut keys = Vec::from_iter(other.keys.iter().cloned().map(Clue::Key));
@@ -220,10 +168,18 @@ impl Roster {
         self.holder_of_account(other)
             .or_else(|| keys.iter().find_map(|key| self.only_with(key)))
             .or_else(|| self.named(&other.name).filter(is_possible))
+            .or_else(|| {
+                self.only_with(&Clue::Submission(folded(&other.submission)))
+                    .filter(|_| other.name.is_empty())
+            })
+    }
+
+    pub fn with_account(&self, account: Account) -> Option<usize> {
+        self.only_with(&Clue::Account(account))
     }
 
     pub fn with_account_of(&self, identity: &Identity) -> Option<usize> {
-        self.only_with(&Clue::Account(Account::of(identity)?))
+        self.with_account(Account::of(identity)?)
     }
 
     pub fn knows_id(&self, identity: &Identity) -> bool {
@@ -236,5 +192,52 @@ impl Roster {
             let Person { name, group, .. } = &self.people[place];
             [letters(name), letters(group)].contains(&letters(&identity.name))
         })
+    }
+}
+
+fn clues_to(person: &Person) -> Vec<Clue> {
+    let mut clues = Vec::from_iter(person.keys.iter().cloned().map(Clue::Key));
+    clues.extend(person.keys.iter().map(|key| Clue::KeyWords(words(key))));
+    clues.retain(|clue| *clue != Clue::KeyWords(Vec::new()));
+    clues.extend(person.account.clone().map(Clue::Account));
+    let given = |text: String| Some(text).filter(|it| !it.is_empty());
+    clues.extend(given(folded(&person.submission)).map(Clue::Submission));
+    clues.extend(given(letters(&person.group)).map(Clue::Group));
+    if let Some(letters) = given(letters(&person.name)) {
+        clues.extend([Clue::Letters(letters), Clue::Words(words(&person.name))]);
+    }
+    clues
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_one_person_s_or_one_team_s_or_else_nobody_s() {
+        let person = |name: &str, key: &str, group: &str| Person {
+            name: name.into(),
+            keys: [key.into()].into(),
+            group: group.into(),
+            ..Person::default()
+        };
+        let listed = [
+            person("Sato, Hana", "h.sato", "Team 1"),
+            person("Ann Lee", "ann1", "Team 1"),
+            person("Ann Lee", "ann2", ""),
+        ];
+        let roster = Roster::of(&[], &listed);
+        for (folder, owners) in [
+            ("hana-sato", &[0][..]),
+            ("satohana", &[0]),
+            ("H_Sato", &[0]),
+            ("ＡＮＮ2", &[2]),
+            ("team-1", &[0, 1]),
+            ("ann-lee", &[]),
+            ("-", &[]),
+        ] {
+            assert_eq!(roster.owners_of(folder), owners, "{folder}");
+        }
+        assert_eq!(roster.all_called("ann-lee"), [1, 2].into());
     }
 }

@@ -1,8 +1,11 @@
 //! Gives each adjustment to the submission and the step that it names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::mem::take;
 
 use super::manifest::Manifest;
+use super::person::Person;
+use super::roster::Roster;
 use super::sheets::adjustments::Adjustment;
 use super::spelling::{decimal, words};
 use super::standing::{Ruling, RulingTarget, Standing};
@@ -50,61 +53,55 @@ fn add_ruling(
     Ok(())
 }
 
-/// The places of standings, by what an instructor may call them.
+/// The submissions of a class and the people behind them, each with the place of their standing.
 #[derive(Default)]
 struct Directory {
-    submissions: BTreeMap<String, usize>,
-    /// By the words of a name, a login or an id.
-    people: BTreeMap<Vec<String>, BTreeSet<usize>>,
-    groups: BTreeMap<Vec<String>, BTreeSet<usize>>,
+    roster: Roster,
+    standings: Vec<usize>,
 }
 
 impl Directory {
     fn of(standings: &[Standing]) -> Self {
         let mut directory = Self::default();
         for (place, standing) in standings.iter().enumerate() {
-            if let Some(sender) = &standing.sender {
-                directory.submissions.insert(folded(&sender.name), place);
-            }
-            for person in &standing.people {
-                let id = person.account.iter().map(|account| &account.id);
-                for name in person.keys.iter().chain(id).chain([&person.name]) {
-                    directory
-                        .people
-                        .entry(words(name))
-                        .or_default()
-                        .insert(place);
-                }
-                let called = standing
-                    .sender
-                    .iter()
-                    .flat_map(|it| &it.lms)
-                    .map(|it| &it.name);
-                for name in called.chain([&person.group, &person.submission]) {
-                    directory
-                        .groups
-                        .entry(words(name))
-                        .or_default()
-                        .insert(place);
-                }
+            let upload = standing.sender.iter().map(|sender| Person {
+                submission: sender.name.clone(),
+                name: join(sender.lms.iter().map(|it| &it.name), ""),
+                ..Person::default()
+            });
+            let people = standing.people.iter().cloned().map(|mut person| {
+                person.keys.insert(folded(&take(&mut person.submission)));
+                person.keys.extend(person.account.take().map(|it| it.id));
+                person
+            });
+            for person in upload.chain(people) {
+                directory.roster.put(None, person);
+                directory.standings.push(place);
             }
         }
         directory
     }
 
     fn find(&self, name: &str, standings: &[Standing]) -> Result<usize, String> {
-        let own = |name: &str| self.submissions.get(&folded(name)).copied();
-        if let Some(place) = own(name).or(own(without_ending(name))) {
-            return Ok(place);
+        let mut uploads = [name, without_ending(name)]
+            .into_iter()
+            .flat_map(|it| self.roster.assigned_to(it));
+        if let Some(upload) = uploads.next() {
+            return Ok(self.standings[upload]);
         }
-        let key = words(name);
-        if key.is_empty() {
+        if words(name).is_empty() {
             return Err("it names no submission".into());
         }
-        let group = self.groups.get(&key);
-        let places = group.into_iter().chain(self.people.get(&key)).flatten();
-        match Vec::from_iter(BTreeSet::from_iter(places.copied()))[..] {
-            [place] if group.is_some() || standings[place].people.len() == 1 => Ok(place),
+        let called = self.roster.all_called(name);
+        let is_upload = |it: &usize| !self.roster.people()[*it].submission.is_empty();
+        let is_whole = |place: usize| {
+            called.iter().any(is_upload) || called.len() >= standings[place].people.len()
+        };
+        match Vec::from_iter(BTreeSet::from_iter(
+            called.iter().map(|it| self.standings[*it]),
+        ))[..]
+        {
+            [place] if is_whole(place) => Ok(place),
             [place] => Err(format!(
                 "`{name}` is one of a team. Adjust the submission {}, or set one member's grade in the gradebook, where it is kept",
                 standings[place].name()

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::lateness::Lateness;
 use super::lms::Sender;
-use super::roster::Person;
+use super::person::Person;
 use super::row::ClassRow;
 use crate::base::text::join;
 use crate::settings::LearnerId;

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::lms::Platform;
 use super::matching::shared_prefixes;
+use super::person::Person;
 use super::register::{Register, Results};
-use super::roster::{Clue, Person, Roster};
+use super::roster::Roster;
 use super::sheets::GradeColumn;
 use super::spelling::words;
 use super::standing::Standing;
@@ -120,11 +121,8 @@ fn place_of(person: &Person, everybody: &Roster) -> Option<usize> {
     let by_account = person
         .account
         .clone()
-        .and_then(|it| everybody.only_with(&Clue::Account(it)));
-    let by_submission = || everybody.only_with(&Clue::Submission(folded(&person.submission)));
-    by_account
-        .or_else(|| everybody.find(&person))
-        .or_else(|| by_submission().filter(|_| person.name.is_empty()))
+        .and_then(|it| everybody.with_account(it));
+    by_account.or_else(|| everybody.find(&person))
 }
 
 impl<'a> TermLearner<'a> {

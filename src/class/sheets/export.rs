@@ -14,7 +14,7 @@ use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::text::folded;
 use crate::base::{UsageError, suggest};
 use crate::class::lms::Platform;
-use crate::class::roster::Person;
+use crate::class::person::Person;
 use crate::class::spelling::{decimal, readings};
 
 pub struct Export {

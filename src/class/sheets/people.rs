@@ -12,7 +12,7 @@ use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::UsageError;
 use crate::base::text::{folded, join};
 use crate::class::lms::{Platform, Receipt};
-use crate::class::roster::{Account, Person};
+use crate::class::person::{Account, Person};
 use crate::class::spelling::{decimal, letters, readings};
 use crate::settings::LearnerId;
 

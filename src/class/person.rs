@@ -1,0 +1,105 @@
+//! All that is known of one person in a class.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::lms::{Identity, Platform, Receipt};
+use crate::base::text::folded;
+
+/// Texts are empty where nothing is known.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Person {
+    pub name: String,
+    pub section: String,
+    pub group: String,
+    pub email: String,
+    /// The submission that the instructor says is theirs.
+    pub submission: String,
+    /// The id that they are to start a lab with variants with.
+    pub learner_id: String,
+    pub account: Option<Account>,
+    /// Their other ids, logins and addresses, folded.
+    pub keys: BTreeSet<String>,
+    pub receipt: Receipt,
+    /// The grade that the platform had for them, as it spelled it.
+    pub held_grade: String,
+    /// Whether the platform would refuse another grade.
+    pub is_locked: bool,
+}
+
+/// What an import file knows a person by.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Account {
+    pub platform: Platform,
+    pub id: String,
+}
+
+impl Account {
+    /// `None` for a platform that has no import file.
+    pub fn of(identity: &Identity) -> Option<Self> {
+        let Identity { platform, id, .. } = identity;
+        matches!(platform, Platform::Canvas | Platform::Moodle).then(|| Self {
+            platform: *platform,
+            id: id.clone(),
+        })
+    }
+}
+
+impl Person {
+    /// The best that there is to call them.
+    pub fn label(&self) -> &str {
+        let id = self.account.as_ref().map(|account| &account.id);
+        let own = [&self.name, &self.submission, &self.email].into_iter();
+        let mut labels = own.chain(&self.keys).chain(id);
+        labels.find(|it| !it.is_empty()).map_or("", String::as_str)
+    }
+
+    /// What they may have started a lab with variants as, if no `learner_id` says.
+    pub fn likely_ids(&self) -> impl Iterator<Item = &str> {
+        let before_at = self
+            .keys
+            .iter()
+            .filter_map(|key| Some(key.split_once('@')?.0));
+        let account = self.account.iter().map(|account| &account.id);
+        let own = self
+            .keys
+            .iter()
+            .chain(account)
+            .chain([&self.submission, &self.name]);
+        own.map(String::as_str).chain(before_at)
+    }
+
+    pub fn id_on(&self, platform: Platform) -> Option<&str> {
+        let account = self.account.as_ref().filter(|it| it.platform == platform);
+        account.map(|it| it.id.as_str())
+    }
+
+    /// Two Canvas users or two addresses are two people, whatever their names.
+    pub fn is_other_than(&self, other: &Self) -> bool {
+        let accounts = self.account.as_ref().zip(other.account.as_ref());
+        let emails = [&self.email, &other.email].map(|it| folded(it));
+        accounts.is_some_and(|(a, b)| a.platform == b.platform && a.id != b.id)
+            || (emails.iter().all(|it| !it.is_empty()) && emails[0] != emails[1])
+    }
+
+    /// Takes from `other` whatever is not known of this one.
+    pub fn learn(&mut self, other: Self) {
+        for (own, theirs) in [
+            (&mut self.name, other.name),
+            (&mut self.section, other.section),
+            (&mut self.group, other.group),
+            (&mut self.email, other.email),
+            (&mut self.submission, other.submission),
+            (&mut self.learner_id, other.learner_id),
+        ] {
+            if own.is_empty() {
+                *own = theirs;
+            }
+        }
+        self.account = self.account.take().or(other.account);
+        self.keys.extend(other.keys);
+        self.receipt.time = self.receipt.time.take().or(other.receipt.time);
+    }
+}
