@@ -7,9 +7,8 @@ use serde_json::Value as Json;
 
 use super::person::Person;
 use super::standing::Standing;
-use super::warnings::Warnings;
 use crate::base::text::{decode, join, shorten};
-use crate::base::{Result, UsageError, read_given};
+use crate::base::{Notices, Result, UsageError, read_given};
 use crate::handin::{IdSource, OwnIds};
 use crate::settings::LearnerId;
 
@@ -119,7 +118,7 @@ fn was_graded_as_wrong_variant(standing: &Standing, class: &BTreeSet<LearnerId>)
 }
 
 /// Flags the graded work whose id nothing confirms.
-pub fn warn_of_unconfirmed(standings: &[Standing], warnings: &mut Warnings) {
+pub fn warn_of_unconfirmed(standings: &[Standing], notices: &mut Notices) {
     let mut users: BTreeMap<&LearnerId, Vec<&str>> = BTreeMap::new();
     for standing in standings {
         let Some(id) = standing.row.as_ref().and_then(|row| row.learner.as_ref()) else {
@@ -128,12 +127,12 @@ pub fn warn_of_unconfirmed(standings: &[Standing], warnings: &mut Warnings) {
         users.entry(id).or_default().push(standing.name());
         if !own_ids(standing).include(id) {
             let warning = "Graded as the variant that the work itself names, which nothing confirms. Give `batch` a `--roster`.";
-            warnings.add_about(standing.name(), warning);
+            notices.warn_about(standing.name(), warning);
         }
     }
     for (id, names) in users.iter().filter(|(_, names)| names.len() > 1) {
         for name in names {
-            warnings.add_about(name, &format!("Each of these is the variant for {id}."));
+            notices.warn_about(name, format!("Each of these is the variant for {id}."));
         }
     }
 }

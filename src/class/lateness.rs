@@ -83,7 +83,7 @@ impl LatePolicy {
     }
 
     /// Why the policy could not be applied to this work as it was meant.
-    pub fn doubt(self, receipt: &Receipt) -> Option<String> {
+    pub fn warning(self, receipt: &Receipt) -> Option<String> {
         let is_daily = self.penalty.is_some_and(|it| it.is_daily);
         let needs_time = self.deadline.is_some() || (is_daily && receipt.is_marked_late);
         if !needs_time || self.days_late(receipt).is_some() {

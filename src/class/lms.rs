@@ -1,6 +1,7 @@
 //! Reads who handed something in from the names that learning platforms give in a bulk download.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use regex::regex;
 use serde::de::IgnoredAny;
@@ -71,6 +72,17 @@ pub struct Submitter {
     pub sid: Option<String>,
     #[serde(alias = ":email")]
     pub email: Option<String>,
+}
+
+/// It is part of the keys in `record.json`, so it cannot change.
+impl Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Canvas | Self::Anonymous => "Canvas",
+            Self::Moodle => "Moodle",
+            Self::Gradescope => "Gradescope",
+        })
+    }
 }
 
 impl Receipt {

@@ -1,7 +1,6 @@
 //! A whole class: finding its submissions, grading them, and what the instructor gets afterwards.
 
 mod batch;
-mod cautions;
 mod claims;
 mod clock;
 mod grading;
@@ -14,7 +13,9 @@ mod matching;
 mod merge;
 mod migration;
 mod output;
+mod overhearing;
 mod person;
+mod plausibility;
 mod publish;
 mod receipts;
 mod record;
@@ -26,7 +27,6 @@ pub mod sheets;
 mod spelling;
 mod standing;
 mod term;
-mod warnings;
 
 use std::ffi::OsString;
 use std::fs::DirBuilder;
@@ -44,11 +44,11 @@ use inbox::{Inbox, SurveyRequest, UnpackRequest};
 pub use join::join_labs;
 pub use lateness::Penalty;
 pub use manifest::Shard;
+use overhearing::Overhearing;
 pub use publish::Published;
 use publish::publish_lab;
 pub use register::Instructions;
 use register::Register;
-use warnings::Overhearing;
 
 use crate::base::i18n::{Language, set_language};
 use crate::base::text::count;
@@ -147,10 +147,9 @@ pub fn grade_class(
     let mut published = publish_lab(results, register, output)?;
     if batch.reused() > 0 {
         let some = count(batch.reused(), "submission");
-        published.notes.insert(
-            0,
-            format!("{some} unchanged since an earlier run, and not graded again."),
-        );
+        published.notices.note(format!(
+            "{some} unchanged since an earlier run, and not graded again."
+        ));
     }
     Ok(published)
 }
@@ -185,7 +184,7 @@ pub fn merge_shards(
     merge::for_each_report(&shards, |stored| output.store(&stored))?;
     let of_shards = results.manifest.warnings.clone();
     let mut published = publish_lab(results, register, output)?;
-    published.warnings.extend(of_shards);
+    of_shards.iter().for_each(|it| published.notices.warn(it));
     Ok(published)
 }
 

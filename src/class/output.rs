@@ -21,7 +21,7 @@ use super::migration;
 use super::receipts::FileReceipts;
 use super::record::Record;
 use super::row::StoredReport;
-use crate::base::{CommandError, Fault, OrGraderFault, Result, UsageError, atomic, lock};
+use crate::base::{CommandError, Fault, Notices, OrGraderFault, Result, UsageError, atomic, lock};
 use crate::grade::{FORMAT, to_json};
 
 const MANIFEST: &str = "batch.json";
@@ -49,7 +49,7 @@ pub struct OutputDir {
     /// Made when the first file has to go there.
     kept: OnceLock<Result<PathBuf>>,
     /// What has become of the files that no run wrote.
-    warnings: Mutex<Vec<String>>,
+    notices: Mutex<Notices>,
 }
 
 /// The right to write to a folder. Nothing is made until it is opened, since the command may yet be refused.
@@ -155,7 +155,7 @@ impl OutputClaim {
             folder: folder.canonicalize().could_not(attempt)?,
             receipts: FileReceipts::in_file(lock).could_not(attempt)?,
             kept: OnceLock::new(),
-            warnings: Mutex::default(),
+            notices: Mutex::default(),
         };
         output.adopt_stored_data();
         output.make_way(MANIFEST)?;
@@ -284,7 +284,7 @@ impl OutputDir {
         fs::create_dir_all(place.with_file_name(""))
             .and_then(|()| fs::rename(self.path(file), place))
             .could_not(format_args!("put {file} aside"))?;
-        lock(&self.warnings).push(format!(
+        lock(&self.notices).warn(format!(
             "{file} was not as a run had left it, so that version is now in {}/.",
             kept.display()
         ));
@@ -303,14 +303,14 @@ impl OutputDir {
 
     pub fn remove(&self, file: &str) {
         if self.is_somebody_s(file) {
-            lock(&self.warnings).push(format!("{file} is not from this run, and was left alone."));
+            lock(&self.notices).warn(format!("{file} is not from this run, and was left alone."));
         } else {
             let _ = fs::remove_file(self.path(file));
         }
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        lock(&self.warnings).clone()
+    pub fn notices(&self) -> Notices {
+        lock(&self.notices).clone()
     }
 }
 

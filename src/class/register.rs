@@ -15,9 +15,8 @@ use super::row::ClassRow;
 use super::sheets::{Export, GradeColumn, adjustments, people};
 use super::spelling::{letters, names_agree};
 use super::standing::Standing;
-use super::warnings::Warnings;
-use super::{cautions, claims, rulings};
-use crate::base::UsageError;
+use super::{claims, plausibility, rulings};
+use crate::base::{Notices, Severity, UsageError};
 
 /// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
 #[derive(Clone, Default)]
@@ -52,7 +51,7 @@ pub struct Results {
     pub manifest: Manifest,
     /// The submissions by name, and then those who handed in nothing.
     pub standings: Vec<Standing>,
-    pub warnings: Warnings,
+    pub notices: Notices,
 }
 
 impl Instructions {
@@ -129,17 +128,17 @@ impl Register {
     /// For the whole `class`, of which none need be graded yet. So a wrong adjustment costs no time.
     pub fn results(&self, manifest: Manifest, class: &[&Sender]) -> Result<Results, UsageError> {
         let matcher = Matcher::new(&self.roster, class, &manifest.lab);
-        let mut warnings = Warnings::default();
+        let mut notices = Notices::default();
         let mut present = BTreeSet::new();
         let mut standings = Vec::new();
         for sender in class {
             let owners = matcher.owners(sender);
             present.extend(owners.listed.iter().copied());
             let is_on_roster = !owners.listed.is_empty();
-            let people = self.people_behind(sender, owners, &mut warnings);
+            let people = self.people_behind(sender, owners, &mut notices);
             standings.push(Standing {
                 is_on_roster,
-                ..self.standing(sender, people, &manifest, &mut warnings)
+                ..self.standing(sender, people, &manifest, &mut notices)
             });
         }
         let everybody = self.roster.people().iter().enumerate();
@@ -154,18 +153,12 @@ impl Register {
             }
         }
         let export = self.export.as_ref();
-        cautions::add(
-            &self.roster,
-            &self.record,
-            export,
-            &standings,
-            &mut warnings,
-        );
+        plausibility::check(&self.roster, &self.record, export, &standings, &mut notices);
         rulings::assign(self.record.adjustments(), &mut standings, &manifest)?;
         Ok(Results {
             manifest,
             standings,
-            warnings,
+            notices,
         })
     }
 
@@ -183,12 +176,7 @@ impl Register {
     }
 
     /// Who gets the grade for a submission. Warns of those whom no list has.
-    fn people_behind(
-        &self,
-        sender: &Sender,
-        owners: Owners,
-        warnings: &mut Warnings,
-    ) -> Vec<Person> {
+    fn people_behind(&self, sender: &Sender, owners: Owners, notices: &mut Notices) -> Vec<Person> {
         let name = &sender.name;
         let listed = owners
             .listed
@@ -207,12 +195,12 @@ impl Register {
             None => "on the roster",
         };
         if let Some(warning) = owners.warning {
-            warnings.add(format!("{name} {warning}"));
+            notices.warn(format!("{name} {warning}"));
         } else if people.is_empty() && !self.roster.people().is_empty() {
-            warnings.add(format!("{name} is not {list}."));
+            notices.warn(format!("{name} is not {list}."));
         } else if !people.is_empty() {
             for stranger in &owners.strangers {
-                warnings.add(format!("{}, of {name}, is not {list}.", stranger.label()));
+                notices.warn(format!("{}, of {name}, is not {list}.", stranger.label()));
             }
         }
         for mut stranger in owners.strangers {
@@ -229,7 +217,7 @@ impl Register {
         sender: &Sender,
         people: Vec<Person>,
         manifest: &Manifest,
-        warnings: &mut Warnings,
+        notices: &mut Notices,
     ) -> Standing {
         let mut receipt = sender.receipt.clone();
         for person in &people {
@@ -237,8 +225,8 @@ impl Register {
             receipt.is_extended |= person.receipt.is_extended;
             receipt.time = receipt.time.or(person.receipt.time.clone());
         }
-        if let Some(doubt) = self.policy().doubt(&receipt) {
-            warnings.add_about(&sender.name, &doubt);
+        if let Some(warning) = self.policy().warning(&receipt) {
+            notices.warn_about(&sender.name, warning);
         }
         Standing {
             sender: Some(sender.clone()),
@@ -261,10 +249,10 @@ impl Results {
                 .as_ref()
                 .and_then(|it| rows.remove(&it.name));
             for warning in standing.row.iter().flat_map(|row| &row.warnings) {
-                self.warnings.add_about(standing.name(), warning);
+                self.notices.warn_about(standing.name(), warning);
             }
         }
-        claims::warn_of_unconfirmed(&self.standings, &mut self.warnings);
+        claims::warn_of_unconfirmed(&self.standings, &mut self.notices);
         if self.manifest.shard != Shard::WHOLE {
             self.standings.retain(|standing| standing.row.is_some());
         }
@@ -273,7 +261,7 @@ impl Results {
     /// Those from finding and grading the submissions, and then those about the class.
     pub fn all_warnings(&self) -> Vec<String> {
         let mut all = Vec::from_iter(self.manifest.warnings.iter().cloned());
-        all.extend(self.warnings.lines());
+        all.extend(self.notices.lines(Severity::Warning));
         all
     }
 

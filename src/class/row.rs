@@ -7,10 +7,10 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::lms::Sender;
-use crate::base::Result;
 use crate::base::text::shorten;
+use crate::base::{Notices, Result};
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
-use crate::render::markup::{Remarks, html};
+use crate::render::markup::{PageExtras, html};
 use crate::settings::LearnerId;
 
 /// `reports/SUBMISSION.json`: a report, with whose it is.
@@ -75,8 +75,13 @@ impl StoredReport {
         withheld
     }
 
-    pub fn page(&self, remarks: &Remarks) -> Result<String> {
-        html(&self.report, self.graded_at, remarks)
+    pub fn page(&self, notices: &Notices) -> Result<String> {
+        let extras = PageExtras {
+            whose: Some(self.sender.name.clone()),
+            graded_at: self.graded_at,
+            notices: notices.clone(),
+        };
+        html(&self.report, &extras)
     }
 }
 

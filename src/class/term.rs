@@ -10,7 +10,7 @@ use super::roster::Roster;
 use super::sheets::GradeColumn;
 use super::spelling::words;
 use super::standing::Standing;
-use super::warnings::Warnings;
+use crate::base::Notices;
 use crate::base::text::folded;
 
 pub struct TermLab {
@@ -23,7 +23,7 @@ pub struct TermLab {
 pub struct Term<'a> {
     /// Sorted by name.
     pub learners: Vec<TermLearner<'a>>,
-    pub warnings: Warnings,
+    pub notices: Notices,
 }
 
 pub struct TermLearner<'a> {
@@ -77,9 +77,9 @@ impl<'a> Term<'a> {
     pub fn of(labs: &'a [TermLab]) -> Self {
         let mut everybody = Roster::default();
         let mut entries: Vec<Vec<Vec<_>>> = Vec::new();
-        let mut warnings = Warnings::default();
+        let mut notices = Notices::default();
         for (index, lab) in labs.iter().enumerate() {
-            warnings.add_under(lab.id(), lab.results.all_warnings());
+            notices.warn_under(lab.id(), lab.results.all_warnings());
             let standings = &lab.results.standings;
             let own = standings
                 .iter()
@@ -102,10 +102,10 @@ impl<'a> Term<'a> {
             if (has_no_id && !names.insert(words(&person.name)))
                 || entries.iter().any(|it| it.len() > 1)
             {
-                warnings.add_about(person.label(), "Several people or submissions have this name, so their labs could not be joined. Give `--roster`.");
+                notices.warn_about(person.label(), "Several people or submissions have this name, so their labs could not be joined. Give `--roster`.");
             }
         }
-        Self { learners, warnings }
+        Self { learners, notices }
     }
 }
 

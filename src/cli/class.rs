@@ -8,7 +8,7 @@ use clap::Args;
 use super::exit::Exit;
 use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print, warn};
-use crate::base::CommandError;
+use crate::base::{CommandError, Severity};
 use crate::class::{
     Deadline, Instructions, OutputRequest, Penalty, Published, Shard, grade_class, join_labs,
     merge_shards,
@@ -172,18 +172,20 @@ fn deadline(text: &str) -> Result<DeadlineArg, &'static str> {
 }
 
 fn show(published: &Published, folder: &Path) -> Result<Exit, CommandError> {
-    for warning in published.warnings.iter().take(SHOWN_WARNINGS) {
+    let lines = |severity| published.notices.lines(severity);
+    let warnings = lines(Severity::Warning);
+    for warning in warnings.iter().take(SHOWN_WARNINGS) {
         warn(warning);
     }
-    if let others @ 1.. = published.warnings.len().saturating_sub(SHOWN_WARNINGS) {
+    if let others @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
         warn(&format!("index.html has these warnings and {others} more."));
     }
     let mut page = new_page();
     page.styled(BOLD, &published.headline);
-    for trouble in published.troubles.iter().take(SHOWN_TROUBLES) {
+    for trouble in lines(Severity::Error).iter().take(SHOWN_TROUBLES) {
         page.hang(&format!("{} ", mark(Status::Error)), trouble);
     }
-    for note in &published.notes {
+    for note in &lines(Severity::Note) {
         page.line(note);
     }
     page.line(&format!(

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::markdown;
-use super::phrases::{cautions, particulars, points, story, total};
+use super::phrases::{particulars, points, story, total, warnings};
 use crate::base::text::{defuse, shorten};
 use crate::grade::{Report, Status, StepReport};
 
@@ -25,8 +25,8 @@ pub fn commands(report: &Report, folder: Option<&Path>) -> String {
     for line in particulars(report) {
         log += &format!("{}\n", data(&line));
     }
-    for caution in cautions(report) {
-        log += &format!("::warning title={lab}::{}\n", data(&caution));
+    for warning in warnings(report) {
+        log += &format!("::warning title={lab}::{}\n", data(&warning));
     }
     if report.refusal.is_none() {
         log.extend(report.steps.iter().filter_map(|step| annotation(step, top)));

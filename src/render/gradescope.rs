@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::phrases::{cautions, graded_with, particulars, story, total};
+use super::phrases::{graded_with, particulars, story, total, warnings};
 use crate::base::text::join;
 use crate::grade::{CheckReport, Report, Status, to_json};
 
@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> String {
     };
     let mut output = vec![headline, graded_with(report)];
     output.extend(particulars(report));
-    output.extend(cautions(report));
+    output.extend(warnings(report));
     if report.score().is_none() {
         output.push(tr!(
             "Gradescope needs a number, so it shows 0 for what was not graded. That is not final."

@@ -1,7 +1,7 @@
 //! The report as Markdown, for a comment or a job's summary. No text in it can become markup.
 
 use super::page::symbol;
-use super::phrases::{cautions, graded_with, particulars, points, total};
+use super::phrases::{graded_with, particulars, points, total, warnings};
 use super::terminal::{Tone, badge};
 use crate::base::text::defuse;
 use crate::grade::{Report, Status, StepReport};
@@ -21,8 +21,8 @@ pub fn overview(report: &Report) -> String {
     for line in particulars(report) {
         page += &format!("{}\n\n", escape(&line));
     }
-    for caution in cautions(report) {
-        page += &format!("> ⚠ {}\n\n", escape(&caution));
+    for warning in warnings(report) {
+        page += &format!("> ⚠ {}\n\n", escape(&warning));
     }
     page += &format!("| | {} | | {} |\n", tr!("Step"), tr!("Points"));
     page += "|---|---|---|--:|\n";

@@ -1,8 +1,6 @@
 //! The reports that are XML or HTML. Their templates escape every value but a task, which is HTML
 //! already.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -12,10 +10,10 @@ use serde_json::{Value as Json, json};
 use super::headline::LaidOutFailure;
 use super::page::symbol;
 use super::passage::{Links, line_to_html, to_html};
-use super::phrases::{cautions, fraction, graded_with, particulars, points, story, total};
+use super::phrases::{fraction, graded_with, particulars, points, story, total, warnings};
 use super::terminal::{Tone, badge};
 use crate::base::text::join;
-use crate::base::{OrGraderFault, Result, i18n};
+use crate::base::{Notices, OrGraderFault, Result, i18n};
 use crate::grade::{CheckReport, Report, Status, StepReport};
 
 const TEMPLATES: [(&str, &str); 5] = [
@@ -26,36 +24,38 @@ const TEMPLATES: [(&str, &str); 5] = [
     ("class.html", include_str!("templates/class.html")),
 ];
 
-/// What a class adds to a learner's report.
+/// What a page tells beside the report.
 #[derive(Default)]
-pub struct Remarks {
-    /// The submission's name.
+pub struct PageExtras {
+    /// The submission's name in its class.
     pub whose: Option<String>,
-    /// Sentences for the top of the page.
-    pub overall: Vec<String>,
-    /// A sentence for a step, by its id.
-    pub steps: BTreeMap<String, String>,
+    pub graded_at: Option<Timestamp>,
+    /// One whose subject is a step's id stands at that step.
+    pub notices: Notices,
 }
 
 pub fn junit(report: &Report) -> Result<String> {
-    fill_template("junit.xml", &view(report, None, &Remarks::default()))
+    fill_template("junit.xml", &view(report, &PageExtras::default()))
 }
 
-pub fn html(report: &Report, graded_at: Option<Timestamp>, remarks: &Remarks) -> Result<String> {
-    fill_template("report.html", &view(report, graded_at, remarks))
+pub fn html(report: &Report, extras: &PageExtras) -> Result<String> {
+    fill_template("report.html", &view(report, extras))
 }
 
-fn view(report: &Report, graded_at: Option<Timestamp>, remarks: &Remarks) -> Json {
-    let title = match &remarks.whose {
+fn view(report: &Report, extras: &PageExtras) -> Json {
+    let title = match &extras.whose {
         Some(name) => format!("{name}: {}", report.title),
         None => report.title.clone(),
     };
     let mut particulars = particulars(report);
-    if let Some(time) = graded_at {
+    if let Some(time) = extras.graded_at {
         let time = time.strftime("%Y-%m-%d %H:%M:%S UTC");
         particulars.insert(0, tr!("Graded on {time}", time));
     }
-    let steps = report.steps.iter().map(|step| step_view(step, remarks));
+    let steps = report
+        .steps
+        .iter()
+        .map(|step| step_view(step, &extras.notices));
     json!({
         "language": i18n::code(),
         "lab": report.lab,
@@ -64,14 +64,14 @@ fn view(report: &Report, graded_at: Option<Timestamp>, remarks: &Remarks) -> Jso
         "total": total(report),
         "graded_with": graded_with(report),
         "particulars": particulars,
-        "cautions": cautions(report),
-        "remarks": remarks.overall,
+        "warnings": warnings(report),
+        "notes": extras.notices.about(None),
         "words": { "goal": tr!("Goal"), "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
         "steps": steps.collect::<Json>(),
     })
 }
 
-fn step_view(step: &StepReport, remarks: &Remarks) -> Json {
+fn step_view(step: &StepReport, notices: &Notices) -> Json {
     let (_, mark, word) = badge(step, Tone::Final);
     let is_to_do = step.status() == Status::Failed && !step.started;
     json!({
@@ -81,7 +81,7 @@ fn step_view(step: &StepReport, remarks: &Remarks) -> Json {
         "status": status_view(step.status()),
         "badge": { "name": if is_to_do { "todo" } else { step.status().name() }, "mark": mark, "word": word },
         "points": points(step),
-        "remark": remarks.steps.get(&step.id),
+        "note": notices.about(Some(&step.id)).first(),
         "cause": step.cause().map(|it| check_view(it, step)),
         "checks": step.checks.iter().map(|it| check_view(it, step)).collect::<Json>(),
     })

@@ -43,7 +43,11 @@ impl ReportFormat {
             Self::Gradescope => gradescope::render(report),
             Self::Markdown => markdown::render(report),
             Self::Html => {
-                markup::html(report, Some(Timestamp::now()), &markup::Remarks::default())?
+                let extras = markup::PageExtras {
+                    graded_at: Some(Timestamp::now()),
+                    ..Default::default()
+                };
+                markup::html(report, &extras)?
             }
         })
     }

@@ -56,7 +56,7 @@ pub fn costs_no_points() -> String {
 }
 
 /// What a reader must know before they trust the rest.
-pub fn cautions(report: &Report) -> Vec<String> {
+pub fn warnings(report: &Report) -> Vec<String> {
     let no_score = report.score().is_none().then(costs_no_points);
     let reason = report.refusal.clone().or(no_score);
     let others = report.warnings.iter().chain(&report.notes).cloned();

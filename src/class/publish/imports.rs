@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::remarks;
+use super::standing_notes;
+use crate::base::Notices;
 use crate::base::text::{count, join};
 use crate::class::lms::Platform;
 use crate::class::manifest::Manifest;
@@ -11,7 +12,6 @@ use crate::class::record::{Ledger, Written};
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
 use crate::class::standing::Standing;
-use crate::class::warnings::Warnings;
 
 pub const IMPORT_FILES: [(Platform, &str); 2] = [
     (Platform::Canvas, "canvas.csv"),
@@ -35,7 +35,7 @@ pub struct Importer<'a> {
     pub column: &'a GradeColumn,
     pub overwrite: bool,
     pub ledger: &'a mut Ledger,
-    pub warnings: &'a mut Warnings,
+    pub notices: &'a mut Notices,
 }
 
 impl Importer<'_> {
@@ -63,8 +63,8 @@ impl Importer<'_> {
         }
         for person in without_id {
             let warning =
-                format!("No id on {platform:?} is known, so the import file has no row for them.");
-            self.warnings.add_about(person.label(), &warning);
+                format!("No id on {platform} is known, so the import file has no row for them.");
+            self.notices.warn_about(person.label(), warning);
         }
         let mut lines = ImportLines::new();
         for (id, claims) in by_id {
@@ -74,7 +74,7 @@ impl Importer<'_> {
             }
             let several = count(claims.len(), "submission");
             let names = join(claims.iter().map(|(standing, _)| standing.name()), ", ");
-            self.warnings.add(format!(
+            self.notices.warn(format!(
                 "{several} have the id {id}, so the import file leaves them out: {names}."
             ));
         }
@@ -96,30 +96,30 @@ impl Importer<'_> {
         );
         let (name, held) = (person.label(), &person.held_grade);
         if person.is_locked {
-            self.warnings.add(format!(
-                "{name}: {platform:?} has locked the grade, so it cannot become {grade}."
+            self.notices.warn(format!(
+                "{name}: {platform} has locked the grade, so it cannot become {grade}."
             ));
             return None;
         }
         let written = self
             .ledger
-            .entry(&manifest.lab, &format!("{platform:?} {id}"));
+            .entry(&manifest.lab, &format!("{platform} {id}"));
         match judge_held(held, &grade, written) {
             HeldGrade::Replaceable => {}
-            HeldGrade::Outdated => self.warnings.add(format!(
+            HeldGrade::Outdated => self.notices.warn(format!(
                 "{name}: the gradebook has {held}, which an earlier run wrote and a later one replaced. It becomes {grade}. If somebody set it back on purpose, add an adjustment."
             )),
             HeldGrade::Foreign => {
                 let is_excusal = held.eq_ignore_ascii_case("EX");
                 let what = if is_excusal { "excusal" } else { "grade" };
                 if !self.overwrite {
-                    self.warnings.add(format!(
+                    self.notices.warn(format!(
                         "{name}: kept the {what} {held}, which no earlier run wrote. `--overwrite` would make it {grade}."
                     ));
                     return None;
                 }
                 let warning = format!("{name}: overwrote the {what} {held} with {grade}.");
-                self.warnings.add(warning);
+                self.notices.warn(warning);
             }
         }
         written.add(grade.clone());
@@ -171,9 +171,9 @@ fn comment(standing: &Standing, manifest: &Manifest) -> String {
             parts.push(format!("{step}: {}", status.word()));
         }
     }
-    let remarks = remarks::sentences(standing, manifest).join(" ");
-    if !remarks.is_empty() {
-        parts.push(remarks);
+    let notes = standing_notes::sentences(standing, manifest).join(" ");
+    if !notes.is_empty() {
+        parts.push(notes);
     }
     parts.join("; ")
 }

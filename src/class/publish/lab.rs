@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::imports::{IMPORT_FILES, Importer};
 use super::table::cells;
 use super::{grades, import_tables, overview, reports, similar};
-use crate::base::Result;
 use crate::base::text::{count, join, shorten};
+use crate::base::{Notices, Result, Severity};
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
 use crate::class::register::{Register, Results};
@@ -18,10 +18,8 @@ use crate::grade::Status;
 /// What has been written, in words for the terminal.
 pub struct Published {
     pub headline: String,
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
-    /// For each submission that has no score, why not.
-    pub troubles: Vec<String>,
+    /// Each submission that has no score has an error that says why not.
+    pub notices: Notices,
     pub files: Vec<&'static str>,
     pub status: Status,
 }
@@ -42,17 +40,17 @@ pub fn publish_lab(
     reports::write_feedback(&results, &output)?;
 
     let headline = overview::headline(&results);
-    let mut notes = notes(&results, &register);
-    let page = overview::page(&results, [vec![headline.clone()], notes.clone()].concat());
+    add_notes(&mut results, &register);
+    let page = overview::page(&results);
     output.write("index.html", &page.render()?)?;
     if let pairs @ 1.. = write_similar(&results, &output)? {
-        notes.push(format!(
+        results.notices.note(format!(
             "To review in similar.csv: {} with a shared value.",
             count(pairs, "pair")
         ));
     }
     if let Some(moved) = write_changes(&results, &output)? {
-        notes.push(format!(
+        results.notices.note(format!(
             "{} changed since the last run.",
             count(moved, "score")
         ));
@@ -63,16 +61,19 @@ pub fn publish_lab(
 
     files.extend(["similar.csv", "feedback.zip", "index.html", "reports/"]);
     files.extend(has_hidden_checks(&results).then_some("staff/"));
-    let troubles = results
-        .rows()
-        .filter_map(|row| Some(format!("{}: {}", row.sender.name, row.trouble.as_ref()?)));
+    let mut notices = output.notices();
+    for row in results.rows() {
+        if let Some(trouble) = &row.trouble {
+            notices.add(Severity::Error, Some(&row.sender.name), trouble);
+        }
+    }
+    let status = Status::worst(results.rows().map(|row| row.status));
+    notices.extend(results.notices);
     Ok(Published {
         headline,
-        notes,
-        warnings: [output.warnings(), results.warnings.lines()].concat(),
-        troubles: troubles.collect(),
+        notices,
         files,
-        status: Status::worst(results.rows().map(|row| row.status)),
+        status,
     })
 }
 
@@ -91,7 +92,7 @@ fn write_imports(
             column: &column,
             overwrite: register.instructions.overwrite,
             ledger: &mut register.record.written,
-            warnings: &mut results.warnings,
+            notices: &mut results.notices,
         };
         let table = match (
             importer.lines(&results.standings),
@@ -100,7 +101,7 @@ fn write_imports(
             (Some(lines), Some(export)) => import_tables::filled(export, &lines),
             (Some(lines), None) => {
                 let warning = without_export(platform, file, &column, register);
-                results.warnings.add(warning);
+                results.notices.warn(warning);
                 match platform {
                     Platform::Canvas => import_tables::canvas(&column, &lines),
                     _ => import_tables::moodle(&lines),
@@ -108,8 +109,8 @@ fn write_imports(
             }
             (None, export) => {
                 if export.is_some() {
-                    results.warnings.add(format!(
-                        "The exported gradebook is {platform:?}'s, and no submission came from there or has the name of anybody in it."
+                    results.notices.warn(format!(
+                        "The exported gradebook is {platform}'s, and no submission came from there or has the name of anybody in it."
                     ));
                 }
                 // One from an earlier run would be imported as if it were current.
@@ -124,7 +125,7 @@ fn write_imports(
         files.push(file);
     }
     if files.is_empty() && register.export.is_none() && register.instructions.roster.is_some() {
-        results.warnings.add("There is no import file, since nobody has a platform's id. Give `--gradebook` too, or give the roster an `id` column for Canvas or a `participant` column for Moodle.");
+        results.notices.warn("There is no import file, since nobody has a platform's id. Give `--gradebook` too, or give the roster an `id` column for Canvas or a `participant` column for Moodle.");
     }
     Ok(files)
 }
@@ -171,7 +172,7 @@ fn write_similar(results: &Results, output: &OutputDir) -> Result<usize> {
     Ok(pairs)
 }
 
-fn notes(results: &Results, register: &Register) -> Vec<String> {
+fn add_notes(results: &mut Results, register: &Register) {
     let listing = |what: &str, belongs: fn(&Standing) -> bool| {
         let names = Vec::from_iter(
             results
@@ -201,7 +202,10 @@ fn notes(results: &Results, register: &Register) -> Vec<String> {
         listing(adjusted, Standing::is_adjusted),
         has_hidden_checks(results).then(|| hidden.to_owned()),
     ];
-    notes.into_iter().flatten().collect()
+    notes
+        .iter()
+        .flatten()
+        .for_each(|it| results.notices.note(it));
 }
 
 fn has_hidden_checks(results: &Results) -> bool {

@@ -7,7 +7,8 @@ use super::grid::{
     Chart, ChartBar, CommonMistake, GridCell, GridPage, GridRow, SimilarPair, link_to,
 };
 use super::table::score_cell;
-use super::{remarks, similar};
+use super::{similar, standing_notes};
+use crate::base::Severity;
 use crate::base::text::{count, join};
 use crate::class::manifest::{Manifest, Shard};
 use crate::class::register::Results;
@@ -20,8 +21,7 @@ const SHOWN_MISTAKES: usize = 15;
 const SHOWN_PAIRS: usize = 30;
 const MOST_BARS: u64 = 12;
 
-/// `summary` is what the terminal says too.
-pub fn page(results: &Results, summary: Vec<String>) -> GridPage {
+pub fn page(results: &Results) -> GridPage {
     let manifest = &results.manifest;
     let rows = Vec::from_iter(results.rows());
     let graded = Vec::from_iter(rows.iter().filter(|row| row.score.is_some()));
@@ -39,12 +39,15 @@ pub fn page(results: &Results, summary: Vec<String>) -> GridPage {
             b: pair.b.sender.name.clone(),
             sentences: pair.sentences(),
         });
-    let mut warnings = cautions(results);
-    warnings.extend(results.all_warnings());
+
     GridPage {
         title: manifest.title.clone(),
-        summary,
-        warnings,
+        summary: [
+            vec![headline(results)],
+            results.notices.lines(Severity::Note),
+        ]
+        .concat(),
+        warnings: [what_is_left_out(results), results.all_warnings()].concat(),
         charts: vec![
             Chart {
                 id: "distribution",
@@ -91,22 +94,22 @@ pub fn headline(results: &Results) -> String {
     format!("{graded}: {full} with full marks, and a mean of {mean:.1} of {most}.")
 }
 
-fn cautions(results: &Results) -> Vec<String> {
-    let mut cautions = Vec::new();
+fn what_is_left_out(results: &Results) -> Vec<String> {
+    let mut warnings = Vec::new();
     let shard = results.manifest.shard;
     if shard != Shard::WHOLE {
-        cautions.push(format!(
+        warnings.push(format!(
             "This is shard {shard} alone. `merge` makes the page for the class."
         ));
     }
     let ungraded = results.rows().count() - scores(results).len();
     if ungraded > 0 {
         let some = count(ungraded, "submission");
-        cautions.push(format!(
+        warnings.push(format!(
             "Could not grade {some}, marked ! below. The figures and import files leave them out."
         ));
     }
-    cautions
+    warnings
 }
 
 fn bar(label: String, count: usize, longest: usize) -> ChartBar {
@@ -205,7 +208,7 @@ fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> Grid
 
 /// All that bears on a learner's grade, beside the verdicts.
 pub fn notes(standing: &Standing, manifest: &Manifest) -> Vec<String> {
-    let mut notes = remarks::sentences(standing, manifest);
+    let mut notes = standing_notes::sentences(standing, manifest);
     notes.extend(standing.row.iter().flat_map(|row| row.warnings.clone()));
     for person in standing
         .people

@@ -8,8 +8,8 @@ use std::io;
 use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::remarks;
-use crate::base::{Fault, Result, interrupt};
+use super::standing_notes;
+use crate::base::{Fault, Notices, Result, interrupt};
 use crate::class::lateness::Lateness;
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
@@ -18,7 +18,6 @@ use crate::class::row::StoredReport;
 use crate::class::spelling::letters;
 use crate::class::standing::{Ruling, Standing};
 use crate::grade::to_json;
-use crate::render::markup;
 
 /// The stored report's own fields stay the grader's verdict.
 #[derive(Serialize)]
@@ -41,14 +40,14 @@ pub fn write_reports(results: &Results, releases_hidden: bool, output: &OutputDi
         let name = standing.name();
         let lost = || Fault::grader(format!("The report of {name} was removed during the run."));
         let mut stored = output.report(name).ok_or_else(lost)?;
-        let remarks = remarks::for_report(standing, &results.manifest);
+        let notes = standing_notes::for_report(standing, &results.manifest);
         if row.has_hidden_checks {
-            output.write(&row.full_page(), &stored.page(&remarks)?)?;
+            output.write(&row.full_page(), &stored.page(&notes)?)?;
             if !releases_hidden {
                 stored = stored.withheld();
             }
         }
-        output.write(&page_of(standing), &stored.page(&remarks)?)?;
+        output.write(&page_of(standing), &stored.page(&notes)?)?;
         let penalty = standing.penalty();
         let whole = ReportWithStanding {
             stored: &stored,
@@ -82,11 +81,7 @@ fn withhold_the_rest(results: &Results, output: &OutputDir) -> Result<()> {
             .filter(|it| it.report.has_hidden_checks())
         {
             output.store(&stored)?;
-            let remarks = markup::Remarks {
-                whose: Some(name.clone()),
-                ..Default::default()
-            };
-            let page = stored.withheld().page(&remarks)?;
+            let page = stored.withheld().page(&Notices::default())?;
             output.write(&format!("reports/{name}.html"), &page)?;
         }
     }

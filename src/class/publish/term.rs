@@ -5,8 +5,8 @@ use super::imports::IMPORT_FILES;
 use super::lab::Published;
 use super::table::{CsvRows, cells, inert, score_cell};
 use super::{overview, term_import};
-use crate::base::Result;
 use crate::base::text::{count, join};
+use crate::base::{Result, Severity};
 use crate::class::lms::Platform;
 use crate::class::output::OutputDir;
 use crate::class::record::Record;
@@ -19,11 +19,11 @@ use crate::grade::Status;
 pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> Result<Published> {
     let Term {
         learners,
-        mut warnings,
+        mut notices,
     } = Term::of(labs);
     let mut files = vec!["grades.csv"];
     for (platform, file) in IMPORT_FILES {
-        match term_import::table(platform, labs, &learners, &mut record, &mut warnings) {
+        match term_import::table(platform, labs, &learners, &mut record, &mut notices) {
             Some(table) => {
                 output.remember(&record)?;
                 output.write_csv(file, table)?;
@@ -38,13 +38,14 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
         "Joined {some_labs} for {some_learners}, out of {} points.",
         max_score(labs)
     );
+    notices.extend(output.notices());
     let page = GridPage {
         title: "Gradebook".to_owned(),
         summary: vec![
             headline.clone(),
             "Scores are after adjustments and penalties.".to_owned(),
         ],
-        warnings: [output.warnings(), warnings.lines()].concat(),
+        warnings: notices.lines(Severity::Warning),
         column_word: "Lab",
         columns: labs.iter().map(|lab| lab.id().to_owned()).collect(),
         rows: learners
@@ -56,25 +57,25 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
     output.write("index.html", &page.render()?)?;
     files.push("index.html");
 
-    let mut troubles = Vec::new();
     for lab in labs {
         let ungraded = lab
             .results
             .standings
             .iter()
             .filter(|it| it.row.is_some() && it.score().is_none());
-        troubles.extend(ungraded.map(|it| format!("{} has no score in {}.", it.name(), lab.id())));
+        for standing in ungraded {
+            let text = format!("{} has no score in {}.", standing.name(), lab.id());
+            notices.add(Severity::Error, None, text);
+        }
     }
     Ok(Published {
         headline,
-        notes: Vec::new(),
-        warnings: page.warnings,
+        notices,
         status: if learners.iter().any(TermLearner::is_incomplete) {
             Status::Error
         } else {
             Status::Passed
         },
-        troubles,
         files,
     })
 }

@@ -6,13 +6,13 @@
 use super::import_tables::canvas_heading;
 use super::imports::{ImportLines, Importer};
 use super::table::{CsvRows, cells, inert};
+use crate::base::{Notices, Severity};
 use crate::class::lms::Platform;
 use crate::class::person::Person;
 use crate::class::record::Record;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
 use crate::class::term::{TermLab, TermLearner};
-use crate::class::warnings::Warnings;
 
 /// `None` if no lab has anybody with an id on the platform.
 pub fn table(
@@ -20,12 +20,12 @@ pub fn table(
     labs: &[TermLab],
     learners: &[TermLearner<'_>],
     record: &mut Record,
-    warnings: &mut Warnings,
+    notices: &mut Notices,
 ) -> Option<CsvRows> {
     let columns = Vec::from_iter(labs.iter().map(|lab| lab.column(platform)));
     let mut lines_by_lab = Vec::new();
     for (lab, column) in labs.iter().zip(&columns) {
-        lines_by_lab.push(lines_of(platform, lab, column, record, warnings));
+        lines_by_lab.push(lines_of(platform, lab, column, record, notices));
     }
     if lines_by_lab.iter().all(Option::is_none) {
         return None;
@@ -34,8 +34,8 @@ pub fn table(
         .iter()
         .any(|lab| lab.register.export_of(platform).is_none())
     {
-        warnings.add(format!(
-            "The import file knows {platform:?}'s grades only from each lab's last export. It replaces those that were set since, also where its cell is empty."
+        notices.warn(format!(
+            "The import file knows {platform}'s grades only from each lab's last export. It replaces those that were set since, also where its cell is empty."
         ));
     }
 
@@ -55,7 +55,7 @@ pub fn table(
         let Some(mut row) = identity_cells(&learner.person, platform) else {
             let warning =
                 "No email address is known, which Moodle's gradebook needs. Give `--roster` one.";
-            warnings.add_about(learner.person.label(), warning);
+            notices.warn_about(learner.person.label(), warning);
             continue;
         };
         for lab in 0..labs.len() {
@@ -86,19 +86,19 @@ fn lines_of<'l>(
     lab: &'l TermLab,
     column: &GradeColumn,
     record: &mut Record,
-    warnings: &mut Warnings,
+    notices: &mut Notices,
 ) -> Option<ImportLines<'l>> {
-    let mut own = Warnings::default();
+    let mut own = Notices::default();
     let importer = Importer {
         platform,
         manifest: &lab.results.manifest,
         column,
         overwrite: lab.register.instructions.overwrite,
         ledger: &mut record.written,
-        warnings: &mut own,
+        notices: &mut own,
     };
     let lines = importer.lines(&lab.results.standings);
-    warnings.add_under(lab.id(), own.lines());
+    notices.warn_under(lab.id(), own.lines(Severity::Warning));
     lines
 }
 

@@ -14,6 +14,6 @@
       <system-out>{{ step.points }} {{ step.title }}</system-out>
     </testcase>
     {% endfor %}
-    <system-out>{{ ([total, graded_with] + particulars + cautions) | join("\n") }}</system-out>
+    <system-out>{{ ([total, graded_with] + particulars + warnings) | join("\n") }}</system-out>
   </testsuite>
 </testsuites>

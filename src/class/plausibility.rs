@@ -6,41 +6,41 @@ use super::record::Record;
 use super::roster::Roster;
 use super::sheets::Export;
 use super::standing::Standing;
-use super::warnings::Warnings;
+use crate::base::Notices;
 use crate::base::text::folded;
 
-pub fn add(
+pub fn check(
     roster: &Roster,
     record: &Record,
     export: Option<&Export>,
     standings: &[Standing],
-    warnings: &mut Warnings,
+    notices: &mut Notices,
 ) {
     for name in &roster.with_another_s_id {
-        warnings.add_about(
+        notices.warn_about(
             name,
             "The export gives their id on the roster to somebody else, so it was passed over.",
         );
     }
     if export.is_some_and(|it| it.is_in_unknown_language) {
-        warnings.add("Lateness, groups and locked grades are read only from a worksheet in English, French or Japanese.");
+        notices.warn("Lateness, groups and locked grades are read only from a worksheet in English, French or Japanese.");
     }
     let (handed_in, absent): (Vec<_>, Vec<_>) =
         standings.iter().partition(|it| it.sender.is_some());
     if record.listed.is_some() && !handed_in.iter().any(|it| it.is_on_roster) {
-        warnings.add("The roster fits no submission. It finds one by the columns `submission`, `login`, `github`, `email`, `name` and `group`.");
+        notices.warn("The roster fits no submission. It finds one by the columns `submission`, `login`, `github`, `email`, `name` and `group`.");
     }
 
     let people = handed_in.iter().flat_map(|it| &it.people);
     let groups_with_work = BTreeSet::from_iter(people.map(|it| folded(&it.group)));
     for person in absent.iter().flat_map(|it| &it.people) {
         if !person.group.is_empty() && groups_with_work.contains(&folded(&person.group)) {
-            warnings.add_about(person.label(), "Handed in nothing, but a member of their group did, under their own name. If that is the team's work, name it for each member in the roster's `submission` column.");
+            notices.warn_about(person.label(), "Handed in nothing, but a member of their group did, under their own name. If that is the team's work, name it for each member in the roster's `submission` column.");
         }
     }
     for standing in handed_in.iter().filter(|it| it.sections().len() > 1) {
         if standing.people.iter().any(|it| !it.group.is_empty()) {
-            warnings.add_about(standing.name(), "The group has members in several sections, and all get its grade. If these are different groups, give them different names.");
+            notices.warn_about(standing.name(), "The group has members in several sections, and all get its grade. If these are different groups, give them different names.");
         }
     }
 }

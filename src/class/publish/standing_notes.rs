@@ -1,26 +1,24 @@
 //! Tells a learner, in their language, what has been added to the grader's verdict.
 
+use crate::base::{Notices, Severity};
 use crate::class::manifest::Manifest;
 use crate::class::spelling::decimal;
 use crate::class::standing::{Ruling, RulingTarget, Standing};
-use crate::render::markup::Remarks;
 
-pub fn for_report(standing: &Standing, manifest: &Manifest) -> Remarks {
-    let mut overall = sentences(standing, manifest);
+pub fn for_report(standing: &Standing, manifest: &Manifest) -> Notices {
+    let mut notices = Notices::default();
     if let (Some(time), None) = (&standing.time, &standing.lateness) {
-        overall.insert(0, tr!("Handed in on {time}.", time));
+        notices.note(tr!("Handed in on {time}.", time));
     }
-    let of_steps = standing
-        .rulings
+    sentences(standing, manifest)
         .iter()
-        .filter(|it| matches!(it.target, RulingTarget::Step(_)));
-    Remarks {
-        whose: Some(standing.name().to_owned()),
-        overall,
-        steps: of_steps
-            .map(|ruling| (ruling.step.clone(), about(ruling, standing)))
-            .collect(),
+        .for_each(|it| notices.note(it));
+    for ruling in &standing.rulings {
+        if let RulingTarget::Step(_) = ruling.target {
+            notices.add(Severity::Note, Some(&ruling.step), about(ruling, standing));
+        }
     }
+    notices
 }
 
 /// Empty if the work is on time and has no adjustment.
