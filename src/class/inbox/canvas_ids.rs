@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::regex;
 
-use crate::class::lms::{DownloadPart, Identity, Platform};
-use crate::class::roster::Roster;
+use crate::class::people::roster::Roster;
+use crate::class::platforms::{DownloadPart, Identity, Platform};
 use crate::files::archive::has_ending;
 
 /// Without a roster, a number below this is taken for the end of a name such as `team_12`.

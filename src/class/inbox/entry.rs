@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::text::{join, shorten};
 use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
-use crate::class::lms::Sender;
+use crate::class::platforms::Sender;
 use crate::files::archive::is_folder_or_archive;
 use crate::files::{Digests, Folder, Tree};
 use crate::handin::{Search, Submission, WorkPattern};

@@ -13,9 +13,10 @@ use crate::base::text::{decode, decode_name, printable};
 use crate::base::{
     Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, in_parallel, interrupt,
 };
-use crate::class::lms::GRADESCOPE_METADATA;
-use crate::class::roster::Roster;
-use crate::class::{lms, output};
+use crate::class::people::roster::Roster;
+use crate::class::platforms;
+use crate::class::platforms::GRADESCOPE_METADATA;
+use crate::class::store::output;
 
 use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};
 use crate::handin::{FolderNames, WorkPattern};
@@ -115,7 +116,7 @@ impl<'a> Inbox<'a> {
 
     /// `None` if the path is one submission.
     fn class_at(&self, path: &Path) -> Option<ClassSource> {
-        let is_upload = lms::recognise(&name_of(path), path.is_dir(), None).is_some();
+        let is_upload = platforms::recognise(&name_of(path), path.is_dir(), None).is_some();
         if is_upload && (path.is_dir() || self.has_several_paths) {
             return None;
         }
@@ -217,7 +218,7 @@ impl<'a> Inbox<'a> {
             .is_file()
             .then(|| fs::read(metadata).ok())
             .flatten();
-        let receipts = yaml.map(|yaml| lms::gradescope_receipts(&decode(&yaml)));
+        let receipts = yaml.map(|yaml| platforms::gradescope_receipts(&decode(&yaml)));
         let found =
             |name: String, path: Result<PathBuf>| FoundPath::new(name, path, receipts.as_ref());
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::class::lms;
-use crate::class::lms::{DownloadPart, GRADESCOPE_METADATA};
+use crate::class::platforms;
+use crate::class::platforms::{DownloadPart, GRADESCOPE_METADATA};
 use crate::files::archive::has_ending;
 use crate::files::clutter::is_litter;
 use crate::handin::{FolderNames, Likeness, MARKER, WorkPattern};
@@ -103,7 +103,7 @@ impl Layout<'_> {
     }
 
     fn is_upload(&self, name: &str, is_dir: bool) -> bool {
-        let Some(DownloadPart { original, .. }) = lms::recognise(name, is_dir, None) else {
+        let Some(DownloadPart { original, .. }) = platforms::recognise(name, is_dir, None) else {
             return false;
         };
         original.is_empty()

@@ -7,9 +7,9 @@ use super::canvas_ids;
 use super::entry::{InboxEntry, Upload};
 use crate::base::text::{join, printable};
 use crate::base::{Listener, Result};
-use crate::class::lms;
-use crate::class::lms::{DownloadPart, Identity, Receipt, Receipts, Sender};
-use crate::class::roster::Roster;
+use crate::class::people::roster::Roster;
+use crate::class::platforms;
+use crate::class::platforms::{DownloadPart, Identity, Receipt, Receipts, Sender};
 use crate::files::archive::{is_folder_or_archive, without_ending};
 use crate::handin::WorkPattern;
 
@@ -32,7 +32,7 @@ impl FoundPath {
     pub fn new(name: String, path: Result<PathBuf>, receipts: Option<&Receipts>) -> Self {
         let is_dir = path.as_ref().map_or(!name.contains('.'), |it| it.is_dir());
         Self {
-            part: lms::recognise(&name, is_dir, receipts),
+            part: platforms::recognise(&name, is_dir, receipts),
             name,
             under: None,
             path,

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::table::{CsvRows, cells, inert, score_cell};
 use crate::base::text::join;
-use crate::class::register::Results;
+use crate::class::marks::register::Results;
+use crate::class::marks::standing::{RulingTarget, Standing};
 use crate::class::sheets::{Sheet, SheetRow, read_file};
 use crate::class::spelling::{decimal, readings};
-use crate::class::standing::{RulingTarget, Standing};
 
 /// A heading, whether a learner needs the column, and their cell.
 type ExtraColumn = (&'static str, fn(&Standing) -> bool, fn(&Standing) -> String);

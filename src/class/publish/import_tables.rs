@@ -2,7 +2,7 @@
 
 use super::imports::ImportLines;
 use super::table::{CsvRows, cells, inert};
-use crate::class::lms::Platform;
+use crate::class::platforms::Platform;
 use crate::class::sheets::{Export, GradeColumn};
 use crate::class::spelling::decimal;
 

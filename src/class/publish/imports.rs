@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::standing_notes;
 use crate::base::Notices;
 use crate::base::text::{count, join};
-use crate::class::lms::Platform;
-use crate::class::manifest::Manifest;
-use crate::class::person::Person;
-use crate::class::record::{Ledger, Written};
+use crate::class::marks::standing::Standing;
+use crate::class::people::person::Person;
+use crate::class::platforms::Platform;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
-use crate::class::standing::Standing;
+use crate::class::store::manifest::Manifest;
+use crate::class::store::record::{Ledger, Written};
 
 pub const IMPORT_FILES: [(Platform, &str); 2] = [
     (Platform::Canvas, "canvas.csv"),

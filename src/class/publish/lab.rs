@@ -7,12 +7,12 @@ use super::table::cells;
 use super::{grades, import_tables, overview, reports, similar};
 use crate::base::text::{count, join, shorten};
 use crate::base::{Notices, Result, Severity};
-use crate::class::lms::Platform;
-use crate::class::output::OutputDir;
-use crate::class::register::{Register, Results};
+use crate::class::marks::register::{Register, Results};
+use crate::class::marks::standing::Standing;
+use crate::class::platforms::Platform;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::decimal;
-use crate::class::standing::Standing;
+use crate::class::store::output::OutputDir;
 use crate::grade::Status;
 
 /// What has been written, in words for the terminal.

@@ -10,10 +10,10 @@ use super::table::score_cell;
 use super::{similar, standing_notes};
 use crate::base::Severity;
 use crate::base::text::{count, join};
-use crate::class::manifest::{Manifest, Shard};
-use crate::class::register::Results;
-use crate::class::row::{Cause, ClassRow, StepCell};
-use crate::class::standing::{RulingTarget, Standing};
+use crate::class::marks::register::Results;
+use crate::class::marks::standing::{RulingTarget, Standing};
+use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::row::{Cause, ClassRow, StepCell};
 use crate::grade::Status;
 use crate::render::page::symbol;
 

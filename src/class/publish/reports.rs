@@ -10,13 +10,13 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::standing_notes;
 use crate::base::{Fault, Notices, Result, interrupt};
-use crate::class::lateness::Lateness;
-use crate::class::lms::Platform;
-use crate::class::output::OutputDir;
-use crate::class::register::Results;
-use crate::class::row::StoredReport;
+use crate::class::marks::lateness::Lateness;
+use crate::class::marks::register::Results;
+use crate::class::marks::standing::{Ruling, Standing};
+use crate::class::platforms::Platform;
 use crate::class::spelling::letters;
-use crate::class::standing::{Ruling, Standing};
+use crate::class::store::output::OutputDir;
+use crate::class::store::row::StoredReport;
 use crate::grade::to_json;
 
 /// The stored report's own fields stay the grader's verdict.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::table::{cells, inert};
 use crate::base::text::join;
-use crate::class::row::ClassRow;
+use crate::class::store::row::ClassRow;
 
 pub struct Pair<'r> {
     pub a: &'r ClassRow,

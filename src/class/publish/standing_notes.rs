@@ -1,9 +1,9 @@
 //! Tells a learner, in their language, what has been added to the grader's verdict.
 
 use crate::base::{Notices, Severity};
-use crate::class::manifest::Manifest;
+use crate::class::marks::standing::{Ruling, RulingTarget, Standing};
 use crate::class::spelling::decimal;
-use crate::class::standing::{Ruling, RulingTarget, Standing};
+use crate::class::store::manifest::Manifest;
 
 pub fn for_report(standing: &Standing, manifest: &Manifest) -> Notices {
     let mut notices = Notices::default();

@@ -7,12 +7,12 @@ use super::table::{CsvRows, cells, inert, score_cell};
 use super::{overview, term_import};
 use crate::base::text::{count, join};
 use crate::base::{Result, Severity};
-use crate::class::lms::Platform;
-use crate::class::output::OutputDir;
-use crate::class::record::Record;
-use crate::class::row::ClassRow;
-use crate::class::standing::Standing;
-use crate::class::term::{Term, TermLab, TermLearner};
+use crate::class::marks::standing::Standing;
+use crate::class::marks::term::{Term, TermLab, TermLearner};
+use crate::class::platforms::Platform;
+use crate::class::store::output::OutputDir;
+use crate::class::store::record::Record;
+use crate::class::store::row::ClassRow;
 use crate::grade::Status;
 
 /// `record` has what the import files of every lab have held.

@@ -7,12 +7,12 @@ use super::import_tables::canvas_heading;
 use super::imports::{ImportLines, Importer};
 use super::table::{CsvRows, cells, inert};
 use crate::base::{Notices, Severity};
-use crate::class::lms::Platform;
-use crate::class::person::Person;
-use crate::class::record::Record;
+use crate::class::marks::term::{TermLab, TermLearner};
+use crate::class::people::person::Person;
+use crate::class::platforms::Platform;
 use crate::class::sheets::GradeColumn;
 use crate::class::spelling::{decimal, readings};
-use crate::class::term::{TermLab, TermLearner};
+use crate::class::store::record::Record;
 
 /// `None` if no lab has anybody with an id on the platform.
 pub fn table(

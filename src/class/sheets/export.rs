@@ -13,8 +13,8 @@ use super::people::{PersonColumns, is_points_row, participant_number};
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::text::folded;
 use crate::base::{UsageError, suggest};
-use crate::class::lms::Platform;
-use crate::class::person::Person;
+use crate::class::people::person::Person;
+use crate::class::platforms::Platform;
 use crate::class::spelling::{decimal, readings};
 
 pub struct Export {

@@ -11,8 +11,8 @@ use super::headings::{
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::UsageError;
 use crate::base::text::{folded, join};
-use crate::class::lms::{Platform, Receipt};
-use crate::class::person::{Account, Person};
+use crate::class::people::person::{Account, Person};
+use crate::class::platforms::{Platform, Receipt};
 use crate::class::spelling::{decimal, letters, readings};
 use crate::settings::LearnerId;
 

@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn a_report_of_the_first_release_loses_nothing() {
-        let text = include_str!("../../tests/released/shard-1/reports/bob_2.json");
+        let text = include_str!("../../../tests/released/shard-1/reports/bob_2.json");
         let mut stored: Json = serde_json::from_str(text).unwrap();
         stored["steps"][0]["task"] = "Ignore *.tf\nand `*.tofu`".into();
         let again = json!(report(stored).unwrap());

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use super::lms::Sender;
 use crate::base::text::shorten;
 use crate::base::{Notices, Result};
+use crate::class::platforms::Sender;
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::markup::{PageExtras, html};
 use crate::settings::LearnerId;

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 
 use super::clock::Deadline;
 use super::lateness::{LatePolicy, Penalty};
-use super::lms::{Identity, Platform, Sender};
-use super::manifest::{Manifest, Shard};
-use super::matching::{Matcher, Owners};
-use super::person::{Account, Person};
-use super::record::{Given, Record};
-use super::roster::Roster;
-use super::row::ClassRow;
-use super::sheets::{Export, GradeColumn, adjustments, people};
-use super::spelling::{letters, names_agree};
+use super::rulings;
 use super::standing::Standing;
-use super::{claims, plausibility, rulings};
 use crate::base::{Notices, Severity, UsageError};
+use crate::class::people::matching::{Matcher, Owners};
+use crate::class::people::person::{Account, Person};
+use crate::class::people::roster::Roster;
+use crate::class::people::{learner_ids, plausibility};
+use crate::class::platforms::{Identity, Platform, Sender};
+use crate::class::sheets::{Export, GradeColumn, adjustments, people};
+use crate::class::spelling::{letters, names_agree};
+use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::record::{Given, Record};
+use crate::class::store::row::ClassRow;
 
 /// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
 #[derive(Clone, Default)]
@@ -171,7 +172,7 @@ impl Register {
         let senders = Vec::from_iter(rows.iter().map(|row| &row.sender));
         let mut results = self.results(manifest, &senders)?;
         results.enter(rows);
-        claims::require_same_variants(&results.standings)?;
+        learner_ids::require_same_variants(&results.standings)?;
         Ok(results)
     }
 
@@ -252,7 +253,7 @@ impl Results {
                 self.notices.warn_about(standing.name(), warning);
             }
         }
-        claims::warn_of_unconfirmed(&self.standings, &mut self.notices);
+        learner_ids::warn_of_unconfirmed(&self.standings, &mut self.notices);
         if self.manifest.shard != Shard::WHOLE {
             self.standings.retain(|standing| standing.row.is_some());
         }

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::inbox::InboxEntry;
-use super::row::StoredReport;
 use crate::base::{CommandError, Fault, Listener, TempDir, digest_of, i18n};
+use crate::class::inbox::InboxEntry;
+use crate::class::store::row::StoredReport;
 use crate::files::Digests;
 use crate::grade::{Portion, Report, UniqueFiles, UniqueValues, refused, unique_values};
 use crate::handin::{Grading, GradingOptions, OwnIds, Requester, Submission, WorkPattern};

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lms::{Identity, Platform};
 use super::person::{Account, Person};
-use super::spelling::{letters, names_agree, words};
 use crate::base::text::folded;
+use crate::class::platforms::{Identity, Platform};
+use crate::class::spelling::{letters, names_agree, words};
 
 /// Something that may tell who is meant.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::lms::{Identity, Platform, Sender, Submitter};
 use super::person::{Account, Person};
 use super::roster::Roster;
-use super::spelling::{letters, names_agree};
 use crate::base::text::folded;
+use crate::class::platforms::{Identity, Platform, Sender, Submitter};
+use crate::class::spelling::{letters, names_agree};
 
 #[derive(Default)]
 pub struct Owners {

@@ -4,10 +4,10 @@
 use serde::Serialize;
 
 use super::lateness::Lateness;
-use super::lms::Sender;
-use super::person::Person;
-use super::row::ClassRow;
 use crate::base::text::join;
+use crate::class::people::person::Person;
+use crate::class::platforms::Sender;
+use crate::class::store::row::ClassRow;
 use crate::settings::LearnerId;
 
 #[derive(Default)]

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::clock::Deadline;
-use super::lateness::Penalty;
-use super::person::Person;
-use super::sheets::GradeColumn;
-use super::sheets::adjustments::Adjustment;
+use crate::class::marks::clock::Deadline;
+use crate::class::marks::lateness::Penalty;
+use crate::class::people::person::Person;
+use crate::class::sheets::GradeColumn;
+use crate::class::sheets::adjustments::Adjustment;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

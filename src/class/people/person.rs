@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::lms::{Identity, Platform, Receipt};
 use crate::base::text::folded;
+use crate::class::platforms::{Identity, Platform, Receipt};
 
 /// Texts are empty where nothing is known.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

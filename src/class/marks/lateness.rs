@@ -8,9 +8,9 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Deadline;
-use super::lms::Receipt;
-use super::spelling::{decimal, readings};
 use crate::base::text::{count, folded};
+use crate::class::platforms::Receipt;
+use crate::class::spelling::{decimal, readings};
 
 /// A share of full marks.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::person::Person;
-use super::standing::Standing;
 use crate::base::text::{decode, join, shorten};
 use crate::base::{Notices, Result, UsageError, read_given};
+use crate::class::marks::standing::Standing;
 use crate::handin::{IdSource, OwnIds};
 use crate::settings::LearnerId;
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::mem::take;
 
-use super::manifest::Manifest;
-use super::person::Person;
-use super::roster::Roster;
-use super::sheets::adjustments::Adjustment;
-use super::spelling::{decimal, words};
 use super::standing::{Ruling, RulingTarget, Standing};
 use crate::base::text::{folded, join, printable};
 use crate::base::{UsageError, suggest};
+use crate::class::people::person::Person;
+use crate::class::people::roster::Roster;
+use crate::class::sheets::adjustments::Adjustment;
+use crate::class::spelling::{decimal, words};
+use crate::class::store::manifest::Manifest;
 use crate::files::archive::without_ending;
 
 /// Fails with every row that fits nobody.

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{Manifest, Shard};
-use super::output::{manifest_in, record_in, report_in};
-use super::record::Record;
-use super::row::{ClassRow, StoredReport};
 use crate::base::text::join;
 use crate::base::{Fault, Result, UsageError, interrupt};
+use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::output::{manifest_in, record_in, report_in};
+use crate::class::store::record::Record;
+use crate::class::store::row::{ClassRow, StoredReport};
 
 /// A folder that a batch wrote, and what that batch graded.
 pub type ShardOutput<'a> = (&'a Path, Manifest);

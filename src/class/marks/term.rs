@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::lms::Platform;
-use super::matching::shared_prefixes;
-use super::person::Person;
 use super::register::{Register, Results};
-use super::roster::Roster;
-use super::sheets::GradeColumn;
-use super::spelling::words;
 use super::standing::Standing;
 use crate::base::Notices;
 use crate::base::text::folded;
+use crate::class::people::matching::shared_prefixes;
+use crate::class::people::person::Person;
+use crate::class::people::roster::Roster;
+use crate::class::platforms::Platform;
+use crate::class::sheets::GradeColumn;
+use crate::class::spelling::words;
 
 pub struct TermLab {
     /// From the joined output to the lab's folder.

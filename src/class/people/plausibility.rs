@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::record::Record;
 use super::roster::Roster;
-use super::sheets::Export;
-use super::standing::Standing;
 use crate::base::Notices;
 use crate::base::text::folded;
+use crate::class::marks::standing::Standing;
+use crate::class::sheets::Export;
+use crate::class::store::record::Record;
 
 pub fn check(
     roster: &Roster,

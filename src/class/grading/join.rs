@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lms::Platform;
-use super::manifest::{Manifest, Shard};
 use super::merge;
-use super::output::{claim, lock_to_read, manifest_in, record_in};
-use super::publish::{Published, publish_term};
-use super::record::Record;
-use super::register::{Instructions, Register};
-use super::term::{TermLab, name_the_unlisted};
 use crate::base::{CommandError, UsageError, without_links};
+use crate::class::marks::register::{Instructions, Register};
+use crate::class::marks::term::{TermLab, name_the_unlisted};
+use crate::class::platforms::Platform;
+use crate::class::publish::{Published, publish_term};
+use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::output::{claim, lock_to_read, manifest_in, record_in};
+use crate::class::store::record::Record;
 
 /// `assignments` are the gradebook's columns, one for each folder, or none to keep each lab's own.
 pub fn join_labs(

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::claims::ClassIds;
-use super::grading::{BatchSetup, GradeRequest, refusal};
-use super::inbox::{InboxEntry, UploadsDigest};
-use super::manifest::{Manifest, Shard};
-use super::output::OutputDir;
-use super::row::{ClassRow, StoredReport};
+use super::request::{BatchSetup, GradeRequest, refusal};
 use crate::base::{CommandError, Fault, digest, digest_of, i18n, in_parallel, interrupt, track};
+use crate::class::inbox::{InboxEntry, UploadsDigest};
+use crate::class::people::learner_ids::ClassIds;
+use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::output::OutputDir;
+use crate::class::store::row::{ClassRow, StoredReport};
 use crate::grade::FORMAT;
 use crate::grade::Status;
 use crate::grade::prose::unfilled;

@@ -1,0 +1,8 @@
+//! The output folder, and what it remembers from one run to the next.
+
+pub mod manifest;
+pub mod migration;
+pub mod output;
+pub mod receipts;
+pub mod record;
+pub mod row;
