@@ -12,15 +12,16 @@ use std::path::{Path, PathBuf};
 
 use visible::{VisibleLab, read_toml};
 
+use super::course::layout::lab_folders;
+use super::model::solution::STARTER_FILE;
+use super::texts::locale::Texts;
+use super::texts::{locale, texts_file};
+use super::{Catalog, LAB_FILE, LabSource};
 use crate::base::text::join;
 use crate::base::{CommandError, OrGraderFault, UsageError};
 use crate::document::{Diagnostics, Item, MarkdownSection};
 use crate::files::{FileKind, PLAIN_MODE};
-use crate::lab::course::lab_folders;
 use crate::lab::dir::DefinitionDir;
-use crate::lab::locale::Texts;
-use crate::lab::solution::STARTER_FILE;
-use crate::lab::{Catalog, LAB_FILE, LabSource, locale, texts_file};
 use crate::settings::{FILE_NAME, Settings};
 
 #[derive(Default)]

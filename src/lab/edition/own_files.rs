@@ -12,7 +12,7 @@ use crate::expr::LabUse;
 use crate::files::clutter::is_litter;
 use crate::files::{Entry, FileKind, RelPath};
 use crate::lab::LAB_FILE;
-use crate::lab::solution::{self, STARTER_FOLDER};
+use crate::lab::model::solution::{self, STARTER_FOLDER};
 
 /// Where authors keep what their solutions copy.
 const SOLUTION_FOLDER: &str = "solution";

@@ -6,7 +6,7 @@ use regex::regex;
 use toml::{Table, Value};
 
 use crate::base::{UsageError, without_links};
-use crate::lab::course::{id_of, lab_folders};
+use crate::lab::course::layout::{id_of, lab_folders};
 use crate::settings::{FILE_NAME, Settings};
 
 /// Any other key stays behind. A key with a dot picks one entry of a table.

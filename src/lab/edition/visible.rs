@@ -9,9 +9,10 @@ use crate::base::text::decode;
 use crate::document::{Diagnostics, Item};
 use crate::expr::LabUse;
 use crate::lab::dir::DefinitionDir;
-use crate::lab::locale::Texts;
-use crate::lab::reads::use_of_lab;
-use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, Solution, VARIANT, locale, starter};
+use crate::lab::model::reads::use_of_lab;
+use crate::lab::texts::locale;
+use crate::lab::texts::locale::Texts;
+use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, Solution, VARIANT, starter};
 use crate::settings::Settings;
 
 pub struct VisibleLab {

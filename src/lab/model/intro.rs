@@ -1,9 +1,9 @@
 //! What a learner is told about a lab before they choose it.
 
-use super::syntax::text;
 use crate::base::suggest;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names};
+use crate::lab::load::syntax::text;
 
 pub struct Intro {
     pub goal: Option<Expression>,

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::action::{Action, Edit};
 use super::intro::Intro;
-use super::model::{Check, ForEach, Lab};
-use super::syntax::{EACH, PARAM};
+use super::lab::{Check, ForEach, Lab};
 use super::variant::VARIANT;
 use crate::base::digest;
 use crate::expr::{DryRun, Expression, LabContent, LabUse};
 use crate::files::{LAB_PREFIX, RelPath};
+use crate::lab::load::syntax::{EACH, PARAM};
 use crate::value::Value;
 
 /// Paths count from the top of the submission. A part that depends on the submission is `*`.

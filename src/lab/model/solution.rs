@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use regex::Regex;
 
 use super::action::{Action, Edit};
-use super::dir::DefinitionDir;
-use super::keys;
-use super::load_actions::ActionReader;
-use super::model::Lab;
-use super::syntax::{global_names, id, refer};
+use super::lab::Lab;
 use crate::base::UsageError;
 use crate::base::text::join;
 use crate::document::schema::Keys;
 use crate::document::{Diagnostics, Item, Table};
 use crate::expr::{Expression, Names};
 use crate::files::{FileKind, LAB_PREFIX};
+use crate::lab::dir::DefinitionDir;
+use crate::lab::load::actions::ActionReader;
+use crate::lab::load::keys;
+use crate::lab::load::syntax::{global_names, id, refer};
 use crate::value::Value;
 
 pub const FILE: &str = "solution.toml";

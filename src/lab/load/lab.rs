@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use super::dir::DefinitionDir;
-use super::intro::Intro;
+use super::check::DeclaredCheck;
 use super::library::Library;
-use super::load_check::DeclaredCheck;
-use super::model::{Check, Lab, Step};
 use super::order::dependencies_first;
-use super::service::Service;
 use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
-use super::variant::Variant;
-use super::{command_limits, keys, points, variant};
+use super::{command_limits, keys, points};
 use crate::base::suggest;
 use crate::base::text::{is_plain, join};
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
 use crate::files::RelPath;
+use crate::lab::dir::DefinitionDir;
+use crate::lab::model::intro::Intro;
+use crate::lab::model::lab::{Check, Lab, Step};
+use crate::lab::model::service::Service;
+use crate::lab::model::variant;
+use crate::lab::model::variant::Variant;
 use crate::settings::{Settings, read_provider};
 
 pub fn load(

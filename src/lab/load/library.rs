@@ -1,9 +1,9 @@
 //! Finds the library check that a lab uses.
 
-use super::dir::DefinitionDir;
-use super::locale;
 use crate::base::suggest;
 use crate::document::{Diagnostics, Item};
+use crate::lab::dir::DefinitionDir;
+use crate::lab::texts::locale;
 
 pub struct Library<'a> {
     /// Nearest first.

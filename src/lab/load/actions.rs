@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::action::{Action, CommandAction, CommandMode, Edit, Expectation, ExpectedExit, Wait};
 use super::syntax::{all, condition, expression, new_name, template, text};
 use super::verb::{ACTIONS, EXPECTATION, Verb, verb_name};
 use crate::base::suggest;
@@ -10,6 +9,9 @@ use crate::document::schema::Keys;
 use crate::document::{Item, Table, Toml};
 use crate::expr::{Expression, Names, Shape};
 use crate::files::compile_glob;
+use crate::lab::model::action::{
+    Action, CommandAction, CommandMode, Edit, Expectation, ExpectedExit, Wait,
+};
 use crate::settings::seconds;
 use crate::value::Type;
 

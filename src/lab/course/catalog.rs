@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::check_source::{CheckSource, checks_in};
-use super::course::{LABS_FOLDER, course_around, id_of, lab_folders, subfolders};
-use super::dir::DefinitionDir;
 use super::lab_source::{LAB_FILE, LabSource};
-use super::model::Lab;
+use super::layout::{LABS_FOLDER, course_around, id_of, lab_folders, subfolders};
 use crate::base::text::is_plain;
 use crate::base::{UsageError, suggest};
 use crate::files::FileKind;
+use crate::lab::dir::DefinitionDir;
+use crate::lab::model::lab::Lab;
 use crate::settings::{FILE_NAME, Settings};
 
 static LABS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/labs");

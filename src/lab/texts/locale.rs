@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::dir::DefinitionDir;
 use super::texts_file;
 use crate::base::{UsageError, i18n};
 use crate::document::{Diagnostics, Item, Toml};
 use crate::files::FileKind;
+use crate::lab::dir::DefinitionDir;
 
 /// What a definition is taken to be written in. One that is not can have a `locales/en.toml` like
 /// any other.

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
-use super::syntax::{expression, global_names, id};
 use crate::base::{Fault, Result};
 use crate::document::Item;
 use crate::expr::{DryRun, Expression, Names, Scope, Shape};
 use crate::files::ReadScope;
+use crate::lab::load::syntax::{expression, global_names, id};
 use crate::settings::LearnerId;
 use crate::value::Value;
 

@@ -1,14 +1,14 @@
 //! Loads one check, and merges in the library check that it uses.
 
-use super::action::{Action, CommandMode};
+use super::actions::ActionReader;
 use super::library::Library;
-use super::load_actions::ActionReader;
-use super::model::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
 use super::syntax::{EACH, PARAM, condition, expression, global_names, refer, template, text};
 use super::{keys, points};
 use crate::base::suggest;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
+use crate::lab::model::action::{Action, CommandMode};
+use crate::lab::model::lab::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
 use crate::value::Type;
 
 /// A check's table, before its expressions are read.

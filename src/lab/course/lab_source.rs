@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::dir::DefinitionDir;
-use super::library::Library;
-use super::model::Lab;
-use super::{intro, keys, load_lab, locale, texts_file};
 use crate::base::text::join;
 use crate::base::{UsageError, digest, i18n};
 use crate::document::{Diagnostics, Item};
 use crate::files::Digests;
+use crate::lab::dir::DefinitionDir;
+use crate::lab::load::library::Library;
+use crate::lab::load::{keys, lab};
+use crate::lab::model::intro;
+use crate::lab::model::lab::Lab;
+use crate::lab::texts::{locale, texts_file};
 use crate::settings::Settings;
 
 pub const LAB_FILE: &str = "lab.toml";
@@ -22,7 +24,7 @@ pub struct LabSource {
     /// Its own `checks/`, if it has one.
     pub own_checks: Option<DefinitionDir>,
     /// The other folders of library checks that it may use, nearest first.
-    pub(super) shared_checks: Vec<DefinitionDir>,
+    pub shared_checks: Vec<DefinitionDir>,
 }
 
 impl LabSource {
@@ -43,7 +45,7 @@ impl LabSource {
     pub fn workdir(&self) -> Result<Option<PathBuf>, UsageError> {
         let diagnostics = Diagnostics::default();
         let file = self.dir.parse(LAB_FILE, &diagnostics)?;
-        diagnostics.verdict(Some(file.peek("workdir").and_then(load_lab::workdir)))
+        diagnostics.verdict(Some(file.peek("workdir").and_then(lab::workdir)))
     }
 
     /// Its place in the teaching order, at as little cost.
@@ -71,13 +73,13 @@ impl LabSource {
         Ok(self.with_texts(self.dir.parse(LAB_FILE, diagnostics)?, diagnostics))
     }
 
-    pub(super) fn with_texts(&self, mut file: Item, diagnostics: &Diagnostics) -> Item {
+    pub fn with_texts(&self, mut file: Item, diagnostics: &Diagnostics) -> Item {
         texts_file::merge_into(&mut file, &self.dir, diagnostics);
         file
     }
 
     /// Its folders of library checks, nearest first.
-    pub(super) fn libraries(&self) -> impl Iterator<Item = &DefinitionDir> {
+    pub fn libraries(&self) -> impl Iterator<Item = &DefinitionDir> {
         self.own_checks.iter().chain(&self.shared_checks)
     }
 
@@ -102,6 +104,6 @@ impl LabSource {
             language,
             diagnostics,
         };
-        load_lab::load(&file, &self.id, &self.dir, &library, settings)
+        lab::load(&file, &self.id, &self.dir, &library, settings)
     }
 }

@@ -3,11 +3,11 @@
 //! `locales/LANGUAGE.lock` has a fingerprint of each text and of its translation from when they last
 //! agreed. A translation is stale if its text has changed since, and it has not.
 
-use super::dir::DefinitionDir;
 use super::locale::Texts;
 use crate::base::text::{count, join};
 use crate::base::{digest, suggest, text};
 use crate::document::Item;
+use crate::lab::dir::DefinitionDir;
 
 /// One language's translations of all the texts in a folder.
 pub struct Locale<'a> {

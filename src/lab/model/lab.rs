@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::action::Action;
-use super::dir::DefinitionDir;
 use super::intro::Intro;
 use super::service::Service;
 use super::variant::Variant;
 use crate::base::{Limits, Result};
 use crate::expr::{Expression, Names};
 use crate::files::RelPath;
+use crate::lab::dir::DefinitionDir;
 use crate::value::{Type, Value};
 
 pub struct Lab {

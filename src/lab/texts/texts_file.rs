@@ -3,9 +3,9 @@
 //! A `#` heading names a step, and a `##` heading one of its texts. Those before the first step are
 //! the lab's own.
 
-use super::dir::DefinitionDir;
 use crate::base::suggest;
 use crate::document::{Diagnostics, Item, MarkdownSection};
+use crate::lab::dir::DefinitionDir;
 
 /// The key of `lab.toml` that names the file.
 pub const KEY: &str = "texts";

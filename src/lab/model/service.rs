@@ -1,9 +1,9 @@
 //! A server that a lab's commands can talk to.
 
-use super::keys;
-use super::syntax::{all, id};
 use crate::base::suggest;
 use crate::document::{Item, Table, Toml};
+use crate::lab::load::keys;
+use crate::lab::load::syntax::{all, id};
 use crate::settings::Settings;
 use crate::terraform::REMOTE_BACKENDS;
 

@@ -4,17 +4,19 @@ use std::collections::BTreeSet;
 
 use super::catalog::{Catalog, Definition};
 use super::check_source::{CheckSource, checks_in};
-use super::dir::DefinitionDir;
 use super::lab_source::LabSource;
-use super::locale::{ORIGINAL, Texts};
-use super::model::{Check, Lab};
-use super::reads::Reads;
-use super::solution::Solution;
-use super::stamps::Locale;
-use super::{load_lab, locale, solution, variant};
 use crate::base::{Listener, UsageError, atomic};
 use crate::document::{Diagnostics, Item};
 use crate::files::FileKind;
+use crate::lab::dir::DefinitionDir;
+use crate::lab::load::lab;
+use crate::lab::model::lab::{Check, Lab};
+use crate::lab::model::reads::Reads;
+use crate::lab::model::solution::Solution;
+use crate::lab::model::{solution, variant};
+use crate::lab::texts::locale;
+use crate::lab::texts::locale::{ORIGINAL, Texts};
+use crate::lab::texts::stamps::Locale;
 use crate::settings::Settings;
 
 /// Fails with every mistake at once. With `stamp`, it first records that the translations fit.
@@ -78,7 +80,7 @@ impl Linter<'_> {
         }
         let names = variant::names_of(&file);
         solution::read_starter(dir, &names, &self.diagnostics)?;
-        let (steps, checks) = load_lab::ids(&file);
+        let (steps, checks) = lab::ids(&file);
         if steps.is_empty() {
             return Ok(());
         }

@@ -1,12 +1,13 @@
 //! A library check as an author's subject. Its example makes a small lab that can be verified.
 
-use super::dir::DefinitionDir;
-use super::library::Library;
-use super::model::Lab;
-use super::solution::Solution;
-use super::{keys, load_lab, locale};
 use crate::base::UsageError;
 use crate::document::{Diagnostics, Item, Table};
+use crate::lab::dir::DefinitionDir;
+use crate::lab::load::library::Library;
+use crate::lab::load::{keys, lab};
+use crate::lab::model::lab::Lab;
+use crate::lab::model::solution::Solution;
+use crate::lab::texts::locale;
 use crate::settings::Settings;
 
 /// The id of the step in the lab that an example makes.
@@ -53,7 +54,7 @@ impl CheckSource {
             diagnostics,
         };
         let outline = self.lab_that_calls(&file, example);
-        let lab = load_lab::load(&outline, &self.name, &self.dir, &library, settings);
+        let lab = lab::load(&outline, &self.name, &self.dir, &library, settings);
         Ok(lab.zip(example.and_then(Solution::of_example)))
     }
 

@@ -1,0 +1,9 @@
+//! A lab as it is once it has been loaded, and what can be worked out from that.
+
+pub mod action;
+pub mod intro;
+pub mod lab;
+pub mod reads;
+pub mod service;
+pub mod solution;
+pub mod variant;
