@@ -1,8 +1,9 @@
 //! Runs a list of actions in a scenario.
 
-use super::job::Job;
+use super::commands::job::Job;
+use super::commands::run;
+use super::edits;
 use super::scope::{Binding, Scenario};
-use super::{commands, edits};
 use crate::base::{Fault, Result, interrupt};
 use crate::expr::Expression;
 use crate::files::RelPath;
@@ -45,8 +46,8 @@ impl Scenario<'_> {
 
     fn act(&mut self, action: &Action) -> Result<()> {
         match action {
-            Action::Command(command) => commands::run(self, command, self.dir(&command.dir)?),
-            Action::Wait(it) => commands::wait(self, self.job(&it.name)?, &it.until, it.exit),
+            Action::Command(command) => run::run(self, command, self.dir(&command.dir)?),
+            Action::Wait(it) => run::wait(self, self.job(&it.name)?, &it.until, it.exit),
             Action::Kill(name) => self.job(name).map(Job::kill),
             Action::Release(name) => self.job(name)?.release(),
             Action::Edit(edit, dir) => edits::apply(self, edit, &self.dir(dir)?),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
-use super::redact::Redactor;
+use super::secrets::redact::Redactor;
 use crate::base::text::{join, shorten};
 use crate::base::{Fault, Listener, Result, lock};
 use crate::expr::Scope;

@@ -7,14 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::command_log::CommandLog;
+use super::blame::{lacks, machine_faults, syntax_error};
+use super::commands::job::Job;
+use super::commands::log::CommandLog;
+use super::commands::servers;
+use super::commands::servers::Servers;
 use super::context::{Context, ProseScope, whole_or_field};
-use super::job::Job;
-use super::redact::Redactor;
-use super::scratch::Scratch;
-use super::servers::Servers;
-use super::surroundings::Surroundings;
-use super::{copy, doubts, mishaps, servers, syntax_error};
+use super::copy::scratch::Scratch;
+use super::copy::surroundings::Surroundings;
+use super::copy::work;
+use super::secrets::redact::Redactor;
 use crate::base::text::{join, shell_word, shorten};
 use crate::base::{Fault, Finding, Result};
 use crate::expr::{Expression, Scope};
@@ -191,11 +193,11 @@ impl<'a> Scenario<'a> {
     /// Why a failure here may not be the learner's.
     pub fn doubt(&self, fault: &Fault) -> Option<String> {
         let mut jobs = self.jobs.iter().rev();
-        let mishap = jobs.clone().find_map(|job| mishaps::of(job));
-        let lack = |job: &Arc<Job>| doubts::about(self.context, self.original(), job);
+        let mishap = jobs.clone().find_map(|job| machine_faults::of(job));
+        let lack = |job: &Arc<Job>| lacks::about(self.context, self.original(), job);
         match fault {
             Fault::Wrong(finding) => mishap
-                .or_else(|| doubts::names_a_blank(self.original(), finding))
+                .or_else(|| lacks::names_a_blank(self.original(), finding))
                 .or_else(|| jobs.find_map(lack)),
             Fault::OverLimit(_) | Fault::Grader(_) => mishap,
         }
@@ -283,7 +285,7 @@ impl<'a> Scenario<'a> {
 
     /// Copies the directory as it stands into an empty folder.
     pub fn export(&self, to: &Path) -> Result<Folder> {
-        copy::export(self.folder(), to, None)
+        work::export(self.folder(), to, None)
     }
 
     /// This scenario's own copy, made now if it has none.
@@ -293,7 +295,7 @@ impl<'a> Scenario<'a> {
         }
         let mut scratch = Scratch::empty(self.context)?;
         if let CurrentFiles::Inherited(earlier) = &self.files {
-            copy::export(earlier.folder(), scratch.folder().root(), None)?;
+            work::export(earlier.folder(), scratch.folder().root(), None)?;
             servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
             scratch.leave_out(earlier.folder().left_out().clone(), earlier.folder());
             let is_for_this_engine = |it: &Arc<Surroundings>| {
@@ -305,7 +307,7 @@ impl<'a> Scenario<'a> {
             }
         } else {
             let keeps_modes = LazyCell::new(|| Reads::of(self.context.lab).modes);
-            let left_out = copy::copy_work(self.original(), scratch.folder(), &self.base, || {
+            let left_out = work::copy_work(self.original(), scratch.folder(), &self.base, || {
                 *keeps_modes
             })?;
             scratch.leave_out(left_out, self.original());

@@ -17,12 +17,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::context::Context;
-use super::redact::Redactor;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
 use crate::files::{Folder, Lack, RelPath};
 use crate::sandbox::SpareUser;
+use crate::scenario::context::Context;
+use crate::scenario::secrets::redact::Redactor;
 use crate::terraform::is_quotable;
 
 pub struct Scratch {

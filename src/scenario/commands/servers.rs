@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::command_log::CommandLog;
-use super::context::Context;
+use super::log::CommandLog;
 use crate::base::{Fault, Finding, OrGraderFault, Result, interrupt};
 use crate::files::{Folder, RelPath, copy_all};
 use crate::lab::{Service, ToolCall};
 use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{Command, Ending, Isolation, Port, Process};
+use crate::scenario::context::Context;
 use crate::settings::SandboxMode;
 
 const FILES: &str = "files";
@@ -53,7 +53,7 @@ impl<'a> Servers<'a> {
         self.0.is_empty()
     }
 
-    pub(super) fn add_to(&self, log: &CommandLog) {
+    pub fn add_to(&self, log: &CommandLog) {
         let top = RelPath::default();
         for server in &self.0 {
             log.add(&server.command, &top, &server.process);
@@ -64,7 +64,7 @@ impl<'a> Servers<'a> {
     }
 
     /// Lets a command talk to them.
-    pub(super) fn serve(&self, command: Command) -> Command {
+    pub fn serve(&self, command: Command) -> Command {
         self.0.iter().fold(command, |command, it| it.serve(command))
     }
 
@@ -113,7 +113,7 @@ pub fn port_of(service: &Service, home: &Path) -> Port {
 }
 
 /// Gives servers that will start in the home `to` what those in `from` have kept.
-pub(super) fn copy_files(context: &Context<'_>, from: &Path, to: &Path) -> Result<()> {
+pub fn copy_files(context: &Context<'_>, from: &Path, to: &Path) -> Result<()> {
     for service in &context.lab.services {
         if let Ok(files) = Folder::open(&files_of(service, from), context.lab.limits) {
             let copied = copy_all(&files, &files_of(service, to), None);

@@ -6,15 +6,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::context::Context;
 use super::job::{Job, Site};
-use super::scope::Scenario;
 use crate::base::text::{join, shell_word};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::expr::Scope;
 use crate::files::{Folder, Located, ReadScope, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
+use crate::scenario::context::Context;
+use crate::scenario::scope::Scenario;
 use crate::terraform::{
     Backend, Dependencies, Flavour, ProviderBuild, Requirement, config, names, output,
 };

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use regex::regex;
 
-use super::context::Context;
 use super::job::{Job, Site};
-use super::scratch::Scratch;
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::files::Tree;
 use crate::sandbox::Command;
+use crate::scenario::context::Context;
+use crate::scenario::copy::scratch::Scratch;
 use crate::toolchain::Tool;
 
 /// What learners' machines have, and a grading machine may not.

@@ -1,10 +1,10 @@
 //! A scenario's files as its expressions read them: with what the check has done, and without what the
 //! grader has changed so that its own engine could run.
 
-use super::copy::OWNER_S_ACCESS;
-use super::scope::Scenario;
+use super::work::OWNER_S_ACCESS;
 use crate::base::Result;
 use crate::files::{Entry, FileKind, RelPath, Tree};
+use crate::scenario::scope::Scenario;
 use crate::terraform::names;
 
 /// Where a file is read from.

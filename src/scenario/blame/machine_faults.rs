@@ -5,9 +5,9 @@ use std::time::Duration;
 use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU};
 use regex::regex;
 
-use super::job::Job;
 use crate::sandbox::machine::{LEAST_ROOM, complaint};
 use crate::sandbox::{Ending, ExceededLimit, machine};
+use crate::scenario::commands::job::Job;
 use crate::terraform::output;
 
 /// A longer one can upset a timer of the engine's or the lab's.

@@ -2,9 +2,9 @@
 
 use regex::regex;
 
-use super::context::Context;
-use super::job::{Job, Site};
 use crate::files::{Folder, Tree};
+use crate::scenario::commands::job::{Job, Site};
+use crate::scenario::context::Context;
 use crate::terraform::names::ConfigName;
 use crate::terraform::{Constraint, Flavour, LiftedPin, config, output};
 

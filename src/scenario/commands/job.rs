@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::command_log::CommandLog;
-use super::scratch::Scratch;
+use super::log::CommandLog;
 use super::sleep_hold::SleepHold;
 use crate::base::text::{join, shell_argument, shorten};
 use crate::base::{Fault, Finding, Limits, Result, interrupt};
@@ -11,6 +10,7 @@ use crate::files::RelPath;
 use crate::lab::{CommandMode, ExpectedExit};
 use crate::sandbox::machine::complaint;
 use crate::sandbox::{Command, Ending, ExceededLimit, Process, out_of_time};
+use crate::scenario::copy::scratch::Scratch;
 use crate::terraform::plan::PlanSummary;
 use crate::terraform::{Backend, output, plan, test_run, transcript};
 use crate::value::{Origin, Value};

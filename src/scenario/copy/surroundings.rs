@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::context::Context;
-use super::stand_ins::ProviderStandIns;
+use super::provider_pins::ProviderStandIns;
 use crate::base::Result;
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::lab::Service;
 use crate::sandbox::{Command, Isolation};
+use crate::scenario::context::Context;
 use crate::terraform::names::ConfigName;
 use crate::terraform::{Adapter, LiftedPin, Release, Relocation, config, requirements};
 

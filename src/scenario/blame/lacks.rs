@@ -5,14 +5,14 @@ use std::path::Path;
 
 use regex::regex;
 
-use super::context::Context;
-use super::job::{Job, Site};
 use super::other_engine;
-use super::programs::missing_program;
 use crate::base::Finding;
 use crate::base::text::shorten;
 use crate::files::{Folder, Lack, RelPath, Tree};
 use crate::sandbox::closes_common_folders;
+use crate::scenario::commands::job::{Job, Site};
+use crate::scenario::commands::programs::missing_program;
+use crate::scenario::context::Context;
 use crate::settings::SandboxMode;
 use crate::terraform::{Backend, asks_for_its_folder, config, names, out_of_reach, output, state};
 

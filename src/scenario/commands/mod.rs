@@ -1,0 +1,10 @@
+//! Running programs in a copy, and the servers that they talk to.
+
+pub mod init;
+pub mod job;
+pub mod log;
+pub mod programs;
+pub mod read_watch;
+pub mod run;
+pub mod servers;
+pub mod sleep_hold;
