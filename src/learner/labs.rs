@@ -1,7 +1,7 @@
 //! The labs that a learner can do.
 
 use super::locate::current_work;
-use super::progress::Progress;
+use super::progress::record::Progress;
 use crate::base::{Listener, UsageError, i18n};
 use crate::lab::{Catalog, Lab, require_language};
 use crate::settings::{Overrides, Syllabus, Trust};

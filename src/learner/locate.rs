@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::progress::Progress;
+use super::progress::record::Progress;
 use crate::base::UsageError;
 use crate::files::Folder;
 use crate::handin::{FolderNames, MARKER, Marker, WorkPart, WorkPattern};

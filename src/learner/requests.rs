@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
-use super::coach::{coach, give_hint, lesson_of, next_lab};
-use super::lesson::Lesson;
 use super::locate::WorkPlace;
 use super::steps::{step_named, steps_named};
+use super::teaching::coach::{coach, give_hint, lesson_of, next_lab};
+use super::teaching::lesson::Lesson;
 use super::work::Work;
 use crate::base::{CommandError, Listener, interrupt};
 use crate::files::Folder;

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::exports::{export_engine, export_providers};
-use super::progress::Progress;
-use super::service_store;
+use super::progress::record::Progress;
+use super::services::exports::{export_engine, export_providers};
+use super::services::store;
 use crate::base::{
     CommandError, Fault, Listener, OrGraderFault, Result, atomic, interrupt, require_empty, track,
 };
@@ -70,7 +70,7 @@ pub fn start_lab(
     }
     // Earlier work at the same path may have left some.
     let progress = Progress::new(dir, grader.lab, grader.settings);
-    service_store::set_aside(&progress, &grader.lab.id)?;
+    store::set_aside(&progress, &grader.lab.id)?;
     let ticket = String::from_iter(std::iter::repeat_with(fastrand::alphanumeric).take(16));
     // First, so that a start which is cut short and then completed has its progress too.
     record_start(grader, dir, flags, Some(ticket.clone()));

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoint;
-use super::fingerprint::fingerprint;
 use super::locate;
 use super::locate::{WorkAround, WorkPlace, current_work};
-use super::progress::Progress;
+use super::progress::checkpoint;
+use super::progress::fingerprint::fingerprint;
+use super::progress::record::Progress;
 use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, without_links};
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;

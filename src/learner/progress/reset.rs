@@ -6,14 +6,14 @@ use jiff::Timestamp;
 
 use super::checkpoint::private_copy;
 use super::contents::Contents;
-use super::progress::{Progress, ProgressLock};
-use super::service_store;
-use super::start::make_starter_in;
-use super::work::Work;
+use super::record::{Progress, ProgressLock};
 use crate::base::text::short_list;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
 use crate::files::Folder;
 use crate::handin::Marker;
+use crate::learner::services::store;
+use crate::learner::start::make_starter_in;
+use crate::learner::work::Work;
 use crate::sandbox::platform::flush_disk;
 use crate::terraform::locked_states;
 
@@ -63,7 +63,7 @@ impl Reset {
             )));
         }
         if checkpoint.is_none() {
-            service_store::require_no_shell(&progress)?;
+            store::require_no_shell(&progress)?;
         }
         // Making the starter has taken time.
         folder.list_anew();
@@ -90,7 +90,7 @@ impl Reset {
 
         let services_set_aside = match checkpoint {
             Some(_) => None,
-            None => service_store::set_aside(&progress, &work.lab.id)?,
+            None => store::set_aside(&progress, &work.lab.id)?,
         };
 
         let step = checkpoint.as_ref().map(|it| it.step.clone());

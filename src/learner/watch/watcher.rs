@@ -2,17 +2,17 @@
 
 use std::mem::take;
 
-use super::fingerprint::fingerprint;
-use super::lesson::Lesson;
-use super::locate::WorkPlace;
-use super::requests::{
-    CheckPurpose, CheckRequest, Checked, FindRequest, LessonAnswer, LessonRequest, WhichWork,
-};
-use super::watch_screen::{WatchScreen, WatchView, footer};
+use super::screen::{WatchScreen, WatchView, footer};
 use crate::base::text::printable;
 use crate::base::{CommandError, Listener};
 use crate::grade::{Report, Status, StepReport};
 use crate::handin::Submission;
+use crate::learner::locate::WorkPlace;
+use crate::learner::progress::fingerprint::fingerprint;
+use crate::learner::requests::{
+    CheckPurpose, CheckRequest, Checked, FindRequest, LessonAnswer, LessonRequest, WhichWork,
+};
+use crate::learner::teaching::lesson::Lesson;
 use crate::render::coaching::Coaching;
 use crate::render::page::Page;
 use crate::sandbox::worker;

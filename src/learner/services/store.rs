@@ -11,10 +11,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::progress::Progress;
 use crate::base::{CommandError, Listener, OrGraderFault, Result, atomic, interrupt};
 use crate::files::Folder;
 use crate::handin::{MARKER, Marker};
+use crate::learner::progress::record::Progress;
 use crate::scenario::{Context, Servers};
 
 /// Held by each open shell, all at once.

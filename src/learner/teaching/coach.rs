@@ -1,12 +1,12 @@
 //! Picks the words that a learner is to read next, by how far they have come.
 
 use super::lesson::Lesson;
-use super::work::Work;
 use crate::base::{Listener, Result, Silent};
 use crate::expr::Expression;
 use crate::grade::prose::prose;
 use crate::grade::{Report, Status};
 use crate::lab::Catalog;
+use crate::learner::work::Work;
 use crate::render::coaching::{Coaching, Takeaway};
 
 /// The words of a step, which can be had before there is any work.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::Contents;
 use super::fingerprint::fingerprint;
-use super::progress::{Checkpoint, Progress};
+use super::record::{Checkpoint, Progress};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::files::Folder;
 use crate::lab::Lab;

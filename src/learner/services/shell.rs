@@ -9,9 +9,9 @@ use regex::regex;
 
 use super::exports::provider_options;
 use super::private_home;
-use super::service_store::{ServiceUse, home_of};
-use super::work::Work;
+use super::store::{ServiceUse, home_of};
 use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
+use crate::learner::work::Work;
 use crate::sandbox::{AttachedCommand, Isolation};
 use crate::scenario::{Context, port_of, require_bubblewrap};
 use crate::toolchain::engine::ISOLATION;

@@ -1,11 +1,11 @@
 //! The model answer to a step, from doing the lab for real up to it.
 
-use super::steps::step_named;
-use super::work::Work;
 use crate::base::text::printable;
 use crate::base::{CommandError, Fault, Listener, Result, track};
 use crate::grade::{Portion, Status};
 use crate::lab::Solution;
+use crate::learner::steps::step_named;
+use crate::learner::work::Work;
 use crate::render::page::{BOLD, DIM, Page};
 use crate::scenario::{Scenario, Told, narrate};
 

@@ -1,8 +1,8 @@
 //! What `watch` shows: overall progress, and one step or the list of all.
 
-use super::lesson::{Lesson, finished};
 use crate::base::text::join;
 use crate::grade::{Report, Status, StepReport};
+use crate::learner::teaching::lesson::{Lesson, finished};
 use crate::render::coaching::Coaching;
 use crate::render::page::{BOLD, DIM, Page, paint};
 use crate::render::terminal::{Tone, badge, errors, explain, list_steps, name_step};

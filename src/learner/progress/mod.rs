@@ -1,0 +1,7 @@
+//! How far a learner has come, and going back to where a step passed.
+
+pub mod checkpoint;
+pub mod contents;
+pub mod fingerprint;
+pub mod record;
+pub mod reset;

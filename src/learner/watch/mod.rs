@@ -1,0 +1,4 @@
+//! Grading whenever the work changes.
+
+pub mod screen;
+pub mod watcher;
