@@ -1,34 +1,30 @@
 //! The files and the output of OpenTofu and Terraform. The readers here judge nothing.
 
-mod adapter;
-mod backend;
-pub mod config;
-mod constraint;
-mod data_dir;
-pub mod hcl;
-mod lock;
+mod adapt;
+mod code;
 pub mod names;
-pub mod output;
-pub mod plan;
-mod provenance;
+mod printed;
 mod release;
-mod relocation;
-mod requirements;
-pub mod saved_plan;
-mod secrets;
-pub mod state;
-pub mod test_run;
-pub mod transcript;
-mod writer;
+mod stored;
 
-pub use adapter::{Adapter, LiftedPin};
-pub use backend::{Backend, REMOTE_BACKENDS, files_behind_plan, out_of_reach, variables_file};
-pub use constraint::Constraint;
-pub use data_dir::{Dependencies, ProviderBuild};
-pub use lock::{is_locked, locked_states};
-pub use provenance::{Provenance, asks_for_its_folder};
+pub use adapt::adapter::{Adapter, LiftedPin};
+pub use adapt::data_dir::{Dependencies, ProviderBuild};
+pub use adapt::relocation::{Relocation, is_quotable};
+pub use code::backend::{
+    Backend, REMOTE_BACKENDS, files_behind_plan, out_of_reach, variables_file,
+};
+pub use code::config;
+pub use code::constraint::Constraint;
+pub use code::hcl;
+pub use code::requirements::{Requirement, requirements};
+pub use printed::output;
+pub use printed::plan;
+pub use printed::test_run;
+pub use printed::transcript;
 pub use release::{Flavour, Release};
-pub use relocation::{Relocation, is_quotable};
-pub use requirements::{Requirement, requirements};
-pub use secrets::Secrets;
-pub use writer::Writer;
+pub use stored::lock::{is_locked, locked_states};
+pub use stored::provenance::{Provenance, asks_for_its_folder};
+pub use stored::saved_plan;
+pub use stored::secrets::Secrets;
+pub use stored::state;
+pub use stored::writer::Writer;

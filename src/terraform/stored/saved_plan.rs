@@ -1,17 +1,17 @@
 //! Reads a saved plan without an engine, since only the very release that saved it would open it.
 
-mod wire;
-
 use std::collections::BTreeMap;
 
+use super::wire::PlanFile;
 use prost::Message;
-use wire::PlanFile;
 
-use super::config::BlockParts;
-use super::names::ConfigName;
-use super::{config, names, state};
+use super::state;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Located, RelPath, zipped};
+use crate::terraform::code::config;
+use crate::terraform::code::config::BlockParts;
+use crate::terraform::names;
+use crate::terraform::names::ConfigName;
 use crate::value::{Origin, Value};
 
 pub fn read(file: &Located<'_>, limits: &Limits) -> Result<Value> {

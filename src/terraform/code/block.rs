@@ -1,9 +1,19 @@
-//! Merges the blocks of override files into a configuration.
+//! A block of a configuration, and how those of override files are merged into it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Block;
-use crate::value::Value;
+use crate::base::text::join;
+use crate::files::RelPath;
+
+use crate::value::{Origin, Value};
+
+pub struct Block {
+    pub kind: String,
+    pub labels: Vec<String>,
+    pub attrs: BTreeMap<String, Value>,
+    pub blocks: Vec<Block>,
+    pub file: RelPath,
+}
 
 /// An override replaces attributes one by one, and nested blocks type by type.
 pub fn merge(blocks: &mut Vec<Block>, overrides: Vec<Block>) {
@@ -39,6 +49,23 @@ pub fn merge(blocks: &mut Vec<Block>, overrides: Vec<Block>) {
 }
 
 impl Block {
+    pub fn list(blocks: Vec<Self>) -> Value {
+        blocks.into_iter().map(Self::into_value).collect()
+    }
+
+    fn into_value(self) -> Value {
+        let address = join(std::iter::once(&self.kind).chain(&self.labels), ".");
+        let origin = Origin::file(&self.file).join(&address);
+        let block = Value::map([
+            ("type", self.kind.into()),
+            ("labels", self.labels.into_iter().collect()),
+            ("attrs", Value::map(self.attrs).at(origin.clone())),
+            ("blocks", Self::list(self.blocks)),
+            ("file", self.file.to_string().into()),
+        ]);
+        block.at(origin)
+    }
+
     /// What an override has in common with the block that it is for.
     fn identity(&self) -> (String, Vec<String>, Option<String>) {
         let alias = self.attrs.get("alias").filter(|_| self.kind == "provider");

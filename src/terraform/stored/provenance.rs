@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use regex::regex;
 
-use super::backend::Backend;
-use super::names;
-use super::names::ConfigName;
-use super::release::Flavour;
-use super::relocation::spellings;
 use super::writer::Writer;
 use crate::files::{Folder, RelPath, Tree};
+use crate::terraform::adapt::relocation::spellings;
+use crate::terraform::code::backend::Backend;
+use crate::terraform::names;
+use crate::terraform::names::ConfigName;
+use crate::terraform::release::Flavour;
 
 /// A hostile state could name any number of folders.
 const MOST_GUESSED_ROOTS: usize = 16;

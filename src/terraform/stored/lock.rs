@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustix::process::{Flock, FlockType, fcntl_getlk};
 
-use super::names;
 use crate::base::{OrGraderFault, Result};
 use crate::files::{Folder, RelPath, Tree};
+use crate::terraform::names;
 
 /// The engines take an `fcntl` lock on the state itself, which `flock` does not see. The lock's info
 /// file proves nothing, because it outlives a killed engine.

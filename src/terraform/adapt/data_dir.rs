@@ -6,15 +6,16 @@ use std::{fs, io};
 
 use serde_json::json;
 
-use super::backend::Backend;
-use super::config::blocks_of_kind;
-use super::release::Flavour;
-use super::requirements::requirements;
-use super::{config, names};
 use crate::base::text::join;
 use crate::base::{OrGraderFault, Result};
 use crate::files::{Folder, RelPath, Tree};
 use crate::settings::NAMESPACES;
+use crate::terraform::code::backend::Backend;
+use crate::terraform::code::config;
+use crate::terraform::code::config::blocks_of_kind;
+use crate::terraform::code::requirements::requirements;
+use crate::terraform::names;
+use crate::terraform::release::Flavour;
 
 /// Each call of a module is read for itself, and a module may even call itself.
 const MOST_MODULE_CALLS: usize = 50;

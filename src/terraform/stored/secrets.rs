@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 
-use super::config;
-use super::names::ConfigName;
-use super::{names, saved_plan, state};
+use super::{saved_plan, state};
 use crate::base::text::decode;
 use crate::base::{Fault, Limits};
 use crate::files::{FileKind, Folder, RelPath, Tree, zipped};
+use crate::terraform::code::config;
+use crate::terraform::names;
+use crate::terraform::names::ConfigName;
 use crate::value::Value;
 
 /// People give these files any name, so this much of each file is read to tell what it is.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::lock::{is_locked, states_in};
-use super::release::Flavour;
 use crate::base::text::{is_marked_utf16, shorten};
 use crate::base::{Fault, Finding, Limits, Result};
 use crate::files::{Folder, Located, RelPath, Tree};
+use crate::terraform::release::Flavour;
 use crate::value::{Origin, Value, Withheld};
 
 /// From this length, a secret is not taken for an ordinary word.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use regex::bytes::{Captures, Regex};
 
-use super::{names, state};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
+use crate::terraform::names;
+use crate::terraform::stored::state;
 
 /// Replaces the absolute paths that meant the work with the path of its copy.
 pub struct Relocation {

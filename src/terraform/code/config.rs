@@ -1,28 +1,18 @@
 //! Reads the configuration files that an engine would load from a folder.
 
-mod overrides;
-
 use std::collections::BTreeMap;
 
 use hcl_edit::structure::Body;
 
+use super::block::{self, Block};
 use super::hcl;
-use super::names;
-use super::names::ConfigName;
-use crate::base::text::join;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Entry, FileKind, Folder, Located, RelPath, Tree, clutter};
+use crate::terraform::names;
+use crate::terraform::names::ConfigName;
 use crate::value::{Data, Origin, Value};
 
 const LONGEST_LABEL: usize = 1024;
-
-struct Block {
-    kind: String,
-    labels: Vec<String>,
-    attrs: BTreeMap<String, Value>,
-    blocks: Vec<Block>,
-    file: RelPath,
-}
 
 /// One of the blocks that `read` gives.
 pub struct BlockParts {
@@ -76,7 +66,7 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
             blocks.extend(found);
         }
     }
-    overrides::merge(&mut blocks, overrides);
+    block::merge(&mut blocks, overrides);
     let source = tr!(
         "the configuration in {folder}",
         folder = at.path.as_folder()
@@ -201,25 +191,6 @@ fn labelled(labels: Vec<String>, value: Value, count: usize) -> Result<Vec<(Vec<
         }
     }
     Ok(bodies)
-}
-
-impl Block {
-    fn list(blocks: Vec<Self>) -> Value {
-        blocks.into_iter().map(Self::into_value).collect()
-    }
-
-    fn into_value(self) -> Value {
-        let address = join(std::iter::once(&self.kind).chain(&self.labels), ".");
-        let origin = Origin::file(&self.file).join(&address);
-        let block = Value::map([
-            ("type", self.kind.into()),
-            ("labels", self.labels.into_iter().collect()),
-            ("attrs", Value::map(self.attrs).at(origin.clone())),
-            ("blocks", Self::list(self.blocks)),
-            ("file", self.file.to_string().into()),
-        ]);
-        block.at(origin)
-    }
 }
 
 /// The constant values in a variable file, by name.

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::config;
 use super::config::blocks_of_kind;
-use super::{config, names, state};
 use crate::base::{Fault, Result};
 use crate::files::{Folder, RelPath, Tree};
+use crate::terraform::names;
+use crate::terraform::stored::state;
 use crate::value::Value;
 
 /// The backends that need a server. Any other name is left for the engine to refuse.

@@ -7,16 +7,17 @@ use hcl_edit::structure::Block;
 use regex::bytes::Captures;
 use serde_json::json;
 
-use super::backend::Backend;
-use super::constraint::Constraint;
-use super::hcl::Splice;
-use super::lock::states_in;
-use super::names::ConfigName;
-use super::provenance::Provenance;
-use super::release::{Flavour, Release};
-use super::{config, hcl, names};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::files::{Entry, Folder, RelPath, Tree, clutter};
+use crate::terraform::code::backend::Backend;
+use crate::terraform::code::constraint::Constraint;
+use crate::terraform::code::hcl::Splice;
+use crate::terraform::code::{config, hcl};
+use crate::terraform::names;
+use crate::terraform::names::ConfigName;
+use crate::terraform::release::{Flavour, Release};
+use crate::terraform::stored::lock::states_in;
+use crate::terraform::stored::provenance::Provenance;
 
 pub struct Adapter<'a> {
     /// The files as they were handed in, with what `init` left there.

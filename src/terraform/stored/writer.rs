@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 
 use regex::regex;
 
-use super::release::{Flavour, Release};
+use crate::terraform::release::{Flavour, Release};
 
 /// OpenTofu began with this version.
 const FIRST_TOFU: [u64; 2] = [1, 6];
@@ -22,7 +22,7 @@ pub struct Writer {
 impl Writer {
     /// Searches the text, since parsing every state would cost more than most checks do. Either engine
     /// takes a provider from a registry that the code spells out, so those `named_in_code` are no sign.
-    pub(super) fn of_state(state: &str, named_in_code: &[Flavour]) -> Self {
+    pub fn of_state(state: &str, named_in_code: &[Flavour]) -> Self {
         let version = regex!(r#""terraform_version":\s*"([^"]{1,32})""#).captures(state);
         let version = version.map(|found| found[1].to_owned());
         let is_early = |version: &String| Flavour::Tofu.at(version).numbers()[..] < FIRST_TOFU[..];
@@ -40,7 +40,7 @@ impl Writer {
 
     /// The flavour of the first state that tells one, or else `of_lock_file`, in the latest version that
     /// may be of that flavour. A starter's states may be from an engine that the learner has since left.
-    pub(super) fn of_all(states: &[Self], of_lock_file: Option<Flavour>) -> Self {
+    pub fn of_all(states: &[Self], of_lock_file: Option<Flavour>) -> Self {
         let flavour = states.iter().find_map(|it| it.flavour).or(of_lock_file);
         let own = states
             .iter()

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use super::constraint::Constraint;
+use crate::terraform::code::constraint::Constraint;
 
 /// How `fmt -check` exits for untidy files.
 pub const UNTIDY: i32 = 3;

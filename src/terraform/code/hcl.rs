@@ -1,10 +1,9 @@
 //! HCL's native syntax: parsing a file, reading its constants, and editing it in place.
 
-mod brackets;
-
 use std::ops::Range;
 
-use brackets::{LongMap, PARTS_FUNCTION};
+use super::brackets;
+use super::brackets::{LongMap, PARTS_FUNCTION};
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Body;
 use hcl_edit::template::{Element, HeredocTemplate};

@@ -1,0 +1,6 @@
+//! What an engine prints.
+
+pub mod output;
+pub mod plan;
+pub mod test_run;
+pub mod transcript;
