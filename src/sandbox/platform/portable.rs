@@ -15,9 +15,9 @@ use rustix::fs::{Access, access};
 use rustix::process::Pid;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::sandbox::command::Isolation;
 use crate::sandbox::facts::{LandlockReach, ThreadTimes};
-use crate::sandbox::launch::{Launch, LaunchResult};
+use crate::sandbox::jail::command::Isolation;
+use crate::sandbox::jail::launch::{Launch, LaunchResult};
 
 pub const HAS_SANDBOX: bool = false;
 

@@ -20,7 +20,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use usage::{WorkerUsage, out_of_memory};
 
 use super::machine::complaint;
-use super::pipes::{Pipes, file_with};
+use super::process::pipes::{Pipes, file_with};
 use super::{machine, platform};
 use crate::base::text::shorten;
 use crate::base::{

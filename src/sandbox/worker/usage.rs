@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use crate::base::{Fault, Limits};
-use crate::sandbox::clock::Clock;
 use crate::sandbox::platform::{cpu_time, resident_bytes, thread_times};
+use crate::sandbox::process::clock::Clock;
 
 /// How often it is asked whether the worker still moves.
 const PULSE_INTERVAL: Duration = Duration::from_millis(500);

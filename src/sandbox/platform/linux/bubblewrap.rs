@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::sandbox::launch::{Launch, LaunchResult};
+use crate::sandbox::jail::launch::{Launch, LaunchResult};
 
 pub fn command(bwrap: &Path, launch: &Launch) -> LaunchResult<Command> {
     let readable = &launch.jail.readable;

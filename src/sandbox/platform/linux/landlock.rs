@@ -5,9 +5,9 @@ use landlock::{
     RulesetStatus, Scope, path_beneath_rules,
 };
 
-use crate::sandbox::command::Jail;
 use crate::sandbox::facts::LandlockReach;
-use crate::sandbox::launch::LaunchResult;
+use crate::sandbox::jail::command::Jail;
+use crate::sandbox::jail::launch::LaunchResult;
 
 /// The first to control connections to sockets by path. Older kernels enforce the part that they know.
 const NEWEST: ABI = ABI::V9;

@@ -23,9 +23,9 @@ use rustix::process::{
     Pid, Resource, Signal, getpid, set_child_subreaper, set_parent_process_death_signal,
 };
 
-use crate::sandbox::command::Isolation;
 use crate::sandbox::facts::{LandlockReach, ThreadTimes};
-use crate::sandbox::launch::{Launch, LaunchResult, NICENESS, lower_limit};
+use crate::sandbox::jail::command::Isolation;
+use crate::sandbox::jail::launch::{Launch, LaunchResult, NICENESS, lower_limit};
 
 pub const HAS_SANDBOX: bool = true;
 

@@ -6,7 +6,7 @@ use rustix::thread::{
     set_thread_res_gid, set_thread_res_uid,
 };
 
-use crate::sandbox::launch::LaunchResult;
+use crate::sandbox::jail::launch::LaunchResult;
 
 /// These calls are for one thread, which is all that a launcher has.
 pub fn become_user(id: u32) -> LaunchResult {

@@ -8,7 +8,7 @@ use seccompiler::{
     SeccompRule, apply_filter, sock_filter,
 };
 
-use crate::sandbox::launch::LaunchResult;
+use crate::sandbox::jail::launch::LaunchResult;
 
 /// An "error" of zero: the call does nothing and reports success.
 const PRETEND: i32 = 0;

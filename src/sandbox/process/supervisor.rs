@@ -10,13 +10,15 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use super::clock::Clock;
-use super::command::Command;
 use super::ending::{Ending, ExceededLimit};
 use super::guardian::GuardedSession;
 use super::pipes::{Pipes, file_with};
-use super::platform::{adopt_orphans, thread_times};
-use super::{launcher, machine, members, usage_limits};
+use super::{members, usage_limits};
 use crate::base::{interrupt, lock};
+use crate::sandbox::jail::command::Command;
+use crate::sandbox::jail::launcher;
+use crate::sandbox::machine;
+use crate::sandbox::platform::{adopt_orphans, thread_times};
 
 /// How long a kill request or the time limit can go unnoticed. Output and an exit are seen at once.
 const TICK: Duration = Duration::from_millis(10);

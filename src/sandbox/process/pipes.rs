@@ -9,8 +9,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::platform;
 use crate::base::lock;
+use crate::sandbox::platform;
 
 /// They are pipes and not files, so that a full disk can still be reported. No read may block, since
 /// a grandchild may hold one open.

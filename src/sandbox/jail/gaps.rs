@@ -1,7 +1,7 @@
 //! What a sandbox leaves open on this machine. `docs/security.md` has the same as a table.
 
-use super::facts::LandlockReach;
-use super::platform::landlock_reach;
+use crate::sandbox::facts::LandlockReach;
+use crate::sandbox::platform::landlock_reach;
 use crate::settings::SandboxMode;
 
 /// Whether Landlock alone keeps a stranger's code from the user's sockets and other processes.

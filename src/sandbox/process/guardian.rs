@@ -11,8 +11,9 @@ use std::sync::{LazyLock, Mutex};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::{members, platform};
+use super::members;
 use crate::base::lock;
+use crate::sandbox::platform;
 
 pub const FLAG: &str = "--guard-sessions";
 

@@ -46,7 +46,7 @@ impl Port {
 
 impl Bridge {
     /// What goes in front of a program and its arguments, to run it with this bridge.
-    pub(super) fn prefix(&self) -> io::Result<[OsString; 3]> {
+    pub fn prefix(&self) -> io::Result<[OsString; 3]> {
         let plan = serde_json::to_string(self)?;
         Ok([std::env::current_exe()?.into(), FLAG.into(), plan.into()])
     }
@@ -71,7 +71,7 @@ pub fn serve(mut args: impl Iterator<Item = OsString>) -> io::Result<u8> {
 }
 
 /// As a shell tells of it.
-pub(super) fn exit_code(status: ExitStatus) -> u8 {
+pub fn exit_code(status: ExitStatus) -> u8 {
     let code = status.code().unwrap_or(128 + status.signal().unwrap_or(0));
     code as u8
 }

@@ -37,7 +37,7 @@ struct Claim {
 
 impl SpareUser {
     /// Gives it the writable folders, lets it into the grader's own readable ones, and returns its id.
-    pub(super) fn admit_to(
+    pub fn admit_to(
         &self,
         writable: &[PathBuf],
         readable: &[PathBuf],

@@ -11,9 +11,11 @@ use std::process::ExitCode;
 
 use rustix::process::{Resource, nice, setsid};
 
+use super::bridge;
 use super::command::{Command, Isolation, Jail};
 use super::launch::{Launch, LaunchResult, NICENESS, lower_limit};
-use super::{bridge, guardian, platform};
+use crate::sandbox::platform;
+use crate::sandbox::process::guardian;
 
 const FLAG: &str = "--launch-confined";
 /// How the launcher's and bubblewrap's own complaints start.

@@ -8,7 +8,7 @@ use rustix::process::{
     Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, waitpgid, waitpid,
 };
 
-use super::platform;
+use crate::sandbox::platform;
 
 /// A process that is stuck in the kernel must not hold up the report for ever.
 const PATIENCE: Duration = Duration::from_secs(5);

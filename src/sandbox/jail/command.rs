@@ -102,7 +102,7 @@ pub struct Command {
     pub yields: bool,
     /// Commands that share a folder must share this too.
     pub user: Arc<SpareUser>,
-    pub(super) jail: Option<Jail>,
+    pub jail: Option<Jail>,
 }
 
 impl Isolation {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::facts::ThreadTimes;
+use crate::sandbox::facts::ThreadTimes;
 
 /// A longer gap between two looks means that the grader itself was not running.
 const LONGEST_TICK: Duration = Duration::from_secs(1);

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::command::Command;
 use super::ending::Ending;
+use super::supervisor;
 use super::supervisor::ProcessState;
-use super::{launcher, supervisor};
 use crate::base::{OrGraderFault, Result, interrupt, lock};
+use crate::sandbox::jail::command::Command;
+use crate::sandbox::jail::launcher;
 
 /// Dropping it kills the child and all that it started.
 pub struct Process(Arc<ProcessState>);
