@@ -1,32 +1,33 @@
 //! The command line: the only code that prints or picks an exit code.
 
+mod authoring;
 mod check;
 mod class;
 mod demo;
 mod doctor;
-mod eval;
 mod exit;
-mod handout;
 mod help;
-mod keyboard;
-mod labs;
-mod lesson;
-mod lint;
-mod new;
+mod learning;
 mod options;
 mod output;
-mod pack;
-mod publish;
 mod reporting;
-mod reset;
-mod schema;
 mod setup;
-mod shell;
-mod solution;
-mod start;
-mod verify;
-mod watch;
 
+use authoring::eval;
+use authoring::handout;
+use authoring::lint;
+use authoring::new;
+use authoring::publish;
+use authoring::schema;
+use authoring::verify;
+use learning::labs;
+use learning::lesson;
+use learning::pack;
+use learning::reset;
+use learning::shell;
+use learning::solution;
+use learning::start;
+use learning::watch;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};

@@ -1,6 +1,5 @@
 //! Confined, size-capped access to folders and archives: a submission, its copies, and a lab's files.
 
-pub mod archive;
 mod blanks;
 pub mod clutter;
 mod copy;
@@ -9,14 +8,13 @@ mod embedded;
 mod folder;
 mod journal;
 mod listing;
+mod packed;
 mod parsed;
 mod path;
 mod read_scope;
 mod spellings;
 mod temp_folder;
 mod tree;
-pub mod unpack;
-pub mod zipped;
 
 pub use blanks::Lack;
 pub use copy::{Copier, copy_all};
@@ -25,6 +23,9 @@ pub use embedded::Embedded;
 pub use folder::Folder;
 pub use journal::{FileUse, Journal};
 pub use listing::{Entry, FileKind, MOST_ENTRIES_FACTOR, PLAIN_MODE};
+pub use packed::archive;
+pub use packed::unpack;
+pub use packed::zipped;
 pub use parsed::ParsedFiles;
 pub use path::RelPath;
 pub use read_scope::{LAB_PREFIX, Located, ReadScope, compile_glob};

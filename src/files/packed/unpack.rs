@@ -3,14 +3,14 @@
 use std::io::{Read, Write};
 
 use super::archive::{FileContent, Member, MemberContent, damaged, has_ending};
-use super::blanks::{Blanks, Lack};
-use super::clutter::{is_litter, is_provider};
-use super::folder::Folder;
-use super::listing::{FileKind, PLAIN_MODE};
-use super::path::RelPath;
-use super::tree::Tree;
 use crate::base::text::shorten;
 use crate::base::{Fault, OrGraderFault, Result, interrupt};
+use crate::files::blanks::{Blanks, Lack};
+use crate::files::clutter::{is_litter, is_provider};
+use crate::files::folder::Folder;
+use crate::files::listing::{FileKind, PLAIN_MODE};
+use crate::files::path::RelPath;
+use crate::files::tree::Tree;
 
 /// Members that are passed over take no room, so together they may be this many times
 /// `limits.total_size`.

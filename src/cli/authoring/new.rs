@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
-use super::exit::Exit;
 use super::lint::DefinitionArgs;
-use super::options::SettingsArgs;
-use super::output::to_stdout;
 use crate::author::{new_key, scaffold};
 use crate::base::{CommandError, Result};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::to_stdout;
 use crate::lab::Catalog;
 use crate::settings::{FILE_NAME, KEY_FILE, Overrides};
 

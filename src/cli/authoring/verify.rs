@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::Exit;
 use super::lint::DefinitionArgs;
-use super::output::{Spinner, to_stdout};
 use crate::author::verify::{Case, case_lines, total_lines, verify};
 use crate::base::{CommandError, interrupt, require_empty};
+use crate::cli::exit::Exit;
+use crate::cli::output::{Spinner, to_stdout};
 use crate::grade::Status;
 use crate::lab::lint;
 

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print};
 use crate::base::text::shell_word;
 use crate::base::{CommandError, Result};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, new_page, print};
 use crate::grade::hidden_notes;
 use crate::lab::{Catalog, LAB_FILE, course_around};
 use crate::learner::{start_lab, usual_folder};

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
 use crate::base::text::shell_word;
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, new_page, print};
 use crate::git::BRANCH;
 use crate::learner::{Work, pack, pack_into_git};
 use crate::sandbox::platform::HAS_SANDBOX;

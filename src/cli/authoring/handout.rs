@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{new_page, print, warn};
 use crate::base::{CommandError, Silent, atomic};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{new_page, print, warn};
 use crate::lab::Catalog;
 use crate::learner::current_lab;
 use crate::render::handout::Handout;

@@ -2,10 +2,10 @@
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, new_page, print};
 use crate::learner::{Lesson, LessonAnswer, LessonRequest, WhichWork, finished};
 use crate::render::page::{DIM, Page};
 

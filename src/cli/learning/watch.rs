@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::exit::Exit;
 use super::keyboard::Keyboard;
-use super::options::SettingsArgs;
-use super::output::{Spinner, clear_screen, new_page, to_stdout};
 use crate::base::{CommandError, Result, interrupt};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, clear_screen, new_page, to_stdout};
 use crate::grade::Status;
 use crate::learner::{WatchView, Watcher, WhichWork};
 

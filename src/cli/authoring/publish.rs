@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print, warn};
 use crate::author::publish;
 use crate::base::CommandError;
 use crate::base::text::{count, printable};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, new_page, print, warn};
 
 #[derive(Args)]
 pub struct PublishArgs {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print};
 use crate::base::CommandError;
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, new_page, print};
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
 use crate::lab::Lab;

@@ -10,9 +10,9 @@ use flate2::bufread::MultiGzDecoder;
 use regex::regex;
 use zip::result::ZipError;
 
-use super::spellings::CodePage;
 use crate::base::text::decode_name;
 use crate::base::{Fault, OrGraderFault, Result};
+use crate::files::spellings::CodePage;
 
 /// Room for a header with the longest names that anyone uses.
 const HEADER_BYTES: u64 = 1 << 20;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::Spinner;
 use crate::base::CommandError;
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::Spinner;
 use crate::learner::{Work, open_shell};
 
 #[derive(Args)]

@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
-use super::exit::Exit;
-use super::output::to_stdout;
 use crate::base::CommandError;
+use crate::cli::exit::Exit;
+use crate::cli::output::to_stdout;
 use crate::document::schema::json_schema;
 use crate::lab::keys;
 use crate::settings::KEYS;

@@ -2,12 +2,12 @@
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, to_stdout};
 use crate::author;
 use crate::base::text::count;
 use crate::base::{CommandError, UsageError};
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, to_stdout};
 use crate::lab::{Definition, lint};
 use crate::settings::Settings;
 

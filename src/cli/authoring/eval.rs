@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exit::Exit;
-use super::options::SettingsArgs;
-use super::output::{Spinner, to_stderr, to_stdout};
 use crate::author::{evaluate, lab_of_course};
 use crate::base::CommandError;
+use crate::cli::exit::Exit;
+use crate::cli::options::SettingsArgs;
+use crate::cli::output::{Spinner, to_stderr, to_stdout};
 use crate::files::Folder;
 use crate::handin::work_at;
 use crate::learner::Work;
