@@ -105,45 +105,79 @@ fn a_module_imports_only_from_the_layers_below_it() {
     }
 }
 
-/// The files of its own folder that a file names: as `super::NAME` or, from `mod.rs`, as a module.
-/// Any other name after `super::` is an item of `mod.rs`.
-fn neighbours(path: &str, files: &BTreeMap<String, String>) -> Vec<String> {
-    let (folder, name) = path.rsplit_once('/').unwrap_or_default();
-    let mention = match name {
-        "mod.rs" => regex!(r"mod (\w+);"),
-        _ => regex!(r"super::(\w+|\{[^}]*\})"),
+/// The files that a file names, by a path from `crate` or `super`, or as a module of its own.
+fn imports(path: &str, files: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let own = path.trim_end_matches(".rs").trim_end_matches("/mod");
+    let parent = own.rsplit_once('/').unwrap_or_default().0;
+    let file_of = |module: &str| {
+        let candidates = [format!("{module}.rs"), format!("{module}/mod.rs")];
+        candidates.into_iter().find(|file| files.contains_key(file))
     };
-    let mut found = Vec::new();
-    for names in mention.captures_iter(&files[path]) {
-        for name in regex!(r"\w+")
-            .find_iter(&names[1])
-            .map(|name| name.as_str())
-        {
-            let candidates = [
-                format!("{folder}/{name}.rs"),
-                format!("{folder}/{name}/mod.rs"),
-            ];
-            let file = candidates.into_iter().find(|file| files.contains_key(file));
-            let parent = (!path.ends_with("mod.rs")).then(|| format!("{folder}/mod.rs"));
-            found.extend(file.or(parent));
+    let mut named = Vec::new();
+    for child in regex!(r"\bmod (\w+);").captures_iter(&files[path]) {
+        named.extend(file_of(&format!("{own}/{}", &child[1])));
+    }
+    let import = regex!(r"[^$\w](crate|super)::((?:\w+::)*)(\w+|\{[^}]*\})");
+    for found in import.captures_iter(&files[path]) {
+        let start = if &found[1] == "super" { parent } else { "" };
+        for name in regex!(r"[\w:]+").find_iter(&found[3]) {
+            let whole = format!("{start}/{}{}", &found[2], name.as_str()).replace("::", "/");
+            // The longest start of the path that is a module. The rest is an item of that.
+            let mut modules = Path::new(whole.trim_start_matches('/')).ancestors();
+            named.extend(modules.find_map(|it| file_of(it.to_str().unwrap())));
         }
     }
-    found
+    named.into_iter().filter(|other| other != path).collect()
+}
+
+/// Takes away each file that imports none of those left. Only circles, and their users, remain.
+fn in_circles(files: &BTreeMap<String, String>) -> Vec<&str> {
+    let mut left = BTreeMap::from_iter(files.keys().map(|it| (it.as_str(), imports(it, files))));
+    loop {
+        let before = BTreeSet::from_iter(left.keys().copied());
+        left.retain(|_, others| others.iter().any(|it| before.contains(it.as_str())));
+        if left.len() == before.len() {
+            return left.into_keys().collect();
+        }
+    }
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let files = product();
-    let mut left: BTreeSet<&String> = files.keys().collect();
-    // Take away each file that imports none of those left. Only circles, and their users, remain.
-    while let Some(leaf) = left.iter().copied().find(|path| {
-        neighbours(path, &files)
-            .iter()
-            .all(|other| !left.contains(other))
-    }) {
-        left.remove(leaf);
+    assert_eq!(in_circles(&product()), [""; 0]);
+}
+
+#[test]
+fn a_circle_is_seen_however_its_imports_are_spelled() {
+    for (top, inner, is_circle) in [
+        ("a/mod.rs", "use super::Item;", true),
+        ("a/mod.rs", "use crate::a::{Item, c};", true),
+        ("a.rs", "fn f() { super::g() }", true),
+        ("a/mod.rs", "use crate::a::d::Item;", true),
+        ("a/mod.rs", "use super::c::{self, Item};", false),
+    ] {
+        let files = [
+            (top, "mod b; mod c; mod d;"),
+            ("a/b.rs", inner),
+            ("a/c.rs", ""),
+            ("a/d.rs", "use super::b;"),
+        ];
+        let files = files
+            .map(|(path, code)| (path.to_owned(), code.to_owned()))
+            .into();
+        assert_eq!(in_circles(&files).contains(&"a/b.rs"), is_circle, "{inner}");
     }
-    assert_eq!(left, BTreeSet::new());
+}
+
+#[test]
+fn no_folder_is_a_heap() {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for path in product().keys() {
+        let folder = path.rsplit_once('/').unwrap_or_default().0;
+        *counts.entry(folder.to_owned()).or_default() += 1;
+    }
+    counts.retain(|_, count| *count > 16);
+    assert_eq!(counts, BTreeMap::new());
 }
 
 #[test]
@@ -164,9 +198,16 @@ fn each_subject_has_one_home() {
         let code = regex!(r"(?s)example: \(.*?body:|after_help = .*?\)\]").replace_all(&code, "");
         let knows_terraform = regex!(r"\.tfstate|registry\.(opentofu|terraform)").is_match(&code);
         assert!(!knows_terraform || path.starts_with("terraform/"), "{path}");
+        let grades = code.contains("Scheduler::new(");
+        assert!(
+            !grades || regex!(r"^(handin/pipeline|grade/scheduler)\.rs$").is_match(&path),
+            "{path}"
+        );
+        assert!(!code.contains(":?}"), "{path} shows or stores Debug output");
         let prints =
             regex!(r"\b(print|println|io::stdout|io::stderr|ExitCode)[!(:]").is_match(&code);
-        let is_helper_process = regex!(r"^sandbox/(launcher|worker/inside)\.rs$").is_match(&path);
+        let is_helper_process =
+            regex!(r"^sandbox/(jail/launcher|worker/inside)\.rs$").is_match(&path);
         assert!(
             !prints || path.starts_with("cli/") || is_helper_process,
             "{path}"

@@ -2,7 +2,7 @@
 
 use hcl_edit::template::{Directive, Element, Strip};
 
-use super::{Lowering, string};
+use super::pass::{Lowering, string};
 use crate::expr::node::{If, Node};
 
 impl Lowering<'_> {

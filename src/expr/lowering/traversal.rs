@@ -5,7 +5,7 @@ use std::ops::Range;
 use hcl_edit::expr::TraversalOperator;
 use hcl_edit::{Decorated, Ident, Span};
 
-use super::{Lowering, string};
+use super::pass::{Lowering, string};
 use crate::base::suggest;
 use crate::expr::node::Node;
 use crate::expr::scope::Names;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use git2::Commit;
 
-use super::{CommittedFile, History, TreeWalk};
+use super::reader::{CommittedFile, History, TreeWalk};
 use crate::base::{Fault, Result};
 use crate::files::clutter::MARKER;
 use crate::files::unpack::add_link;

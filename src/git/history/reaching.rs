@@ -5,7 +5,7 @@ use std::path::Path;
 
 use git2::{Commit, Oid};
 
-use super::History;
+use super::reader::History;
 use crate::base::Result;
 use crate::value::Value;
 

@@ -1,8 +1,4 @@
-//! Turns the HCL parser's tree into checked nodes. Every name, function, arity and literal pattern
-//! is settled here, so evaluation never meets an unknown one.
-
-mod template;
-mod traversal;
+//! The pass over one text, and its plain expressions.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,13 +8,13 @@ use hcl_edit::expr::{
 };
 use hcl_edit::{Decorated, Ident, Span, parser};
 
-use super::expression::Expression;
-use super::functions;
-use super::functions::builtin::Implementation;
-use super::node::{Call, For, If, Node};
-use super::scope::Names;
-use super::shape::Shape;
 use crate::base::{lookalike_help, suggest};
+use crate::expr::expression::Expression;
+use crate::expr::functions;
+use crate::expr::functions::builtin::Implementation;
+use crate::expr::node::{Call, For, If, Node};
+use crate::expr::scope::Names;
+use crate::expr::shape::Shape;
 use crate::files::LAB_PREFIX;
 use crate::terraform::hcl;
 use crate::value::Value;
@@ -33,10 +29,10 @@ pub struct SyntaxError {
 /// One pass over one text. It notes each mistake, and goes on.
 pub struct Lowering<'a> {
     source: &'a str,
-    names: &'a Names,
+    pub(super) names: &'a Names,
     /// How many bytes the parser saw before `source`.
     lead: usize,
-    locals: Vec<(String, Shape)>,
+    pub(super) locals: Vec<(String, Shape)>,
     /// The facts that the text mentions.
     pub facts: BTreeSet<String>,
     errors: Vec<SyntaxError>,
@@ -90,7 +86,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// What is known of a node, given the variables that are in scope now.
-    fn shape(&self, node: &Node) -> Shape {
+    pub(super) fn shape(&self, node: &Node) -> Shape {
         let known = |shape: Option<&Shape>| shape.cloned().unwrap_or_default();
         let common = |nodes: &[Node]| Shape::common(nodes.iter().map(|node| self.shape(node)));
         match node {
@@ -116,13 +112,13 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn local(&self, wanted: &str) -> Option<&Shape> {
+    pub(super) fn local(&self, wanted: &str) -> Option<&Shape> {
         let (_, shape) = self.locals.iter().rfind(|(name, _)| name == wanted)?;
         Some(shape)
     }
 
     /// Notes a mistake and returns a stand-in, so that the rest is still checked.
-    fn reject(&mut self, span: Option<Range<usize>>, message: String) -> Node {
+    pub(super) fn reject(&mut self, span: Option<Range<usize>>, message: String) -> Node {
         let inside = |offset: usize| offset.saturating_sub(self.lead).min(self.source.len());
         let span = span.unwrap_or(0..usize::MAX);
         let span = inside(span.start)..inside(span.end);
@@ -134,7 +130,7 @@ impl<'a> Lowering<'a> {
         Box::new(self.node(hcl))
     }
 
-    fn node(&mut self, hcl: &Hcl) -> Node {
+    pub(super) fn node(&mut self, hcl: &Hcl) -> Node {
         match hcl {
             Hcl::Null(_) => Node::Literal(Value::NULL),
             Hcl::Bool(truth) => Node::Literal((*truth.value()).into()),
@@ -223,7 +219,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers a loop whose `body` sees its variables.
-    fn looping(
+    pub(super) fn looping(
         &mut self,
         key: Option<&Decorated<Ident>>,
         value: &str,
@@ -266,6 +262,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn string(text: &str) -> Node {
+pub(super) fn string(text: &str) -> Node {
     Node::Literal(Value::from(text).lab_path_if(text.starts_with(LAB_PREFIX)))
 }

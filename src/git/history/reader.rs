@@ -1,20 +1,17 @@
 //! Reads a submission's Git history, through libgit2.
 
-mod handed_in;
-mod reaching;
-
 use std::cell::RefCell;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
 use git2::{Commit, ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository};
 
-use super::refs::Refs;
-use super::{hand_in, safe_copy};
 use crate::base::text::{composed, shorten};
 use crate::base::{Fault, Finding, Limits, Result, interrupt, text};
 use crate::files::clutter::is_provider;
 use crate::files::{FileUse, Folder, ReadScope, RelPath, TempFolder, zipped};
+use crate::git::refs::Refs;
+use crate::git::{hand_in, safe_copy};
 use crate::value::{Origin, Value};
 
 /// Git stores a folder once however often it occurs, so a tiny repository can hold billions of paths.
@@ -24,13 +21,13 @@ const ENTRIES_PER_FILE: usize = 50;
 const PATHS_PART: u64 = 8;
 
 pub struct History {
-    repository: Repository,
-    refs: Refs,
+    pub(super) repository: Repository,
+    pub(super) refs: Refs,
     /// The submission's `.git`.
-    path: RelPath,
+    pub(super) path: RelPath,
     limits: Limits,
     /// If it does, a missing object is no damage.
-    borrows_objects: bool,
+    pub(super) borrows_objects: bool,
     /// The files of each revision that `text` has been asked about, sorted.
     listings: RefCell<BTreeMap<String, Vec<CommittedFile>>>,
     _copy: TempFolder,
@@ -38,21 +35,21 @@ pub struct History {
 
 /// A walk over trees that visits nothing twice, and stays within the limits.
 #[derive(Default)]
-struct TreeWalk {
+pub(super) struct TreeWalk {
     seen: HashSet<(String, Oid)>,
     visited: usize,
     path_bytes: u64,
     bytes: u64,
 }
 
-struct CommittedFile {
-    path: String,
-    blob: Oid,
-    mode: i32,
+pub(super) struct CommittedFile {
+    pub(super) path: String,
+    pub(super) blob: Oid,
+    pub(super) mode: i32,
 }
 
 impl CommittedFile {
-    fn is_link(&self) -> bool {
+    pub(super) fn is_link(&self) -> bool {
         self.mode == i32::from(FileMode::Link)
     }
 }
@@ -67,7 +64,7 @@ impl History {
     }
 
     /// `repository` lies in `copy`, which was made from `path` in `folder`.
-    fn of_copy(
+    pub(super) fn of_copy(
         repository: Repository,
         copy: TempFolder,
         folder: &Folder,
@@ -120,7 +117,7 @@ impl History {
         self.write_files(&self.files(revision)?, to)
     }
 
-    fn write_files(&self, files: &[CommittedFile], to: &Folder) -> Result<()> {
+    pub(super) fn write_files(&self, files: &[CommittedFile], to: &Folder) -> Result<()> {
         let mut walk = TreeWalk::default();
         for file in files.iter().filter(|file| !file.is_link()) {
             let path = RelPath::new(&file.path)?;
@@ -181,7 +178,10 @@ impl History {
     }
 
     /// Visits each commit once, with the first ref that reaches it.
-    fn each_commit(&self, mut visit: impl FnMut(&str, &Commit<'_>) -> Result<()>) -> Result<()> {
+    pub(super) fn each_commit(
+        &self,
+        mut visit: impl FnMut(&str, &Commit<'_>) -> Result<()>,
+    ) -> Result<()> {
         let mut seen = HashSet::new();
         for (name, tip) in self.refs()? {
             let mut pending = vec![tip];
@@ -210,7 +210,7 @@ impl History {
     }
 
     /// The refs that lead to a commit, in the order in which a learner would look at them.
-    fn refs(&self) -> Result<Vec<(String, Oid)>> {
+    pub(super) fn refs(&self) -> Result<Vec<(String, Oid)>> {
         let mut refs = Vec::new();
         for (name, id) in &self.refs.0 {
             let object = self.intact(self.repository.find_object(*id, None))?;
@@ -238,7 +238,7 @@ impl History {
     }
 
     /// libgit2 has no refs, so it is given the id that the revision starts from.
-    fn commit(&self, revision: &str) -> Result<Commit<'_>, git2::Error> {
+    pub(super) fn commit(&self, revision: &str) -> Result<Commit<'_>, git2::Error> {
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let start = match self.refs.find(if name == "@" { "HEAD" } else { name }) {
             _ if steps.contains("@{") => None,
@@ -273,7 +273,11 @@ impl History {
     }
 
     /// The files of a commit that this walk has not met at the same path before.
-    fn new_files(&self, commit: &Commit<'_>, walk: &mut TreeWalk) -> Result<Vec<CommittedFile>> {
+    pub(super) fn new_files(
+        &self,
+        commit: &Commit<'_>,
+        walk: &mut TreeWalk,
+    ) -> Result<Vec<CommittedFile>> {
         interrupt::check()?;
         let mut files = Vec::new();
         let mut pending = vec![(String::new(), commit.tree_id(), 0)];
@@ -310,7 +314,7 @@ impl History {
         Ok(files)
     }
 
-    fn read(&self, file: &CommittedFile, walk: &mut TreeWalk) -> Result<Vec<u8>> {
+    pub(super) fn read(&self, file: &CommittedFile, walk: &mut TreeWalk) -> Result<Vec<u8>> {
         let objects = self.intact(self.repository.odb())?;
         let size = self.intact(objects.read_header(file.blob))?.0 as u64;
         if let Err(too_large) = self.limits.check_file_size(&file.path, size) {
@@ -330,7 +334,7 @@ impl History {
     }
 
     /// Puts any error of libgit2's down to a missing or damaged object.
-    fn intact<T>(&self, outcome: Result<T, git2::Error>) -> Result<T> {
+    pub(super) fn intact<T>(&self, outcome: Result<T, git2::Error>) -> Result<T> {
         if outcome.is_err() && self.borrows_objects {
             return Err(Fault::grader(safe_copy::kept_elsewhere()));
         }
