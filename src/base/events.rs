@@ -1,32 +1,53 @@
 //! What long work tells whoever is watching. Only the command line turns it into output.
 
-pub trait Listener: Sync {
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub enum Event {
     /// Worth a line of its own, even in a log.
-    fn note(&self, _note: &str) {}
-
-    fn warn(&self, _warning: &str) {}
-
+    Note(String),
+    Warning(String),
     /// The lab that the work has turned out to be for: an id, or a folder.
-    fn chose_lab(&self, _address: &str) {}
-
+    ChoseLab(String),
     /// The bytes so far and in all, or `None` once the download has ended.
-    fn downloaded(&self, _bytes: Option<(u64, u64)>) {}
+    Downloaded(Option<(u64, u64)>),
+    ExpectTasks(usize),
+    Started(String),
+    Finished(String),
+}
 
-    fn expect_tasks(&self, _count: usize) {}
+pub trait Listener: Sync {
+    fn hear(&self, event: Event);
 
-    fn started(&self, _task: &str) {}
+    fn note(&self, note: &str) {
+        self.hear(Event::Note(note.to_owned()));
+    }
 
-    fn finished(&self, _task: &str) {}
+    fn warn(&self, warning: &str) {
+        self.hear(Event::Warning(warning.to_owned()));
+    }
+
+    fn expect_tasks(&self, count: usize) {
+        self.hear(Event::ExpectTasks(count));
+    }
+}
+
+impl<F: Fn(Event) + Sync> Listener for F {
+    fn hear(&self, event: Event) {
+        self(event);
+    }
 }
 
 pub struct Silent;
 
-impl Listener for Silent {}
+impl Listener for Silent {
+    fn hear(&self, _: Event) {}
+}
 
 /// Runs `work`, and tells the listener when it starts and when it ends.
 pub fn track<T>(listener: &dyn Listener, task: &str, work: impl FnOnce() -> T) -> T {
-    listener.started(task);
+    listener.hear(Event::Started(task.to_owned()));
     let outcome = work();
-    listener.finished(task);
+    listener.hear(Event::Finished(task.to_owned()));
     outcome
 }

@@ -20,7 +20,7 @@ mod usage_error;
 pub mod user_dirs;
 
 pub use digest::{digest, digest_file, digest_of};
-pub use events::{Listener, Silent, track};
+pub use events::{Event, Listener, Silent, track};
 pub use fault::{Fault, Finding, Mismatch, OrGraderFault, Problem, Result};
 pub use limits::{Limits, Size};
 pub use new_folder::{require_empty, without_links};

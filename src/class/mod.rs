@@ -11,17 +11,18 @@ mod spelling;
 mod store;
 
 use grading::merge;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::num::NonZeroUsize;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Mutex;
 use store::output;
 
 use grading::batch::Batch;
 pub use grading::join::join_labs;
-use grading::overhearing::Overhearing;
 use grading::request::{BatchSetup, GradeRequest};
 use inbox::{Inbox, SurveyRequest, UnpackRequest};
 pub use marks::clock::Deadline;
@@ -37,7 +38,8 @@ pub use store::manifest::Shard;
 use crate::base::i18n::{Language, set_language};
 use crate::base::text::count;
 use crate::base::{
-    CommandError, Listener, OrGraderFault, UsageError, cores, digest_file, without_links,
+    CommandError, Event, Listener, OrGraderFault, UsageError, cores, digest_file, lock,
+    without_links,
 };
 use crate::grade::prose::unfilled;
 use crate::handin::WorkPattern;
@@ -82,7 +84,12 @@ pub fn grade_class(
     } = request;
     let (claim, record) = output::claim(folder, &lab.id, instructions.files())?;
     let register = Register::open(instructions.clone(), &unfilled(&lab.title), record)?;
-    let listener = &Overhearing::new(listener);
+    // Each warning is told once, and kept for the manifest.
+    let warnings = Mutex::new(BTreeSet::new());
+    let listener = &|event| match &event {
+        Event::Warning(warning) if !lock(&warnings).insert(warning.clone()) => {}
+        _ => listener.hear(event),
+    };
     let grader = Grader::new(&lab, &settings, listener);
     let runs_commands = (0..lab.checks.len()).any(|check| lab.runs_commands(check));
     let isolation = runs_commands
@@ -127,7 +134,7 @@ pub fn grade_class(
     }
     let output = claim.open(&register.record)?;
     results.enter(batch.run(&output)?);
-    results.manifest.warnings = listener.warnings();
+    results.manifest.warnings = lock(&warnings).clone();
     let mut published = publish_lab(results, register, output)?;
     if batch.reused() > 0 {
         let some = count(batch.reused(), "submission");

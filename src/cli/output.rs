@@ -10,7 +10,7 @@ use crossterm::terminal::{Clear, ClearType};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::text::defuse;
-use crate::base::{Listener, OrGraderFault, Result, lock};
+use crate::base::{Event, Listener, OrGraderFault, Result, lock};
 use crate::render::page::Page;
 
 const WARNING: anstyle::Style = anstyle::AnsiColor::Yellow.on_default().bold();
@@ -123,45 +123,36 @@ fn styled_bar(template: &str) -> ProgressBar {
 }
 
 impl Listener for Spinner {
-    fn note(&self, note: &str) {
-        self.bar.suspend(|| to_stderr(note));
-    }
-
-    fn warn(&self, warning: &str) {
-        self.bar.suspend(|| warn(warning));
-    }
-
-    fn downloaded(&self, bytes: Option<(u64, u64)>) {
-        let mut download = lock(&self.download);
-        let Some((done, total)) = bytes else {
-            *download = None;
-            return;
-        };
-        let new = || {
-            self.screen
-                .add(styled_bar("{bar:24} {bytes} / {total_bytes}"))
-        };
-        download.get_or_insert_with(new).update(|bar| {
-            bar.set_len(total);
-            bar.set_pos(done);
-        });
-    }
-
-    fn expect_tasks(&self, count: usize) {
-        self.bar.set_length(count as u64);
-        self.bar.set_position(0);
-    }
-
-    fn started(&self, task: &str) {
+    fn hear(&self, event: Event) {
         let mut running = lock(&self.running);
-        running.push(task.to_owned());
-        self.draw(&running);
-    }
-
-    fn finished(&self, task: &str) {
-        let mut running = lock(&self.running);
-        running.retain(|other| other != task);
-        self.bar.inc(1);
-        self.draw(&running);
+        match event {
+            Event::Note(note) => self.bar.suspend(|| to_stderr(&note)),
+            Event::Warning(warning) => self.bar.suspend(|| warn(&warning)),
+            Event::ChoseLab(_) => {}
+            Event::Downloaded(None) => *lock(&self.download) = None,
+            Event::Downloaded(Some((done, total))) => {
+                let new = || {
+                    self.screen
+                        .add(styled_bar("{bar:24} {bytes} / {total_bytes}"))
+                };
+                lock(&self.download).get_or_insert_with(new).update(|bar| {
+                    bar.set_len(total);
+                    bar.set_pos(done);
+                });
+            }
+            Event::ExpectTasks(count) => {
+                self.bar.set_length(count as u64);
+                self.bar.set_position(0);
+            }
+            Event::Started(task) => {
+                running.push(task);
+                self.draw(&running);
+            }
+            Event::Finished(task) => {
+                running.retain(|other| *other != task);
+                self.bar.inc(1);
+                self.draw(&running);
+            }
+        }
     }
 }

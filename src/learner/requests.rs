@@ -11,7 +11,7 @@ use super::steps::{step_named, steps_named};
 use super::teaching::coach::{coach, give_hint, lesson_of, next_lab};
 use super::teaching::lesson::Lesson;
 use super::work::Work;
-use crate::base::{CommandError, Listener, interrupt};
+use crate::base::{CommandError, Event, Listener, interrupt};
 use crate::files::Folder;
 use crate::grade::{Report, hidden_notes, refused};
 use crate::handin::GradingOptions;
@@ -154,7 +154,7 @@ impl Request for CheckRequest {
             CheckPurpose::Watch => self.work.open_own()?,
             _ => Work::find(overrides, self.work.path())?,
         };
-        listener.chose_lab(&work.lab.address());
+        listener.hear(Event::ChoseLab(work.lab.address()));
         if self.purpose == CheckPurpose::Upload {
             work.unwrap_upload();
         }

@@ -12,7 +12,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use super::host::Host;
 use super::staging::Staging;
-use crate::base::{Fault, Listener, Result, interrupt};
+use crate::base::{Event, Fault, Listener, Result, interrupt};
 
 /// Several times its size.
 const MOST_BYTES: u64 = 128 << 20;
@@ -53,7 +53,7 @@ fn cached_or_downloaded(host: Host<'_>, staging: &Staging) -> Result<PathBuf> {
     host.listener
         .note(&tr!("Downloading micromamba {version}.", version));
     let downloaded = download(&url, LONGEST_SILENCE, host.listener);
-    host.listener.downloaded(None);
+    host.listener.hear(Event::Downloaded(None));
     let binary = downloaded.map_err(|reason| {
         Fault::grader(tr!(
             "micromamba could not be downloaded from {url}: {reason}. IAC_GRADER_MICROMAMBA_URL can name another address.",
@@ -121,7 +121,7 @@ fn download(
     let mut bytes = Vec::new();
     while interrupt::signal().is_none() && (&mut reader).take(CHUNK).read_to_end(&mut bytes)? > 0 {
         let done = bytes.len() as u64;
-        listener.downloaded(Some((done, total.unwrap_or(done))));
+        listener.hear(Event::Downloaded(Some((done, total.unwrap_or(done)))));
     }
     Ok(bytes)
 }

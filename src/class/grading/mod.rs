@@ -3,5 +3,4 @@
 pub mod batch;
 pub mod join;
 pub mod merge;
-pub mod overhearing;
 pub mod request;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::protocol::{Assignment, FLAG, Message, Request};
-use crate::base::{Listener, OrGraderFault, Result, TempDir, i18n, interrupt};
+use crate::base::{OrGraderFault, Result, TempDir, i18n, interrupt};
 use crate::sandbox::platform;
 
 /// `None` unless this process was started as a worker for such a request.
@@ -39,7 +39,9 @@ fn work<R: Request>() -> Result<()> {
     }
     i18n::set_language(assignment.language);
     TempDir::use_prefix(assignment.temp_prefix);
-    let answer = assignment.request.answer(&Forwarder);
+    // If the grader has gone, a signal is on its way.
+    let forward = |event| drop(send(&Message::<()>::Event(event)));
+    let answer = assignment.request.answer(&forward);
     // Interrupted work has no verdict.
     interrupt::check()?;
     send(&Message::Answer(answer)).could_not("send the answer")
@@ -48,43 +50,4 @@ fn work<R: Request>() -> Result<()> {
 fn send<A: Serialize>(message: &Message<A>) -> io::Result<()> {
     let line = serde_json::to_string(message)? + "\n";
     io::stdout().lock().write_all(line.as_bytes())
-}
-
-struct Forwarder;
-
-impl Forwarder {
-    /// If the grader has gone, a signal is on its way.
-    fn tell(message: Message<()>) {
-        let _ = send(&message);
-    }
-}
-
-impl Listener for Forwarder {
-    fn note(&self, note: &str) {
-        Self::tell(Message::Note(note.to_owned()));
-    }
-
-    fn warn(&self, warning: &str) {
-        Self::tell(Message::Warning(warning.to_owned()));
-    }
-
-    fn chose_lab(&self, address: &str) {
-        Self::tell(Message::ChoseLab(address.to_owned()));
-    }
-
-    fn downloaded(&self, bytes: Option<(u64, u64)>) {
-        Self::tell(Message::Downloaded(bytes));
-    }
-
-    fn expect_tasks(&self, count: usize) {
-        Self::tell(Message::ExpectTasks(count));
-    }
-
-    fn started(&self, task: &str) {
-        Self::tell(Message::Started(task.to_owned()));
-    }
-
-    fn finished(&self, task: &str) {
-        Self::tell(Message::Finished(task.to_owned()));
-    }
 }

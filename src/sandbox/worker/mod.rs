@@ -24,7 +24,7 @@ use super::process::pipes::{Pipes, file_with};
 use super::{machine, platform};
 use crate::base::text::shorten;
 use crate::base::{
-    CommandError, Fault, Limits, Listener, OrGraderFault, TempDir, i18n, interrupt, lock,
+    CommandError, Event, Fault, Limits, Listener, OrGraderFault, TempDir, i18n, interrupt, lock,
 };
 
 /// How often the worker's usage is measured.
@@ -91,10 +91,11 @@ fn converse<R: Request>(
     while pipes.are_open() {
         pipes.collect(TICK);
         for line in take_lines(&mut lock(&stdout)).split(|byte| *byte == b'\n') {
-            if let Ok(message) = serde_json::from_slice::<Message<R::Answer>>(line)
-                && let Some(answer) = message.deliver(listener, &mut heard.lab)
-            {
-                heard.answer = Some(answer);
+            match serde_json::from_slice(line) {
+                Ok(Message::Answer(answer)) => heard.answer = Some(answer),
+                Ok(Message::Event(Event::ChoseLab(address))) => heard.lab = Some(address),
+                Ok(Message::Event(event)) => listener.hear(event),
+                Err(_) => {}
             }
         }
         if interrupt::signal().is_some() && interrupted.is_none() {

@@ -4,8 +4,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Listener;
 use crate::base::i18n::Language;
+use crate::base::{Event, Listener};
 
 pub const FLAG: &str = "--worker";
 
@@ -27,32 +27,8 @@ pub struct Assignment<R> {
     pub temp_prefix: String,
 }
 
-/// One for each method of `Listener`, and the answer.
 #[derive(Serialize, Deserialize)]
 pub enum Message<A> {
-    Note(String),
-    Warning(String),
-    ChoseLab(String),
-    Downloaded(Option<(u64, u64)>),
-    ExpectTasks(usize),
-    Started(String),
-    Finished(String),
+    Event(Event),
     Answer(A),
-}
-
-impl<A> Message<A> {
-    /// Passes it on, and returns it if it is the answer.
-    pub fn deliver(self, listener: &dyn Listener, lab: &mut Option<String>) -> Option<A> {
-        match self {
-            Self::Note(note) => listener.note(&note),
-            Self::Warning(warning) => listener.warn(&warning),
-            Self::ChoseLab(address) => *lab = Some(address),
-            Self::Downloaded(bytes) => listener.downloaded(bytes),
-            Self::ExpectTasks(count) => listener.expect_tasks(count),
-            Self::Started(task) => listener.started(&task),
-            Self::Finished(task) => listener.finished(&task),
-            Self::Answer(answer) => return Some(answer),
-        }
-        None
-    }
 }
