@@ -11,7 +11,7 @@ pub use adapt::adapter::{Adapter, LiftedPin};
 pub use adapt::data_dir::{Dependencies, ProviderBuild};
 pub use adapt::relocation::{Relocation, is_quotable};
 pub use code::backend::{
-    Backend, REMOTE_BACKENDS, files_behind_plan, out_of_reach, variables_file,
+    Backend, REMOTE_BACKENDS, default_state, files_behind_plan, out_of_reach, variables_file,
 };
 pub use code::config;
 pub use code::constraint::Constraint;

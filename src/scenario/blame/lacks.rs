@@ -14,7 +14,9 @@ use crate::scenario::commands::job::{Job, Site};
 use crate::scenario::commands::programs::missing_program;
 use crate::scenario::context::Context;
 use crate::settings::SandboxMode;
-use crate::terraform::{Backend, asks_for_its_folder, config, names, out_of_reach, output, state};
+use crate::terraform::{
+    Backend, asks_for_its_folder, config, default_state, names, out_of_reach, output, state,
+};
 
 /// The reason why this command may not have run as it did for the learner. `original` holds the
 /// files that were handed in.
@@ -98,8 +100,7 @@ fn lacks_repository(original: &Folder, text: &str) -> Option<String> {
 
 /// An engine that does not find a file plans to make it again.
 fn lacks_outside_file(original: &Folder, site: &Site) -> Option<String> {
-    let backend = Backend::of(original, &site.dir);
-    let state = backend.state_path(original, &site.dir, names::DEFAULT_WORKSPACE);
+    let state = default_state(original, &site.dir);
     let files = state::file_names_in(&original.read(&state.ok()?).ok()?);
     let surroundings = site.scratch.surroundings();
     let is_inside = |name: &str| {

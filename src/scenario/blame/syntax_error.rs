@@ -1,7 +1,7 @@
 //! Finds the syntax error that a failure follows from.
 
 use crate::base::{Fault, Finding};
-use crate::files::{Folder, Located, RelPath};
+use crate::files::{Folder, RelPath};
 use crate::terraform::{config, names};
 
 /// The error that keeps an engine from reading the configuration that a finding is about: the one in
@@ -13,7 +13,7 @@ pub fn behind(finding: &Finding, work: &Folder, engine_dir: Option<&RelPath>) ->
     while !dir.is_root() && config::files(work, &dir).unwrap_or_default().is_empty() {
         dir = dir.parent();
     }
-    match config::read(&Located::new(work, dir), work.limits()) {
+    match config::in_folder(work, &dir) {
         Err(Fault::Wrong(error)) => Some(*error),
         _ => None,
     }

@@ -10,7 +10,7 @@ use super::job::{Job, Site};
 use crate::base::text::{join, shell_word};
 use crate::base::{Fault, OrGraderFault, Result};
 use crate::expr::Scope;
-use crate::files::{Folder, Located, ReadScope, RelPath, Tree};
+use crate::files::{Folder, Located, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::scenario::context::Context;
@@ -107,7 +107,7 @@ pub fn before(
     if subcommand == "init" {
         return Ok(());
     }
-    if !is_self_contained(scenario.read_scope(), &site.dir).unwrap_or(false) {
+    if !is_self_contained(site.scratch.folder(), &site.dir).unwrap_or(false) {
         if !init(scenario, action, engine, options, site)? {
             return Ok(());
         }
@@ -187,23 +187,17 @@ fn has_tests(folder: &Folder, dir: &RelPath) -> bool {
 }
 
 /// Whether the configuration uses only what is built into the engine.
-fn is_self_contained(mut scope: ReadScope<'_>, dir: &RelPath) -> Result<bool> {
-    scope.journal = None;
-    let here = scope.at(dir.clone());
-    for block in config::read(&here, scope.folder.limits())?.items()? {
-        let is_built_in = match block.get("type")?.str()? {
-            "resource" | "data" => {
-                let resource_type = block.get("labels")?.index(&0.into())?;
-                resource_type.str()?.starts_with("terraform_")
-            }
+fn is_self_contained(copy: &Folder, dir: &RelPath) -> Result<bool> {
+    let is_built_in = config::in_folder(copy, dir)?
+        .blocks
+        .iter()
+        .all(|it| match &*it.kind {
+            "resource" | "data" => it.label().starts_with("terraform_"),
             kind => matches!(kind, "variable" | "locals" | "output"),
-        };
-        if !is_built_in {
-            return Ok(false);
-        }
-    }
+        });
     // A state can name providers that the configuration no longer does.
-    Ok(!has_tests(scope.folder, dir) && here.glob(&format!("{}*", names::STATE))?.is_empty())
+    let states = Located::new(copy, dir.clone()).glob(&format!("{}*", names::STATE))?;
+    Ok(is_built_in && !has_tests(copy, dir) && states.is_empty())
 }
 
 /// Installs a provider that turns out to be missing, and tries again. Returns false if the engine

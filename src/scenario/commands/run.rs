@@ -16,7 +16,7 @@ use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::scenario::scope::Scenario;
-use crate::terraform::{Backend, config, hcl, names, state};
+use crate::terraform::{config, default_state, hcl, state};
 use crate::toolchain::engine::isolated;
 use crate::value::{MASK, Value};
 
@@ -51,8 +51,7 @@ fn require_readable_input(folder: &Folder, dir: &RelPath) -> Result<()> {
     for path in config::files(folder, dir).unwrap_or_default() {
         hcl::check_encoding(&path, &folder.read(&path).unwrap_or_default())?;
     }
-    let backend = Backend::of(folder, dir);
-    let Ok(path) = backend.state_path(folder, dir, names::DEFAULT_WORKSPACE) else {
+    let Ok(path) = default_state(folder, dir) else {
         return Ok(());
     };
     let state = folder.read(&path).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::provider_pins::ProviderStandIns;
 use crate::base::Result;
-use crate::files::{Folder, Located, RelPath, Tree};
+use crate::files::{Folder, RelPath, Tree};
 use crate::lab::Service;
 use crate::sandbox::{Command, Isolation};
 use crate::scenario::context::Context;
@@ -69,7 +69,7 @@ impl Surroundings {
         let mut required = Vec::new();
         for dir in dirs {
             adapter.adapt(&dir)?;
-            if let Ok(blocks) = config::read(&Located::new(copy, dir), copy.limits()) {
+            if let Ok(blocks) = config::in_folder(copy, &dir) {
                 required.extend(requirements(&blocks));
             }
         }

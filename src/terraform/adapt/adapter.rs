@@ -155,10 +155,9 @@ impl Adapter<'_> {
         let Ok(blocks) = config::parse(path, bytes, self.copy.limits()) else {
             return true;
         };
-        let settings = config::blocks_of_kind(&blocks, "terraform");
-        let mut pins = settings
-            .iter()
-            .filter_map(|it| it.attrs.find("required_version"));
+        let mut pins = blocks
+            .of_kind("terraform")
+            .filter_map(|it| it.attr("required_version"));
         pins.any(|pin| pin.str().is_ok_and(|pin| self.is_in_the_way(pin)))
     }
 

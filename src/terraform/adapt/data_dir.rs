@@ -12,7 +12,6 @@ use crate::files::{Folder, RelPath, Tree};
 use crate::settings::NAMESPACES;
 use crate::terraform::code::backend::Backend;
 use crate::terraform::code::config;
-use crate::terraform::code::config::blocks_of_kind;
 use crate::terraform::code::requirements::requirements;
 use crate::terraform::names;
 use crate::terraform::release::Flavour;
@@ -71,15 +70,14 @@ impl Dependencies {
                 found.providers.insert(wanted.name);
             }
             for kind in ["resource", "data", "ephemeral"] {
-                let types = blocks_of_kind(&blocks, kind).into_iter();
                 let provider = |it: &str| it.split('_').next().map(str::to_owned);
                 found
                     .providers
-                    .extend(types.filter_map(|it| provider(&it.label)));
+                    .extend(blocks.of_kind(kind).filter_map(|it| provider(it.label())));
             }
-            for call in blocks_of_kind(&blocks, "module") {
-                let source = call.attrs.find("source")?;
-                pending.push(module.call(call.label, source.str().ok()?)?);
+            for call in blocks.of_kind("module") {
+                pending
+                    .push(module.call(call.label().to_owned(), call.attr("source")?.str().ok()?)?);
             }
             found.modules.push(module);
         }

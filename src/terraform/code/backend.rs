@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::config;
-use super::config::blocks_of_kind;
 use crate::base::{Fault, Result};
 use crate::files::{Folder, RelPath, Tree};
 use crate::terraform::names;
@@ -45,18 +44,23 @@ pub struct LocalBackend {
 impl Backend {
     /// A configuration that cannot be read has the implied one. The engine will say what is wrong.
     pub fn of(folder: &Folder, dir: &RelPath) -> Self {
-        let blocks = config::in_folder(folder, dir);
-        for settings in blocks_of_kind(&blocks.unwrap_or(Value::NULL), "terraform") {
-            if !blocks_of_kind(&settings.blocks, "cloud").is_empty() {
+        for settings in config::in_folder(folder, dir)
+            .unwrap_or_default()
+            .of_kind("terraform")
+        {
+            if settings.of_kind("cloud").next().is_some() {
                 return Self::Remote("cloud".to_owned());
             }
-            for backend in blocks_of_kind(&settings.blocks, "backend") {
-                if REMOTE_BACKENDS.contains(&backend.label.as_str()) {
-                    return Self::Remote(backend.label);
+            for backend in settings.of_kind("backend") {
+                if REMOTE_BACKENDS.contains(&backend.label()) {
+                    return Self::Remote(backend.label().to_owned());
                 }
-                if backend.label == "local" {
+                if backend.label() == "local" {
                     let given = given_to_init(folder, dir).unwrap_or(Value::NULL);
-                    return Self::Local(LocalBackend::new(&backend.attrs, &given));
+                    return Self::Local(LocalBackend::new(
+                        &Value::map(backend.attrs.clone()),
+                        &given,
+                    ));
                 }
             }
         }
@@ -103,6 +107,11 @@ impl Backend {
     }
 }
 
+/// The state of the default workspace of the configuration in `dir`.
+pub fn default_state(folder: &Folder, dir: &RelPath) -> Result<RelPath> {
+    Backend::of(folder, dir).state_path(folder, dir, names::DEFAULT_WORKSPACE)
+}
+
 pub fn out_of_reach(dir: &RelPath) -> String {
     tr!(
         "The backend in {folder} keeps the state outside the submission, where the grader cannot read it. Keep it in the folder.",
@@ -139,8 +148,7 @@ impl LocalBackend {
 
 /// What a plan in `dir` compares the code with: the state, or else the files that it records.
 pub fn files_behind_plan(folder: &Folder, dir: &RelPath) -> Vec<RelPath> {
-    let backend = Backend::of(folder, dir);
-    let Ok(state) = backend.state_path(folder, dir, names::DEFAULT_WORKSPACE) else {
+    let Ok(state) = default_state(folder, dir) else {
         return Vec::new();
     };
     match folder.read(&state) {
@@ -155,9 +163,11 @@ pub fn files_behind_plan(folder: &Folder, dir: &RelPath) -> Vec<RelPath> {
 
 /// Where an engine would look for the values of the variables in `dir`, if there are any.
 pub fn variables_file(folder: &Folder, dir: &RelPath) -> Option<RelPath> {
-    let blocks = config::in_folder(folder, dir).ok()?;
-    let has_variables = !blocks_of_kind(&blocks, "variable").is_empty();
-    dir.join("terraform.tfvars").ok().filter(|_| has_variables)
+    config::in_folder(folder, dir)
+        .ok()?
+        .of_kind("variable")
+        .next()?;
+    dir.join("terraform.tfvars").ok()
 }
 
 /// The settings of the local backend that `init` last set up in `dir`.

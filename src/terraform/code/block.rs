@@ -7,6 +7,8 @@ use crate::files::RelPath;
 
 use crate::value::{Origin, Value};
 
+/// A whole configuration is a block of no kind.
+#[derive(Default)]
 pub struct Block {
     pub kind: String,
     pub labels: Vec<String>,
@@ -49,6 +51,27 @@ pub fn merge(blocks: &mut Vec<Block>, overrides: Vec<Block>) {
 }
 
 impl Block {
+    pub fn whole(blocks: Vec<Self>) -> Self {
+        Self {
+            blocks,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Self> {
+        self.blocks.iter().filter(move |it| it.kind == kind)
+    }
+
+    /// The first, or else empty.
+    pub fn label(&self) -> &str {
+        self.labels.first().map_or("", String::as_str)
+    }
+
+    pub fn attr(&self, name: &str) -> Option<Value> {
+        self.attrs.get(name).cloned()
+    }
+
+    /// As expressions see them.
     pub fn list(blocks: Vec<Self>) -> Value {
         blocks.into_iter().map(Self::into_value).collect()
     }

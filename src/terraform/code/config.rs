@@ -14,37 +14,20 @@ use crate::value::{Data, Origin, Value};
 
 const LONGEST_LABEL: usize = 1024;
 
-/// One of the blocks that `read` gives.
-pub struct BlockParts {
-    /// The first, or else empty.
-    pub label: String,
-    pub attrs: Value,
-    pub blocks: Value,
-}
-
-/// Picks from what `read` gives, or from the `blocks` of one of those.
-pub fn blocks_of_kind(blocks: &Value, kind: &str) -> Vec<BlockParts> {
-    let parts = |block: &Value| {
-        let labels = block.find("labels")?.items().ok()?;
-        Some(BlockParts {
-            label: labels
-                .first()
-                .and_then(|it| it.text().ok())
-                .unwrap_or_default(),
-            attrs: block.find("attrs")?,
-            blocks: block.find("blocks")?,
-        })
-    };
-    let mut blocks = blocks.items().unwrap_or_default();
-    blocks.retain(|block| block.find("type") == Some(kind.into()));
-    blocks.iter().filter_map(parts).collect()
-}
-
 /// The blocks of one file, or of the configuration in a folder with its overrides merged in.
 pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
     if at.tree.is_file(&at.path)? {
-        return parse(&at.path, &at.read()?, limits);
+        let blocks = blocks_of_file(&at.path, &at.read()?, limits)?;
+        return Ok(Block::list(blocks).at(Origin::file(&at.path)));
     }
+    let source = tr!(
+        "the configuration in {folder}",
+        folder = at.path.as_folder()
+    );
+    Ok(Block::list(blocks_of_folder(at, limits)?).at(Origin::described(source)))
+}
+
+fn blocks_of_folder(at: &Located<'_>, limits: &Limits) -> Result<Vec<Block>> {
     if !at.tree.is_dir(&at.path)? {
         let meant = if at.path.name().contains('.') {
             FileKind::File
@@ -67,16 +50,12 @@ pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
         }
     }
     block::merge(&mut blocks, overrides);
-    let source = tr!(
-        "the configuration in {folder}",
-        folder = at.path.as_folder()
-    );
-    Ok(Block::list(blocks).at(Origin::described(source)))
+    Ok(blocks)
 }
 
-/// The same for the grader's own questions, which no journal records.
-pub fn in_folder(folder: &Folder, dir: &RelPath) -> Result<Value> {
-    read(&Located::new(folder, dir.clone()), folder.limits())
+/// For the grader's own questions, which no journal records.
+pub fn in_folder(folder: &Folder, dir: &RelPath) -> Result<Block> {
+    blocks_of_folder(&Located::new(folder, dir.clone()), folder.limits()).map(Block::whole)
 }
 
 /// The configuration files directly in `dir`, as OpenTofu picks them.
@@ -102,8 +81,8 @@ pub fn text(tree: &dyn Tree, dir: &RelPath) -> String {
 }
 
 /// The blocks of one file.
-pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
-    Ok(Block::list(blocks_of_file(path, bytes, limits)?).at(Origin::file(path)))
+pub fn parse(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Block> {
+    blocks_of_file(path, bytes, limits).map(Block::whole)
 }
 
 fn blocks_of_file(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Vec<Block>> {

@@ -1,7 +1,7 @@
 //! Configurations, as an engine would load them.
 
 pub mod backend;
-mod block;
+pub mod block;
 mod brackets;
 pub mod config;
 pub mod constraint;

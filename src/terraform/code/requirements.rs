@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::config::blocks_of_kind;
+use super::block::Block;
 use crate::settings::{NAMESPACES, provider_key};
 use crate::value::Value;
 
@@ -14,13 +14,13 @@ pub struct Requirement {
     pub pin: Option<String>,
 }
 
-/// From `required_providers` and from `provider` blocks. `blocks` is what `config::read` gives.
-pub fn requirements(blocks: &Value) -> Vec<Requirement> {
+/// From `required_providers` and from `provider` blocks.
+pub fn requirements(config: &Block) -> Vec<Requirement> {
     let text = |parent: &Value, key: &str| parent.find(key)?.text().ok();
     let mut by_local_name = BTreeMap::new();
-    for settings in blocks_of_kind(blocks, "terraform") {
-        for required in blocks_of_kind(&settings.blocks, "required_providers") {
-            for (local_name, entry) in required.attrs.entries().unwrap_or_default() {
+    for settings in config.of_kind("terraform") {
+        for required in settings.of_kind("required_providers") {
+            for (local_name, entry) in required.attrs.clone() {
                 let source = text(&entry, "source").unwrap_or(local_name.clone());
                 // The oldest form gives the version alone.
                 let pin = entry.text().ok().or(text(&entry, "version"));
@@ -29,11 +29,11 @@ pub fn requirements(blocks: &Value) -> Vec<Requirement> {
         }
     }
     let mut found = Vec::from_iter(by_local_name.values().cloned());
-    for provider in blocks_of_kind(blocks, "provider") {
-        let declared = by_local_name.get(&provider.label).cloned();
+    for provider in config.of_kind("provider") {
+        let declared = by_local_name.get(provider.label()).cloned();
         found.push(Requirement {
-            pin: text(&provider.attrs, "version"),
-            ..declared.unwrap_or(Requirement::new(&provider.label, None))
+            pin: provider.attr("version").and_then(|it| it.text().ok()),
+            ..declared.unwrap_or(Requirement::new(provider.label(), None))
         });
     }
     found

@@ -8,8 +8,8 @@ use prost::Message;
 use super::state;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Located, RelPath, zipped};
+use crate::terraform::code::block::Block;
 use crate::terraform::code::config;
-use crate::terraform::code::config::BlockParts;
 use crate::terraform::names;
 use crate::terraform::names::ConfigName;
 use crate::value::{Origin, Value};
@@ -60,11 +60,11 @@ pub fn sensitive_values(
     let plan = PlanFile::decode(&members.get("tfplan")?[..]).ok()?;
     let mut values = plan.sensitive_changes(limits);
     for variable in declared_variables(members, limits) {
-        if variable.attrs.find("sensitive") == Some(true.into()) {
-            values.extend(variable.attrs.find("default"));
+        if variable.attr("sensitive") == Some(true.into()) {
+            values.extend(variable.attr("default"));
             values.extend(
                 plan.variables
-                    .get(&variable.label)
+                    .get(variable.label())
                     .map(|it| it.of_variable(limits)),
             );
         }
@@ -73,13 +73,13 @@ pub fn sensitive_values(
 }
 
 /// A plan lists only the variables that were set.
-fn defaults(declared: &[BlockParts]) -> BTreeMap<String, Value> {
-    let default = |it: &BlockParts| Some((it.label.clone(), it.attrs.find("default")?));
+fn defaults(declared: &[Block]) -> BTreeMap<String, Value> {
+    let default = |it: &Block| Some((it.label().to_owned(), it.attr("default")?));
     declared.iter().filter_map(default).collect()
 }
 
 /// From a plan's copy of the root module.
-fn declared_variables(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> Vec<BlockParts> {
+fn declared_variables(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> Vec<Block> {
     let mut files = Vec::new();
     for (name, bytes) in members {
         if let Some(name) = name.strip_prefix("tfconfig/m-/")
@@ -90,5 +90,9 @@ fn declared_variables(members: &BTreeMap<String, Vec<u8>>, limits: &Limits) -> V
     }
     files.sort_by_key(|(is_override, _)| *is_override);
     let blocks = files.into_iter().flat_map(|(_, blocks)| blocks);
-    Vec::from_iter(blocks.flat_map(|blocks| config::blocks_of_kind(&blocks, "variable")))
+    Vec::from_iter(
+        blocks
+            .flat_map(|file| file.blocks)
+            .filter(|it| it.kind == "variable"),
+    )
 }

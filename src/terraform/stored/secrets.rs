@@ -6,7 +6,7 @@ use std::io::Read;
 use super::{saved_plan, state};
 use crate::base::text::decode;
 use crate::base::{Fault, Limits};
-use crate::files::{FileKind, Folder, RelPath, Tree, zipped};
+use crate::files::{Folder, RelPath, Tree, zipped};
 use crate::terraform::code::config;
 use crate::terraform::names;
 use crate::terraform::names::ConfigName;
@@ -27,12 +27,10 @@ pub struct Secrets {
 impl Secrets {
     pub fn in_folder(folder: &Folder) -> Self {
         let mut secrets = Self::default();
-        let entries = folder.work();
-        secrets.may_be_more = entries.is_err();
-        let mut entries = entries.unwrap_or_default();
-        // What a link leads to is among the entries too.
-        entries.retain(|entry| entry.kind == FileKind::File);
-        let paths = Vec::from_iter(entries.into_iter().map(|entry| entry.path));
+        // What a link leads to is among the files too.
+        let paths = folder.work_files();
+        secrets.may_be_more = paths.is_err();
+        let paths = paths.unwrap_or_default();
         for path in &paths {
             let texts = in_file(folder, path);
             secrets.may_be_more |= texts.is_none();
@@ -61,14 +59,13 @@ fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
         if regex::bytes::regex!("sensitive").is_match(&code)
             && let Ok(blocks) = config::parse(path, &code, folder.limits())
         {
-            for variable in config::blocks_of_kind(&blocks, "variable") {
+            for variable in blocks.of_kind("variable") {
                 if variable
-                    .attrs
-                    .find("sensitive")
+                    .attr("sensitive")
                     .is_some_and(|it| it == true.into() || it == "true".into())
                 {
-                    values.extend(variable.attrs.find("default"));
-                    sensitive.insert(variable.label);
+                    values.extend(variable.attr("default"));
+                    sensitive.insert(variable.label().to_owned());
                 }
             }
         }
