@@ -418,4 +418,15 @@ mod tests {
         assert_eq!(refusal("other"), "other does not exist.");
         assert_eq!(refusal("sub"), "sub is a folder, not a file.");
     }
+
+    #[test]
+    fn a_submission_and_its_parts_share_one_listing() {
+        let fixture = Fixture::with_files("a/one");
+        let (whole, a) = (fixture.folder().listed_once(), RelPath::new("a").unwrap());
+        assert_eq!(whole.work_files().unwrap().len(), 1);
+        fixture.write("a/two", "");
+        assert_eq!(whole.below(&a).unwrap().work_files().unwrap().len(), 1);
+        whole.list_anew();
+        assert_eq!(whole.work_files().unwrap().len(), 2);
+    }
 }

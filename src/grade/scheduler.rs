@@ -303,3 +303,66 @@ pub fn refused(lab: &Lab, portion: &Portion, name: &Path, fault: &Fault) -> Repo
         ..blank_report(lab)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Silent;
+    use crate::base::text::join;
+    use crate::files::{FileKind, RelPath};
+    use crate::scenario::Grader;
+    use crate::testing::{Fixture, default_settings, lab_with};
+    use serde_json::json;
+
+    /// Each step's status and score, and then the whole score. `file` is the work, and `blank` is sealed.
+    fn graded(steps: &str, portion: Portion) -> String {
+        let (lab, settings) = (lab_with(steps), default_settings());
+        let fixture = Fixture::with_files("file");
+        let mut folder = fixture.folder();
+        folder
+            .blanks
+            .add(RelPath::new("blank").unwrap(), FileKind::File, Lack::Sealed);
+        let grader = Grader::new(&lab, &settings, &Silent);
+        let context = grader.begin(&folder, None);
+        let report = Scheduler::new(&context).report(&portion, &Silent).unwrap();
+        let again: Report = serde_json::from_value(json!(report)).unwrap();
+        assert_eq!(json!(again), json!(report));
+        let step = |it: &StepReport| format!("{} {}", it.status().name(), json!(it.score()));
+        format!(
+            "{} = {}",
+            join(report.steps.iter().map(step), ", "),
+            json!(report.score())
+        )
+    }
+
+    #[test]
+    fn only_a_wrong_answer_costs_points_and_blocks_what_needs_it() {
+        for (expectation, outcome) in [
+            (r#"file("file") == "file""#, "passed 1, passed 1 = 2"),
+            (r#"file("file") == "other""#, "failed 0, blocked 0 = 0"),
+            (r#"file("missing") != "x""#, "failed 0, blocked 0 = 0"),
+            (r#"file("blank") == "x""#, "error null, error null = null"),
+            (r#"!can(file("blank"))"#, "error null, error null = null"),
+        ] {
+            let steps = format!(
+                "step.s.check.c = {{ title = 'C', expect = '{expectation}' }}
+             step.t = {{ title = 'T', needs = 's', check.c = {{ title = 'C', expect = 'true' }} }}"
+            );
+            assert_eq!(graded(&steps, Portion::Steps(vec![0, 1])), outcome);
+        }
+    }
+
+    #[test]
+    fn a_check_s_own_points_are_earned_alone_and_a_portion_has_only_its_steps() {
+        let steps = "step.s.points = 5
+        step.s.check.a = { title = 'A', points = 2, expect = 'true' }
+        step.s.check.b = { title = 'B', expect = 'false' }
+        step.t = { title = 'T', check.c = { title = 'C', expect = 'true' } }";
+        assert_eq!(
+            graded(steps, Portion::Steps(vec![0, 1])),
+            "failed 2, passed 1 = 3"
+        );
+        assert_eq!(graded(steps, Portion::UpToUnfinished), "failed 2 = 2");
+        assert_eq!(graded(steps, Portion::Checks(vec![2])), "passed 1 = 1");
+    }
+}

@@ -130,3 +130,35 @@ fn warnings_about(work: &Submission) -> Vec<String> {
     }
     warnings
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::handin::work_at;
+    use crate::testing::{Fixture, default_settings, lab_with};
+
+    #[test]
+    fn work_for_another_lab_has_no_score_whichever_portion_is_asked_for() {
+        let lab = lab_with(r#"step.s.check.c = { title = 'C', expect = 'file("a") == "right"' }"#);
+        let settings = default_settings();
+        let grader = Grader::new(&lab, &settings, &Silent);
+        for (marked, answer, score) in [
+            ("trial", "wrong", Some(0)),
+            ("other", "wrong", None),
+            ("renamed", "right", Some(1)),
+        ] {
+            let marker = format!(r#"{{"lab": "{marked}"}}"#);
+            let work = Fixture::new(&[(".iac-grader", &marker), ("a", answer)]);
+            let mut grading = Grading::new(&grader, work.path(), GradingOptions::default());
+            for portion in [
+                Portion::Steps(vec![0]),
+                Portion::Checks(vec![0]),
+                Portion::UpToUnfinished,
+            ] {
+                grading.portion = portion;
+                let opened = grading.open(work_at(work.path(), &lab, settings.limits));
+                assert_eq!(grading.grade(&opened).score(), score, "{marked}");
+            }
+        }
+    }
+}

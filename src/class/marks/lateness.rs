@@ -125,3 +125,37 @@ impl Display for Lateness {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_decides_what_lateness_costs_and_else_the_platform_s_mark() {
+        for (penalty, time, is_marked_late, is_extended, cost) in [
+            ("10%/day", "2026-12-20 17:00", true, false, None),
+            ("10%/day", "2026-12-20 17:01", false, false, Some(5.0)),
+            ("10%/day", "2026-12-22 18:00", false, false, Some(15.0)),
+            ("10%/day", "2027-03-01 00:00", false, false, Some(50.0)),
+            ("20%", "2026-12-22 18:00", false, false, Some(10.0)),
+            ("20%", "2026-12-22 18:00", false, true, None),
+            ("20%", "some day", true, false, Some(10.0)),
+        ] {
+            let policy = LatePolicy {
+                deadline: "2026-12-20 17:00".parse().ok(),
+                penalty: penalty.parse().ok(),
+            };
+            let receipt = Receipt {
+                time: Some(time.into()),
+                is_marked_late,
+                is_extended,
+                ..Receipt::default()
+            };
+            assert_eq!(
+                policy.judge(&receipt, 50).map(|it| it.penalty),
+                cost,
+                "{time}"
+            );
+        }
+    }
+}

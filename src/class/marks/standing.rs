@@ -138,3 +138,34 @@ impl Standing {
         join(&self.lateness, "")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_instructor_s_word_wins_and_no_penalty_goes_below_zero() {
+        use RulingTarget::{LatePenalty, Step, Total};
+        for (rulings, final_score) in [
+            (&[][..], None),
+            (&[(Step(0), 3.0), (Step(1), 1.5)], Some(2.5)),
+            (&[(Step(0), 3.0), (Total, 7.0)], Some(5.0)),
+            (&[(Total, 1.0)], Some(0.0)),
+            (&[(Total, 7.0), (LatePenalty, 0.0)], Some(7.0)),
+        ] {
+            let ruling = |&(target, points): &(RulingTarget, f64)| Ruling {
+                target,
+                step: String::new(),
+                points,
+                reason: String::new(),
+            };
+            let mut rulings = Vec::from_iter(rulings.iter().map(ruling));
+            rulings.push(ruling(&(LatePenalty, 2.0)));
+            let standing = Standing {
+                rulings,
+                ..Standing::default()
+            };
+            assert_eq!(standing.final_score(), final_score);
+        }
+    }
+}

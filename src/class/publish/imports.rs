@@ -137,6 +137,7 @@ impl Importer<'_> {
 }
 
 /// What a gradebook's cell holds.
+#[derive(PartialEq)]
 enum HeldGrade {
     /// Nothing, the right grade, or that of our latest import file.
     Replaceable,
@@ -176,4 +177,26 @@ fn comment(standing: &Standing, manifest: &Manifest) -> String {
         parts.push(notes);
     }
     parts.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_held_grade_is_replaced_only_if_an_import_file_has_had_it() {
+        use HeldGrade::{Foreign, Outdated, Replaceable};
+        for (held, verdict) in [
+            ("", Replaceable),
+            ("9,00", Replaceable),
+            ("7", Replaceable),
+            ("5", Outdated),
+            ("6", Foreign),
+            ("EX", Foreign),
+        ] {
+            let mut written = Written::default();
+            ["5", "7"].into_iter().for_each(|it| written.add(it.into()));
+            assert!(judge_held(held, "9", &mut written) == verdict, "{held}");
+        }
+    }
 }
