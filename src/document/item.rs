@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::diagnostics::{Diagnostics, SourceFile};
 use super::escapes::offset_as_written;
 use super::schema::Key;
+use crate::base::text::is_plain;
 use crate::base::{nearest, suggest};
 
 /// A key or value, and where it stands.
@@ -105,6 +106,11 @@ impl Item {
         }
     }
 
+    /// The keys of the table under `key`.
+    pub fn peek_keys(&self, key: &str) -> Vec<&str> {
+        Vec::from_iter(self.peek_entries(key).iter().map(|(name, _)| name.name()))
+    }
+
     /// Adds an entry, if this is a table.
     pub fn insert(&mut self, key: &str, value: Self) {
         if let Toml::Table(entries) = &mut self.data {
@@ -153,6 +159,12 @@ impl Item {
         None
     }
 
+    /// Notes that this names none of the `known` things of its kind.
+    pub fn reject_unknown(&self, kind: &str, known: impl IntoIterator<Item: AsRef<str>>) {
+        let name = self.name();
+        self.reject(format!("unknown {kind} `{name}`{}", suggest(name, known)));
+    }
+
     /// `file:line:column`.
     pub fn location(&self) -> String {
         let before = self.file.text.get(..self.span.start).unwrap_or_default();
@@ -173,6 +185,18 @@ impl Item {
         match &self.data {
             Toml::String(text) => Some(text),
             _ => self.expected("a string"),
+        }
+    }
+
+    pub fn string(&self) -> Option<String> {
+        self.str().map(String::from)
+    }
+
+    /// A name or a version that is safe in a path.
+    pub fn plain(&self, wanted: &str) -> Option<String> {
+        match is_plain(self.str()?) {
+            true => self.string(),
+            false => self.expected(wanted),
         }
     }
 
@@ -221,9 +245,8 @@ impl Item {
         };
         let mut has_unknown_keys = false;
         for (key, _) in entries {
-            let name = key.name();
-            if !known.contains(&name) {
-                key.reject(format!("unknown key `{name}`{}", suggest(name, known)));
+            if !known.contains(&key.name()) {
+                key.reject_unknown("key", known);
                 has_unknown_keys = true;
             }
         }
@@ -255,6 +278,11 @@ impl<'a> Table<'a> {
 
     pub fn list(&self, key: &str) -> &'a [Item] {
         self.get(key).map_or(&[], Item::one_or_many)
+    }
+
+    /// What `read` makes of each item of a list.
+    pub fn each<T>(&self, key: &str, read: impl FnMut(&'a Item) -> Option<T>) -> Vec<T> {
+        self.list(key).iter().filter_map(read).collect()
     }
 
     pub fn bool_or(&self, key: &str, default: bool) -> bool {

@@ -102,12 +102,7 @@ impl Settings {
         let file = file.record(KEYS)?;
         file.check_format()?;
         let path = |item: &Item| Some(folder.join(item.str()?));
-        let paths = |list: &Item| {
-            list.one_or_many()
-                .iter()
-                .map(path)
-                .collect::<Option<Vec<_>>>()
-        };
+        let paths = |list: &Item| Option::<Vec<_>>::from_iter(list.one_or_many().iter().map(path));
         let name_or_path = |item: &Item| match item.str()? {
             path if path.contains('/') => Some(folder.join(path).display().to_string()),
             name => Some(name.to_owned()),
@@ -124,11 +119,11 @@ impl Settings {
         set(&mut self.sandbox, file, "sandbox", sandbox_mode);
         set(&mut self.bubblewrap, file, "bubblewrap", version);
         set(&mut self.readable, file, "readable", paths);
-        set(&mut self.path, file, "path", string);
+        set(&mut self.path, file, "path", Item::string);
         if let Some(table) = file.get("micromamba").and_then(|it| it.record(MICROMAMBA)) {
             let source = &mut self.micromamba;
             set(&mut source.version, table, "version", version);
-            set(&mut source.url, table, "url", string);
+            set(&mut source.url, table, "url", Item::string);
             source
                 .sha256
                 .extend(table.entries("sha256").iter().filter_map(sha256));
@@ -188,10 +183,6 @@ fn set<S: From<T>, T>(
     }
 }
 
-fn string(item: &Item) -> Option<String> {
-    item.str().map(String::from)
-}
-
 fn sha256((platform, hash): &(Item, Item)) -> Option<(String, String)> {
     let digits = hash.str()?.trim().to_lowercase();
     if !regex!("^[0-9a-f]{64}$").is_match(&digits) {
@@ -216,11 +207,7 @@ fn sandbox_mode(item: &Item) -> Option<SandboxMode> {
 }
 
 fn version(item: &Item) -> Option<String> {
-    if is_plain(item.str()?) {
-        Some(item.name().to_owned())
-    } else {
-        item.expected("an exact version, such as \"1.2.3\"")
-    }
+    item.plain("an exact version, such as \"1.2.3\"")
 }
 
 fn pin((name, pinned): &(Item, Item)) -> Option<(String, String)> {

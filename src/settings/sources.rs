@@ -57,10 +57,8 @@ impl Overrides {
         trust: Trust,
         started: Option<&StartedWith>,
     ) -> Result<Settings, UsageError> {
-        let chosen = self
-            .language
-            .clone()
-            .or(started.and_then(|it| it.language.clone()));
+        let at_start = started.and_then(|it| it.language.clone());
+        let chosen = self.language.clone().or(at_start);
         i18n::set_language(chosen.clone().unwrap_or_else(Language::of_locale));
         if let Some(file) = self.config.as_ref().filter(|file| !trust.allows(file)) {
             let file = file.display();
@@ -68,7 +66,7 @@ impl Overrides {
             return Err(UsageError::new(message));
         }
         let recorded = started.and_then(|started| started.settings.clone());
-        let file = self.find_file([recorded, Some(FILE_NAME.into())], &trust);
+        let file = self.find_file(vec![recorded, Some(FILE_NAME.into())], &trust);
         let mut settings = self.over_file(file)?;
         settings.trust = trust;
         if let Some(started) = started {
@@ -93,17 +91,13 @@ impl Overrides {
             None => here.ancestors().find(|it| it.join(FILE_NAME).is_file()),
         };
         let of_course = course.map(|course| course.join(FILE_NAME));
-        let mut settings = self.over_file(self.find_file([of_course], &Trust::default()))?;
+        let mut settings = self.over_file(self.find_file(vec![of_course], &Trust::default()))?;
         settings.course = course.map(Path::to_owned).or(settings.course);
         Ok(settings)
     }
 
     /// The file that a flag names, or the first of `nearby` that exists, or else the user's own.
-    fn find_file<const N: usize>(
-        &self,
-        nearby: [Option<PathBuf>; N],
-        trust: &Trust,
-    ) -> Option<PathBuf> {
+    fn find_file(&self, nearby: Vec<Option<PathBuf>>, trust: &Trust) -> Option<PathBuf> {
         if self.config.is_some() || self.exclusive {
             return self.config.clone();
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::SECTION;
 use crate::base::i18n;
-use crate::base::text::{is_plain, printable};
+use crate::base::text::printable;
 use crate::document::{Item, Table, Toml};
 
 #[derive(Debug, Clone, Default)]
@@ -32,14 +32,11 @@ impl Syllabus {
     pub fn read(file: Table<'_>) -> Self {
         let mut listed = BTreeSet::new();
         let mut lab = |item: &Item| {
-            let id = item.str()?;
-            if !is_plain(id) {
-                return item.expected("a lab's id, which is the name of its folder alone");
-            }
-            if !listed.insert(id.to_owned()) {
+            let id = item.plain("a lab's id, which is the name of its folder alone")?;
+            if !listed.insert(id.clone()) {
                 item.reject(format!("the lab `{id}` is listed twice"));
             }
-            Some(id.to_owned())
+            Some(id)
         };
         let section = |item: &Item| {
             let section = item.record(SECTION)?;
@@ -51,7 +48,7 @@ impl Syllabus {
         };
         Self {
             title: file.get("title").and_then(CourseText::read),
-            sections: file.list("section").iter().filter_map(section).collect(),
+            sections: file.each("section", section),
         }
     }
 

@@ -23,9 +23,7 @@ pub struct DeclaredCheck<'a> {
 impl<'a> DeclaredCheck<'a> {
     pub fn new(id: String, step: usize, item: &'a Item, lab_services: &[&str]) -> Option<Self> {
         let table = item.record(keys::CHECK)?;
-        let asked = table.list("services").iter();
-        let mut services =
-            Vec::from_iter(asked.filter_map(|it| refer(it, "service", lab_services)));
+        let mut services = table.each("services", |it| refer(it, "service", lab_services));
         services.sort_unstable();
         services.dedup();
         Some(Self {
@@ -91,9 +89,10 @@ impl<'a> DeclaredCheck<'a> {
         let starts_afresh =
             from.is_none() && revision.is_none() && engine.is_none() && !has_services;
         let runs_once = own_loop.is_none() && library_loop.is_none();
-        let opening = self
-            .opening(&actions, &arguments, &dir)
-            .filter(|_| starts_afresh && runs_once);
+        let opening = match starts_afresh && runs_once {
+            true => self.opening(&actions, &arguments, &dir),
+            false => None,
+        };
 
         let mut inner = std::mem::replace(&mut reader.names, names.clone());
         share_bindings(&inner, &mut reader.names);
@@ -215,7 +214,7 @@ impl<'a> DeclaredCheck<'a> {
         };
         let check = call.name();
         let params = used.entries("params");
-        let declared: Vec<&str> = params.iter().map(|(name, _)| name.name()).collect();
+        let declared = used.item.peek_keys("params");
         let mut has_unknown = false;
         for (key, _) in self.table.entries("with") {
             let name = key.name();
@@ -229,7 +228,8 @@ impl<'a> DeclaredCheck<'a> {
         let argument = |(name, param): &(Item, Item)| {
             let name = name.name().to_owned();
             let param = param.record(keys::PARAMETER)?;
-            let kind = parameter_type(param.require("type")?)?;
+            let types = Type::ALL.map(Type::name);
+            let kind = Type::ALL[refer(param.require("type")?, "type", &types)?];
             let doc = param.get("doc").and_then(Item::str).unwrap_or_default();
             let default = param.get("default");
             let default = default.map(|it| template(it, &global_names(), kind));
@@ -270,18 +270,8 @@ fn collection(item: &Item, names: &mut Names) -> Option<Expression> {
     collection
 }
 
-fn parameter_type(item: &Item) -> Option<Type> {
-    let name = item.str()?;
-    let kind = Type::ALL.into_iter().find(|kind| kind.name() == name);
-    if kind.is_none() {
-        let choices = suggest(name, Type::ALL.map(Type::name));
-        item.reject(format!("unknown type `{name}`{choices}"));
-    }
-    kind
-}
-
 fn explanations(check: Table<'_>, names: &Names) -> Vec<Explanation> {
-    let read = |item: &Item| {
+    check.each("explain", |item| {
         let table = item.record(keys::EXPLANATION)?;
         let when = table.require("when").and_then(|it| condition(it, names));
         let say = table.require("say").and_then(|it| text(it, names));
@@ -290,6 +280,5 @@ fn explanations(check: Table<'_>, names: &Names) -> Vec<Explanation> {
             when: when?,
             say: say?,
         })
-    };
-    check.list("explain").iter().filter_map(read).collect()
+    })
 }

@@ -1,6 +1,5 @@
 //! Finds the library check that a lab uses.
 
-use crate::base::suggest;
 use crate::document::{Diagnostics, Item};
 use crate::lab::dir::DefinitionDir;
 use crate::lab::texts::locale;
@@ -18,8 +17,10 @@ impl Library<'_> {
         let wanted = item.str()?;
         let has_it = |dir: &&DefinitionDir| dir.stems(".").iter().any(|name| name == wanted);
         let Some(dir) = self.dirs.iter().find(has_it) else {
-            let choices = suggest(wanted, self.dirs.iter().flat_map(|dir| dir.stems(".")));
-            item.reject(format!("unknown library check `{wanted}`{choices}"));
+            item.reject_unknown(
+                "library check",
+                self.dirs.iter().flat_map(|dir| dir.stems(".")),
+            );
             return None;
         };
         let Ok(mut file) = dir.parse(&format!("{wanted}.toml"), self.diagnostics) else {

@@ -2,7 +2,6 @@
 
 use regex::regex;
 
-use crate::base::suggest;
 use crate::document::{Item, Toml};
 use crate::expr::{Expression, Names, Shape, SyntaxError};
 use crate::value::{Number, Type, Value};
@@ -118,7 +117,7 @@ pub fn refer(item: &Item, what: &str, ids: &[impl AsRef<str>]) -> Option<usize> 
     let wanted = item.str()?;
     let position = ids.iter().position(|id| id.as_ref() == wanted);
     if position.is_none() {
-        item.reject(format!("unknown {what} `{wanted}`{}", suggest(wanted, ids)));
+        item.reject_unknown(what, ids);
     }
     position
 }

@@ -64,7 +64,7 @@ pub const EXPECTATION: Keys = &[&[
 ]];
 
 /// The key of an action's table that says what the action does.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Verb {
     Run,
     Plan,

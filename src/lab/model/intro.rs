@@ -1,6 +1,5 @@
 //! What a learner is told about a lab before they choose it.
 
-use crate::base::suggest;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names};
 use crate::lab::load::syntax::text;
@@ -50,8 +49,7 @@ fn level(item: &Item) -> Option<Level> {
     let name = item.str()?;
     let known = LEVELS.iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
     if known.is_none() {
-        let choices = suggest(name, LEVELS.map(|(name, _)| name));
-        item.reject(format!("unknown level `{name}`{choices}"));
+        item.reject_unknown("level", LEVELS.map(|(name, _)| name));
     }
     known.map(|(_, level)| *level)
 }

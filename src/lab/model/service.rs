@@ -44,11 +44,11 @@ impl Service {
         let port = table.require("port").and_then(|it| free_port(it, ports));
         Some(Self {
             name: id(name),
-            args: words(table.list("args")),
+            args: table.each("args", Item::string),
             server_env: variables(table.entries("server_env")),
             env: variables(table.entries("env")),
             ready: table.get("ready").and_then(call),
-            seed: table.list("seed").iter().filter_map(call).collect(),
+            seed: table.each("seed", call),
             backend: table.get("backend").and_then(backend),
             program: program?,
             port: port?,
@@ -83,34 +83,25 @@ fn free_port(item: &Item, taken: &mut Vec<u16>) -> Option<u16> {
     Some(port)
 }
 
-fn words(items: &[Item]) -> Vec<String> {
-    items
-        .iter()
-        .filter_map(Item::str)
-        .map(String::from)
-        .collect()
-}
-
 fn variables(entries: &[(Item, Item)]) -> Vec<(String, String)> {
-    let variable = |(name, value): &(Item, Item)| Some((id(name), value.str()?.to_owned()));
+    let variable = |(name, value): &(Item, Item)| Some((id(name), value.string()?));
     entries.iter().filter_map(variable).collect()
 }
 
 fn call(item: &Item) -> Option<ToolCall> {
     match &item.data {
         Toml::Array(items) if let [program, args @ ..] = &items[..] => Some(ToolCall {
-            program: program.str()?.to_owned(),
-            args: words(args),
+            program: program.string()?,
+            args: args.iter().filter_map(Item::string).collect(),
         }),
         _ => item.expected(r#"a program and its arguments, such as ["curl", "--fail", "URL"]"#),
     }
 }
 
 fn backend(item: &Item) -> Option<String> {
-    let name = item.str()?;
-    if !REMOTE_BACKENDS.contains(&name) {
-        let choices = suggest(name, REMOTE_BACKENDS);
-        item.reject(format!("unknown backend `{name}`{choices}"));
+    let name = item.string()?;
+    if !REMOTE_BACKENDS.contains(&&*name) {
+        item.reject_unknown("backend", REMOTE_BACKENDS);
     }
-    Some(name.to_owned())
+    Some(name)
 }

@@ -67,11 +67,8 @@ pub struct Acceptance {
 /// The actions that lay out the lab in an empty folder.
 pub fn starter(lab: &Lab) -> Result<Vec<Action>, UsageError> {
     let diagnostics = Diagnostics::default();
-    diagnostics.verdict(Some(read_starter(
-        &lab.dir,
-        &lab.first_names,
-        &diagnostics,
-    )?))
+    let actions = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
+    diagnostics.verdict(Some(actions))
 }
 
 pub fn read_starter(
@@ -95,10 +92,7 @@ pub fn read_starter(
 
 /// The `do` list of a table.
 fn actions_in(table: &Item, keys: Keys, names: &Names) -> Option<Vec<Action>> {
-    table
-        .record(keys)?
-        .require("do")
-        .map(|it| actions(it, names))
+    Some(actions(table.record(keys)?.require("do")?, names))
 }
 
 /// Facts describe a finished submission, so actions that are still making one see none.
@@ -117,14 +111,8 @@ impl Solution {
         let starter = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
         let checks = lab.check_names();
         let file = lab.dir.parse(FILE, &diagnostics)?;
-        let mut solution = diagnostics.verdict(Self::read(
-            &file,
-            &lab.step_ids(),
-            &checks,
-            &lab.first_names,
-        ))?;
-        solution.starter = starter;
-        Ok(solution)
+        let solution = Self::read(&file, &lab.step_ids(), &checks, &lab.first_names);
+        diagnostics.verdict(solution.map(|it| Self { starter, ..it }))
     }
 
     /// All of them, without the starter's.
@@ -146,11 +134,10 @@ impl Solution {
     ) -> Option<Self> {
         let table = file.record(keys::SOLUTION)?;
         let mut solution = Self::default();
-        let mut mistake_ids = Vec::new();
+
         for (name, item) in table.entries("mistake") {
             let mistake = read_mistake(name, item, step_ids, check_ids, names);
             solution.mistakes.extend(mistake);
-            mistake_ids.push(name.name());
         }
         for (name, item) in table.entries("alternative") {
             solution
@@ -158,7 +145,7 @@ impl Solution {
                 .extend(read_alternative(name, item, step_ids, names));
         }
         if let Some(demo) = table.get("demo") {
-            solution.demo = refer(demo, "mistake", &mistake_ids);
+            solution.demo = refer(demo, "mistake", &file.peek_keys("mistake"));
         }
         let accepted = table.list("accept").iter().filter_map(acceptances);
         solution.accepted = accepted.flatten().collect();
@@ -195,7 +182,7 @@ fn read_alternative(
     names: &Names,
 ) -> Option<Alternative> {
     let table = item.record(keys::ALTERNATIVE)?;
-    let title = table.require("title").and_then(Item::str);
+    let title = table.require("title").and_then(Item::string);
     let given = table.require("step")?;
     if given.entries().is_empty() {
         given.reject("an alternative needs at least one step of its own");
@@ -206,7 +193,7 @@ fn read_alternative(
     Some(Alternative {
         id: id(name),
         steps: given.entries().iter().filter_map(step).collect(),
-        title: title?.to_owned(),
+        title: title?,
     })
 }
 
@@ -218,18 +205,18 @@ fn read_mistake(
     names: &Names,
 ) -> Option<RecordedMistake> {
     let table = item.record(keys::MISTAKE)?;
-    let title = table.require("title").and_then(Item::str);
+    let title = table.require("title").and_then(Item::string);
     let fails = table.require("fails");
     let fails = fails.and_then(|check| refer(check, "check", check_ids));
     let instead_of = table.get("instead_of");
     let instead_of = instead_of.and_then(|step| refer(step, "step", step_ids));
     Some(RecordedMistake {
         id: id(name),
-        says: table.get("says").and_then(Item::str).map(str::to_owned),
+        says: table.get("says").and_then(Item::string),
         after: instead_of.unwrap_or(step_ids.len()),
         mend: table.get("mend").map(|it| actions(it, names)),
         actions: actions(table.require("do")?, names),
-        title: title?.to_owned(),
+        title: title?,
         fails: fails?,
     })
 }

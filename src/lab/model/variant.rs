@@ -24,12 +24,9 @@ pub struct Variant(pub Vec<(String, Expression)>);
 /// The names that every expression of this lab may use, also in its starter and its solution.
 pub fn names_of(lab: &Item) -> Names {
     let mut names = global_names();
-    let values = lab.peek_entries(VARIANT);
+    let values = lab.peek_keys(VARIANT);
     if !values.is_empty() {
-        names.bind(
-            VARIANT,
-            Shape::record(values.iter().map(|(name, _)| name.name())),
-        );
+        names.bind(VARIANT, Shape::record(values));
     }
     names
 }

@@ -33,8 +33,7 @@ pub fn merge_into(lab: &mut Item, dir: &DefinitionDir, diagnostics: &Diagnostics
         let choices = suggest(file.name(), dir.markdown_files());
         return file.reject(format!("the lab has no file `{}`{choices}", file.name()));
     }
-    let steps = lab.peek_entries("step").iter();
-    let step_ids = Vec::from_iter(steps.map(|(id, _)| id.name().to_owned()));
+
     for text in read(dir, file.name(), diagnostics) {
         let Some(step) = &text.step else {
             add(lab, text);
@@ -42,10 +41,7 @@ pub fn merge_into(lab: &mut Item, dir: &DefinitionDir, diagnostics: &Diagnostics
         };
         match lab.peek_mut("step").and_then(|it| it.peek_mut(step.name())) {
             Some(table) => add(table, text),
-            None => {
-                let choices = suggest(step.name(), &step_ids);
-                step.reject(format!("unknown step `{}`{choices}", step.name()));
-            }
+            None => step.reject_unknown("step", lab.peek_keys("step")),
         }
     }
 }
