@@ -24,8 +24,9 @@ pub struct LabContent<'a> {
     pub variant: Option<(&'a str, &'a [(String, Expression)])>,
 }
 
+#[derive(Default)]
 pub struct DryRun<'a> {
-    facts: &'a BTreeMap<String, Expression>,
+    facts: Option<&'a BTreeMap<String, Expression>>,
     known_facts: BTreeMap<String, Value>,
     known_variant: BTreeMap<String, Value>,
     /// Without it, the lab's files and its variant are as unknown as the submission.
@@ -50,19 +51,9 @@ pub struct DryRun<'a> {
 impl<'a> DryRun<'a> {
     pub fn new(facts: &'a BTreeMap<String, Expression>) -> Self {
         Self {
-            facts,
-            known_facts: BTreeMap::new(),
-            known_variant: BTreeMap::new(),
-            lab: None,
-            is_idle: false,
-            lab_use: LabUse::default(),
-            names: BTreeMap::new(),
+            facts: Some(facts),
             bases: vec![RelPath::default()],
-            paths: BTreeSet::new(),
-            globs: BTreeSet::new(),
-            required_lab_paths: BTreeSet::new(),
-            called: BTreeSet::new(),
-            bad_patterns: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
@@ -254,7 +245,7 @@ impl<'a> DryRun<'a> {
     /// A fact reads from the top of the submission, wherever it is used.
     fn fact(&mut self, name: &str) -> Option<Value> {
         if !self.known_facts.contains_key(name) {
-            let fact = self.facts.get(name)?;
+            let fact = self.facts?.get(name)?;
             self.lab_use.facts.insert(name.to_owned());
             let value = self.eval_from_top(fact);
             self.known_facts.insert(name.to_owned(), value);
@@ -344,7 +335,7 @@ impl<'a> DryRun<'a> {
     fn note_reads(&mut self, call: &Call, args: &[Value]) {
         self.read(call.function.always_reads);
         let may_be_absent = matches!(call.function.name, "fileexists" | "fileset" | "dirs");
-        if let Some(path) = args.first().filter(|_| !may_be_absent) {
+        if !may_be_absent && let Some(path) = args.first() {
             self.require(path);
         }
         for (arg, param) in args.iter().zip(call.function.each_param()) {

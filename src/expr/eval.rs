@@ -229,13 +229,9 @@ impl<'a> Evaluator<'a> {
         let mut made = Vec::new();
         for item in collection.withheld() {
             let mut make = |this: &mut Self| {
-                let key = each
-                    .key
-                    .as_ref()
-                    .map(|key| this.eval(key)?.text())
-                    .transpose()?;
+                let key = each.key.as_ref().map(|key| this.eval(key)?.text());
                 Ok(Some(Withheld {
-                    key: key.into(),
+                    key: key.transpose()?.into(),
                     value: this.eval(&each.value)?,
                     reason: item.reason.clone(),
                 }))

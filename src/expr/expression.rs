@@ -10,7 +10,7 @@ use crate::base::Result;
 use crate::value::{Type, Value};
 
 /// An expression or template whose names and calls have been checked.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Expression {
     pub(super) node: Arc<Node>,
     source: Arc<str>,

@@ -12,7 +12,7 @@ mod lab_use;
 mod lowering;
 mod memo;
 mod node;
-mod parse;
+
 mod scope;
 mod shape;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::shape::Shape;
 use crate::base::{Fault, Result};
 use crate::value::Value;
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub enum Node {
     Literal(Value),
     /// The parts' texts, joined.
@@ -33,7 +33,7 @@ pub enum Node {
     For(Box<For>),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Call {
     pub function: &'static Builtin,
     pub args: Vec<Node>,
@@ -41,14 +41,14 @@ pub struct Call {
     pub spread: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct If {
     pub condition: Node,
     pub then: Node,
     pub otherwise: Node,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct For {
     pub key_name: Option<String>,
     pub value_name: String,

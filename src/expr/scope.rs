@@ -1,7 +1,6 @@
 //! What an expression can reach: known by name when it is loaded, and by value when it runs.
 
 use std::collections::BTreeMap;
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::shape::Shape;
@@ -20,31 +19,17 @@ pub trait Scope {
 }
 
 /// The names that an expression may use, as known when it is loaded.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Names {
-    pub facts: FactShapes,
+    /// Each check has its own names, and they share these.
+    pub facts: Arc<BTreeMap<String, Shape>>,
     pub bound: BTreeMap<String, Shape>,
 }
 
-/// Each check has its own names, and they share these.
-#[derive(Debug, Clone, Default)]
-pub struct FactShapes(Arc<BTreeMap<String, Shape>>);
-
-impl Deref for FactShapes {
-    type Target = BTreeMap<String, Shape>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for FactShapes {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        Arc::make_mut(&mut self.0)
-    }
-}
-
 impl Names {
+    pub fn add_fact(&mut self, name: &str, shape: Shape) {
+        Arc::make_mut(&mut self.facts).insert(name.to_owned(), shape);
+    }
     pub fn bind(&mut self, name: &str, shape: Shape) {
         self.bound.insert(name.to_owned(), shape);
     }

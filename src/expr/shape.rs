@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::suggest;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub enum Shape {
     #[default]
     Any,

@@ -8,7 +8,6 @@ use crate::files::{ReadScope, compile_glob};
 use crate::git::History;
 use crate::value::{Type, Value};
 
-#[derive(Debug)]
 pub struct Builtin {
     pub name: &'static str,
     pub params: &'static [Param],
@@ -26,7 +25,7 @@ pub struct Builtin {
     pub failure: FailureText,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Param {
     Of(Type),
     OrNull(Type),
@@ -39,7 +38,7 @@ pub enum Param {
 }
 
 /// How often the last parameter may be given.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum LastParam {
     Once,
     Optional,
@@ -50,7 +49,6 @@ pub enum LastParam {
     TwoOptional,
 }
 
-#[derive(Debug)]
 pub enum Implementation {
     /// Gets as many arguments as its row declares, of the declared types. Its result takes on their
     /// origin and secrecy.
@@ -67,7 +65,6 @@ pub enum Implementation {
 }
 
 /// How a false result is put to a learner.
-#[derive(Debug)]
 pub enum FailureText {
     Plain,
     /// What the first argument should have been, or should not. `{value}` is the second.

@@ -175,11 +175,8 @@ pub const ROWS: &[Builtin] = &[
                     end
                 )
             };
-            Ok(part
-                .ok_or_else(|| args[0].mismatch(wanted()))?
-                .iter()
-                .cloned()
-                .collect())
+            let part = part.ok_or_else(|| args[0].mismatch(wanted()))?;
+            Ok(part.iter().cloned().collect())
         }),
         ..ROW
     },

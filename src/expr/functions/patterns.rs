@@ -45,14 +45,15 @@ pub fn compile(pattern: &str) -> Result<Pattern, String> {
 }
 
 impl Pattern {
-    /// `source` is the value that it came from.
-    pub fn require_one_kind_of_group(&self, source: &Value) -> Result<()> {
-        if self.names.iter().any(Option::is_some) && self.names.contains(&None) {
+    /// One whose matches `groups` can give.
+    pub fn with_groups(source: &Value) -> Result<Self> {
+        let pattern = compile_or_fail(source.str()?, source)?;
+        if pattern.names.iter().any(Option::is_some) && pattern.names.contains(&None) {
             return Err(
                 source.complain("has groups with names and without. Write `(?:` for the latter.")
             );
         }
-        Ok(())
+        Ok(pattern)
     }
 
     /// The text of a match, or a list of its groups, or a map of its named groups.
@@ -70,11 +71,8 @@ impl Pattern {
         let reference = regex!(r"\$(?:\$|([\pL\p{Nd}_]+)|\{([\pL\p{Nd}_]+)\})");
         let group = |found: &Captures<'_>, name: &str| {
             let is_number = regex!("^(0|[1-9][0-9]{0,8})$").is_match(name);
-            let named = self
-                .names
-                .iter()
-                .zip(1..)
-                .filter(|(it, _)| it.as_deref() == Some(name));
+            let names = self.names.iter().zip(1..);
+            let named = names.filter(|(it, _)| it.as_deref() == Some(name));
             let group = match name.parse() {
                 Ok(number) if is_number => found.get(number),
                 _ => named.filter_map(|(_, at)| found.get(at)).next(),

@@ -2,7 +2,7 @@
 
 use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, LIST, LastParam, NUMBER, Param, ROW, STRING};
-use super::patterns::{between_slashes, characters, compile_or_fail, pieces};
+use super::patterns::{Pattern, between_slashes, characters, compile_or_fail, pieces};
 use super::{collections, format};
 use crate::base::Result;
 use crate::value::Value;
@@ -33,13 +33,10 @@ pub const ROWS: &[Builtin] = &[
             let squeeze = |text: &str| text.split_whitespace().collect::<String>();
             let text = squeeze(args[0].str()?);
             let phrase = squeeze(args[1].str()?);
-            Ok(match between_slashes(&phrase) {
-                Some(pattern) => compile_or_fail(pattern, &args[1])?
-                    .regex
-                    .is_match(&text)
-                    .into(),
-                None => text.contains(&phrase).into(),
-            })
+            Ok(Value::from(match between_slashes(&phrase) {
+                Some(pattern) => compile_or_fail(pattern, &args[1])?.regex.is_match(&text),
+                None => text.contains(&phrase),
+            }))
         }),
         failure: FailureText::Relation {
             yes: translatable!("text that says {value}"),
@@ -54,10 +51,8 @@ pub const ROWS: &[Builtin] = &[
         doc: "Whether a regular expression matches anywhere in text.",
         example: (r#"matches("vpc-3a", "^vpc-[0-9a-f]+$")"#, "true"),
         body: Pure(|args| {
-            Ok(compile_or_fail(args[1].str()?, &args[1])?
-                .regex
-                .is_match(args[0].str()?)
-                .into())
+            let pattern = compile_or_fail(args[1].str()?, &args[1])?;
+            Ok(pattern.regex.is_match(args[0].str()?).into())
         }),
         failure: FailureText::Relation {
             yes: translatable!("text that matches {value}"),
@@ -200,12 +195,10 @@ pub const ROWS: &[Builtin] = &[
             let text = args[0].str()?;
             let old = args[1].str()?;
             let new = args[2].str()?;
-            Ok(match between_slashes(old) {
-                Some(pattern) => compile_or_fail(pattern, &args[1])?
-                    .replace(text, new)
-                    .into(),
-                None => text.replace(old, new).into(),
-            })
+            Ok(Value::from(match between_slashes(old) {
+                Some(pattern) => compile_or_fail(pattern, &args[1])?.replace(text, new),
+                None => text.replace(old, new),
+            }))
         }),
         ..ROW
     },
@@ -215,8 +208,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "The first match: its text, or a list of its groups, or a map of its named groups. Fails if there is none.",
         example: (r#"regex("id=([0-9]+)", "id=7")"#, r#"["7"]"#),
         body: Pure(|args| {
-            let pattern = compile_or_fail(args[0].str()?, &args[0])?;
-            pattern.require_one_kind_of_group(&args[0])?;
+            let pattern = Pattern::with_groups(&args[0])?;
             let Some(found) = pattern.regex.captures(args[1].str()?) else {
                 let wanted = tr!("text that matches {value}", value = args[0].show());
                 return Err(args[1].mismatch(wanted).into());
@@ -231,8 +223,7 @@ pub const ROWS: &[Builtin] = &[
         doc: "Every match, each as `regex` gives it.",
         example: (r#"regexall("[0-9]+", "1 and 22")"#, r#"["1","22"]"#),
         body: Pure(|args| {
-            let pattern = compile_or_fail(args[0].str()?, &args[0])?;
-            pattern.require_one_kind_of_group(&args[0])?;
+            let pattern = Pattern::with_groups(&args[0])?;
             let matches = pattern.regex.captures_iter(args[1].str()?);
             pieces(&args[1], matches.map(|found| pattern.groups(&found)))
         }),

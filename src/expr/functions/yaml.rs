@@ -116,9 +116,8 @@ fn collection(parts: &[YamlNode], is_map: bool) -> Result<YamlNode, String> {
 
 fn require_tag<'t>(tag: Option<&'t Tag>, known: &[&str]) -> Result<Option<&'t str>, String> {
     let name = |tag: &'t Tag| {
-        let name = tag
-            .core_suffix()
-            .or(Some(tag.suffix()).filter(|_| tag.handle() == "tag:yaml.org,2002:"));
+        let is_standard = tag.handle() == "tag:yaml.org,2002:";
+        let name = tag.core_suffix().or(is_standard.then_some(tag.suffix()));
         name.filter(|it| known.contains(it))
             .ok_or(format!("the tag `{}` is not supported", tag.suffix()))
     };

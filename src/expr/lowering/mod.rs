@@ -5,4 +5,4 @@ mod pass;
 mod template;
 mod traversal;
 
-pub use pass::{Lowering, SyntaxError};
+pub use pass::SyntaxError;

@@ -11,7 +11,7 @@ use hcl_edit::{Decorated, Ident, Span, parser};
 use crate::base::{lookalike_help, suggest};
 use crate::expr::expression::Expression;
 use crate::expr::functions;
-use crate::expr::functions::builtin::Implementation;
+use crate::expr::functions::builtin::Implementation::{Can, Origin, Try};
 use crate::expr::node::{Call, For, If, Node};
 use crate::expr::scope::Names;
 use crate::expr::shape::Shape;
@@ -38,8 +38,25 @@ pub struct Lowering<'a> {
     errors: Vec<SyntaxError>,
 }
 
+impl Expression {
+    pub fn parse(source: &str, names: &Names) -> Result<Self, Vec<SyntaxError>> {
+        Lowering::new(source, names).finish(Lowering::whole_expression)
+    }
+
+    pub fn template(source: &str, names: &Names) -> Result<Self, Vec<SyntaxError>> {
+        Lowering::new(source, names).finish(Lowering::whole_template)
+    }
+
+    /// The facts that an expression mentions, whatever is wrong with it.
+    pub fn facts_in(source: &str, names: &Names) -> BTreeSet<String> {
+        let mut lowering = Lowering::new(source, names);
+        lowering.whole_expression();
+        lowering.facts
+    }
+}
+
 impl<'a> Lowering<'a> {
-    pub fn new(source: &'a str, names: &'a Names) -> Self {
+    fn new(source: &'a str, names: &'a Names) -> Self {
         Self {
             source,
             names,
@@ -50,7 +67,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn finish(self, node: Node) -> Result<Expression, Vec<SyntaxError>> {
+    fn finish(mut self, read: fn(&mut Self) -> Node) -> Result<Expression, Vec<SyntaxError>> {
+        let node = read(&mut self);
         if !self.errors.is_empty() {
             return Err(self.errors);
         }
@@ -58,7 +76,7 @@ impl<'a> Lowering<'a> {
         Ok(Expression::new(node, self.source.trim(), shape))
     }
 
-    pub fn whole_expression(&mut self) -> Node {
+    fn whole_expression(&mut self) -> Node {
         // HCL allows line breaks only inside brackets, and authors break long expressions.
         self.lead = "(".len();
         match parser::parse_expr(&format!("({}\n)", self.source)) {
@@ -68,7 +86,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn whole_template(&mut self) -> Node {
+    fn whole_template(&mut self) -> Node {
         match parser::parse_template(self.source) {
             Ok(parsed) => self.template(parsed.iter()),
             Err(error) => self.reject_syntax(&error),
@@ -195,12 +213,7 @@ impl<'a> Lowering<'a> {
         };
 
         let spread = call.args.expand_final();
-        if spread
-            && !matches!(
-                function.body,
-                Implementation::Pure(_) | Implementation::Reader(_) | Implementation::Repository(_)
-            )
-        {
+        if spread && matches!(function.body, Origin | Try | Can) {
             return self.reject(span, format!("`{name}` does not take `...`"));
         }
         if !spread && let Err(message) = function.check_count(args.len()) {

@@ -1,8 +1,9 @@
 //! Loads `lab.toml`: its facts and steps, and how they depend on each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::check::DeclaredCheck;
 use super::library::Library;
@@ -10,7 +11,7 @@ use super::order::dependencies_first;
 use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
 use super::{command_limits, keys, points};
 use crate::base::suggest;
-use crate::base::text::{is_plain, join};
+use crate::base::text::join;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
 use crate::files::RelPath;
@@ -32,15 +33,17 @@ pub fn load(
     let table = file.record(keys::LAB)?;
     table.check_format()?;
 
-    let mut names = variant::names_of(file);
+    let first_names = variant::names_of(file);
+    let mut names = first_names.clone();
     let variant = Variant::read(file);
     let facts = facts(table.entries("facts"), &mut names);
     let title = table.require("title").and_then(|title| text(title, &names));
     let workdir = table.get("workdir").and_then(workdir);
-    let files = table.list("files").iter().filter_map(work_file).collect();
-    let tools = table.list("tools").iter().filter_map(tool).collect();
-    let providers = table.list("providers").iter();
-    let providers = providers.filter_map(|it| provider(it, settings)).collect();
+    let files = table.each("files", work_file);
+    let tools = table.each("tools", |it| {
+        it.plain("the name of a program, such as `node`")
+    });
+    let providers = table.each("providers", |it| provider(it, settings));
     let services = Service::read_all(table, settings);
     let limits = command_limits::read(table, settings);
     let named_value = |(name, value): &(Item, Item)| Some((id(name), expression(value, &names)?));
@@ -52,11 +55,7 @@ pub fn load(
     }
     let mut outline = Outline {
         steps: steps.entries(),
-        services: Vec::from_iter(
-            file.peek_entries("service")
-                .iter()
-                .map(|(name, _)| name.name()),
-        ),
+        services: file.peek_keys("service"),
         needs: Vec::new(),
         checks: Vec::new(),
     };
@@ -69,17 +68,9 @@ pub fn load(
         intro,
         workdir,
         files,
-        attachments: table
-            .list("attachments")
-            .iter()
-            .filter_map(|it| attachment(it, dir))
-            .collect(),
+        attachments: table.each("attachments", |it| attachment(it, dir)),
         reads_modes: table.bool_or("reads_modes", false),
-        reads_hidden: table
-            .list("reads_hidden")
-            .iter()
-            .filter_map(|it| Some(it.str()?.to_owned()))
-            .collect(),
+        reads_hidden: BTreeSet::from_iter(table.each("reads_hidden", Item::string)),
         reads_history: table.bool_or("reads_history", false),
         providers,
         oldest_engine: table.get("oldest_engine").and_then(version),
@@ -87,7 +78,7 @@ pub fn load(
         services: services?,
         limits,
         variant,
-        first_names: variant::names_of(file),
+        first_names,
         facts,
         unique,
         steps: steps?,
@@ -98,7 +89,7 @@ pub fn load(
 
 fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expression> {
     let declared = entries.iter().filter_map(|(name, _)| new_name(name, names));
-    *names.facts = declared.map(|name| (name.to_owned(), Shape::Any)).collect();
+    names.facts = Arc::new(declared.map(|name| (name.to_owned(), Shape::Any)).collect());
 
     // Each is read after those that it mentions, so that their fields are known by then.
     let ids: Vec<&str> = entries.iter().map(|(name, _)| name.name()).collect();
@@ -116,7 +107,7 @@ fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expres
     let mut facts = BTreeMap::new();
     for index in order {
         if let Some(fact) = expression(&entries[index].1, names) {
-            names.facts.insert(ids[index].to_owned(), fact.shape());
+            names.add_fact(ids[index], fact.shape());
             facts.insert(ids[index].to_owned(), fact);
         }
     }
@@ -167,14 +158,6 @@ fn provider(item: &Item, settings: &Settings) -> Option<String> {
     Some(name)
 }
 
-fn tool(item: &Item) -> Option<String> {
-    if is_plain(item.str()?) {
-        Some(item.name().to_owned())
-    } else {
-        item.expected("the name of a program, such as `node`")
-    }
-}
-
 /// The ids of the steps, and of the checks as `step.check`, however many mistakes the file has.
 pub fn ids(file: &Item) -> (Vec<String>, Vec<String>) {
     let mut steps = Vec::new();
@@ -220,13 +203,12 @@ impl<'a> Outline<'a> {
                 "this step has no checks; add [step.{step}.check.NAME]"
             ));
         }
-        let hints = table.list("hints").iter().filter_map(|it| text(it, names));
 
         let prose = |key: &str| text(table.get(key)?, names);
         // The title comes last, so that its absence hides no other mistake.
         Some(Step {
             id: id(name),
-            hints: hints.collect(),
+            hints: table.each("hints", |it| text(it, names)),
             started: table.get("started").and_then(|it| condition(it, names)),
             lesson: prose("lesson"),
             task: prose("task"),
@@ -241,8 +223,7 @@ impl<'a> Outline<'a> {
 
     fn needed_by(&self, step: Table<'_>) -> Vec<usize> {
         let ids = Vec::from_iter(self.steps.iter().map(|(name, _)| name.name()));
-        let needs = step.list("needs").iter();
-        needs.filter_map(|need| refer(need, "step", &ids)).collect()
+        step.each("needs", |need| refer(need, "step", &ids))
     }
 
     /// Loads each check after those that it needs, since it may use their names.

@@ -198,6 +198,14 @@ impl Lab {
         Vec::from_iter(0..self.checks.len())
     }
 
+    pub fn checks_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        Vec::from_iter((0..self.checks.len()).filter(|check| is_wanted(*check)))
+    }
+
+    pub fn hidden_checks(&self) -> Vec<usize> {
+        self.checks_where(|check| self.checks[check].is_hidden)
+    }
+
     pub fn step_ids(&self) -> Vec<String> {
         self.steps.iter().map(|step| step.id.clone()).collect()
     }
@@ -211,7 +219,7 @@ impl Lab {
     pub fn names(&self) -> Names {
         let mut names = self.first_names.clone();
         for (name, fact) in &self.facts {
-            names.facts.insert(name.clone(), fact.shape());
+            names.add_fact(name, fact.shape());
         }
         names
     }
