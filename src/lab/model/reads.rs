@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::action::{Action, Edit};
-use super::intro::Intro;
 use super::lab::{Check, ForEach, Lab};
 use super::variant::VARIANT;
 use crate::base::digest;
@@ -27,51 +26,24 @@ pub struct Reads {
 
 impl Reads {
     pub fn of(lab: &Lab) -> Self {
-        let mut run = DryRun::new(&lab.facts);
-        run.read(lab.reads_history.then_some(".git"));
-        for (_, value) in lab
-            .unique
-            .iter()
-            .chain(lab.variant.iter().flat_map(|it| &it.0))
-        {
-            run.eval(value);
-        }
-        follow_texts(&mut run, lab);
-        Self::follow(run, lab, &lab.all_checks())
-    }
-
-    fn follow(mut run: DryRun<'_>, lab: &Lab, checks: &[usize]) -> Self {
-        let arguments = follow_checks(&mut run, lab, checks);
-        let in_lab = |path: &str| RelPath::new(path.trim_start_matches(LAB_PREFIX));
-        let is_there = |path: &&String| {
-            matches!(
-                in_lab(path).and_then(|path| lab.dir.files.kind(&path)),
-                Ok(Some(_))
-            )
-        };
-        let missing = run.required_lab_paths.iter().filter(|path| !is_there(path));
-        let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
-        Self {
-            slips: missing.chain(run.bad_patterns).collect(),
-            paths: run.paths,
-            globs: run.globs,
-            modes: run.called.contains("filemode"),
-            arguments,
-        }
+        let mut walk = LabWalk::new(lab);
+        walk.run.read(lab.reads_history.then_some(".git"));
+        let variant = lab.variant.iter().flat_map(|it| &it.0);
+        walk.eval(lab.unique.iter().chain(variant).map(|(_, value)| value));
+        walk.texts();
+        walk.reads(&lab.all_checks())
     }
 
     /// Whether some check looks at the permissions that a file was handed in with.
     pub fn needs_modes(lab: &Lab) -> bool {
-        let mut checks = lab.all_checks();
-        checks.retain(|check| !lab.runs_commands(*check));
-        lab.reads_modes || Self::follow(DryRun::new(&lab.facts), lab, &checks).modes
+        let checks = lab.checks_where(|check| !lab.runs_commands(check));
+        lab.reads_modes || LabWalk::new(lab).reads(&checks).modes
     }
 
     /// Whether the work itself decides which of its files are read: by a command, or by naming one.
     pub fn depend_on_the_work(lab: &Lab) -> bool {
-        let mut checks = lab.all_checks();
-        checks.retain(|check| !lab.reads_a_revision(*check));
-        let reads = Self::follow(DryRun::new(&lab.facts), lab, &checks);
+        let checks = lab.checks_where(|check| !lab.reads_a_revision(check));
+        let reads = LabWalk::new(lab).reads(&checks);
         checks.iter().any(|check| lab.runs_commands(*check))
             || reads.paths.iter().any(|path| !reads.is_named(path))
     }
@@ -89,14 +61,12 @@ impl Reads {
 
     /// What an edition may say of the files that hidden checks read. Their names can give an answer away.
     pub fn hidden_keys(lab: &Lab) -> BTreeSet<String> {
-        let mut hidden = lab.all_checks();
-        hidden.retain(|check| lab.checks[*check].is_hidden);
         let key = |pattern: &RelPath| match pattern.name().rsplit_once('.') {
             _ if pattern.before_glob() == *pattern => pattern.to_string(),
             Some((_, ending)) if !ending.contains(['*', '?', ']', '}']) => format!("*.{ending}"),
             _ => format!("{}/", pattern.before_glob()),
         };
-        let reads = Self::follow(DryRun::new(&lab.facts), lab, &hidden);
+        let reads = LabWalk::new(lab).reads(&lab.hidden_checks());
         reads.file_patterns().map(key).map(digest).collect()
     }
 
@@ -108,11 +78,9 @@ impl Reads {
     /// Each of the `hidden_keys` that would mean this file.
     fn keys_of(file: &RelPath) -> impl Iterator<Item = String> {
         let mut keys = vec![file.to_string()];
-        keys.extend(
-            file.name()
-                .rsplit_once('.')
-                .map(|(_, ending)| format!("*.{ending}")),
-        );
+        if let Some((_, ending)) = file.name().rsplit_once('.') {
+            keys.push(format!("*.{ending}"));
+        }
         let mut dir = file.clone();
         while !dir.is_root() {
             dir = dir.parent();
@@ -138,181 +106,217 @@ pub fn use_of_lab<'a>(
     actions: impl IntoIterator<Item = &'a Action>,
     with_texts: bool,
 ) -> LabUse {
-    let mut run = DryRun::new(&lab.facts);
-    run.lab = Some(LabContent {
+    let mut walk = LabWalk::new(lab);
+    walk.run.lab = Some(LabContent {
         files: &*lab.dir.files,
         variant: lab.variant.as_ref().map(|it| (VARIANT, &it.0[..])),
     });
     if with_texts {
-        follow_texts(&mut run, lab);
+        walk.texts();
     }
-    for action in actions {
-        follow_action(&mut run, action, &mut BTreeSet::new());
-    }
-    follow_checks(&mut run, lab, checks);
-    run.lab_use
+    walk.actions(actions);
+    walk.checks(checks);
+    walk.run.lab_use
 }
 
-fn follow_texts(run: &mut DryRun<'_>, lab: &Lab) {
-    let Intro {
-        goal, why, assumes, ..
-    } = &lab.intro;
-    eval_all(run, [goal, why, assumes]);
-    run.eval(&lab.title);
-    for step in &lab.steps {
-        eval_all(
+/// Takes a dry run through the parts of a lab.
+struct LabWalk<'a> {
+    lab: &'a Lab,
+    run: DryRun<'a>,
+    /// Of the commands so far.
+    arguments: BTreeSet<RelPath>,
+}
+
+impl<'a> LabWalk<'a> {
+    fn new(lab: &'a Lab) -> Self {
+        Self {
+            lab,
+            run: DryRun::new(&lab.facts),
+            arguments: BTreeSet::new(),
+        }
+    }
+
+    fn reads(mut self, checks: &[usize]) -> Reads {
+        self.checks(checks);
+        let Self {
+            lab,
             run,
-            [&step.started, &step.lesson, &step.task, &step.takeaway],
-        );
-        for text in step.hints.iter().chain([&step.title]) {
-            run.eval(text);
-        }
-    }
-}
-
-/// Gives the arguments of their commands.
-fn follow_checks(run: &mut DryRun<'_>, lab: &Lab, checks: &[usize]) -> BTreeSet<RelPath> {
-    let mut arguments = BTreeSet::new();
-    for check in checks {
-        run.names.clear();
-        run.is_idle = false;
-        run.go_to_top();
-        follow_check(run, lab, &lab.checks[*check], &mut arguments);
-    }
-    arguments
-}
-
-fn follow_check(run: &mut DryRun<'_>, lab: &Lab, check: &Check, arguments: &mut BTreeSet<RelPath>) {
-    if let Some(from) = check.from {
-        follow_check(run, lab, &lab.checks[from], arguments);
-    }
-    if check.revision.is_some() {
-        run.read(".git");
-    }
-    eval_all(run, [&check.engine, &check.revision]);
-    let start = run.bases.clone();
-    let items = items(run, check);
-    let items = or_unknown(run, items);
-    let is_idle = run.is_idle;
-    for each in items {
-        run.bases.clone_from(&start);
-        run.is_idle = is_idle;
-        run.names.insert(EACH.to_owned(), each);
-        enter(run, check);
-        let (once, for_each_row) = check.split_actions();
-        for action in once {
-            follow_action(run, action, arguments);
-        }
-        let Some(report_each) = &check.report_each else {
-            follow_words(run, check);
-            continue;
+            arguments,
+        } = self;
+        let in_lab = |path: &str| RelPath::new(path.trim_start_matches(LAB_PREFIX));
+        let kind = |path: &str| {
+            in_lab(path)
+                .and_then(|path| lab.dir.files.kind(&path))
+                .ok()?
         };
-        let rows = ForEach::items(&run.eval(&report_each.collection));
-        for each in or_unknown(run, rows.ok()) {
-            run.names.insert(EACH.to_owned(), each);
-            for action in for_each_row {
-                follow_action(run, action, arguments);
-            }
-            follow_words(run, check);
+        let missing = run
+            .required_lab_paths
+            .iter()
+            .filter(|path| kind(path).is_none());
+        let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
+        Reads {
+            slips: missing.chain(run.bad_patterns).collect(),
+            paths: run.paths,
+            globs: run.globs,
+            modes: run.called.contains("filemode"),
+            arguments,
         }
     }
-}
 
-/// A check that is repeated for nothing reads no file, but must load all the same.
-fn or_unknown(run: &mut DryRun<'_>, items: Option<Vec<Value>>) -> Vec<Value> {
-    run.is_idle = items.as_ref().is_some_and(Vec::is_empty);
-    items
-        .filter(|it| !it.is_empty())
-        .unwrap_or(vec![Value::NULL])
-}
-
-fn follow_words(run: &mut DryRun<'_>, check: &Check) {
-    for explanation in &check.explain {
-        run.eval(&explanation.when);
-        run.eval(&explanation.say);
-    }
-    run.eval(&check.title);
-    eval_all(run, [&check.hint]);
-}
-
-/// What `each` is in turn. `None` if the check has no `for_each`, or its items are unknown.
-fn items(run: &mut DryRun<'_>, check: &Check) -> Option<Vec<Value>> {
-    let for_each = check.for_each.as_ref()?;
-    let start = run.bases.clone();
-    // The lab's own collection needs no argument, and each is read again once its item is known.
-    run.is_idle = !for_each.is_of_library;
-    enter(run, check);
-    run.is_idle = false;
-    // A `dir` that depends on the item is unknown here, and the collection does not count from it.
-    if run.bases.iter().any(|base| *base != base.before_glob()) {
-        run.bases = start;
-    }
-    ForEach::items(&run.eval(&for_each.collection)).ok()
-}
-
-/// Binds the check's arguments, and makes its `dir` the base.
-fn enter(run: &mut DryRun<'_>, check: &Check) {
-    let arguments = check.arguments.iter();
-    let params = Value::map(arguments.map(|it| (&it.name, run.eval(&it.value))));
-    run.names.insert(PARAM.to_owned(), params);
-    if let Some(dir) = &check.dir {
-        let dir = run.eval(dir);
-        run.go_to_top();
-        run.bases = run.locate(&dir);
-        run.read(".");
-    }
-}
-
-fn follow_action(run: &mut DryRun<'_>, action: &Action, arguments: &mut BTreeSet<RelPath>) {
-    match action {
-        Action::Command(command) => {
-            eval_all(run, [&command.env, &command.stdin, &command.until]);
-            let args = run.eval(&command.args);
-            in_dir(run, &command.dir, |run| arguments.extend(run.locate(&args)));
+    fn texts(&mut self) {
+        let Lab {
+            intro,
+            title,
+            steps,
+            ..
+        } = self.lab;
+        self.eval(intro.goal.iter().chain(&intro.why).chain(&intro.assumes));
+        self.run.eval(title);
+        for step in steps {
+            let texts = [&step.started, &step.lesson, &step.task, &step.takeaway];
+            self.eval(texts.into_iter().flatten().chain(&step.hints));
+            self.run.eval(&step.title);
         }
-        Action::Edit(edit, dir) => {
-            for expression in edit.expressions() {
-                run.eval(expression);
+    }
+
+    fn checks(&mut self, checks: &[usize]) {
+        for check in checks {
+            self.run.names.clear();
+            self.run.is_idle = false;
+            self.run.go_to_top();
+            self.check(&self.lab.checks[*check]);
+        }
+    }
+
+    fn check(&mut self, check: &Check) {
+        if let Some(from) = check.from {
+            self.check(&self.lab.checks[from]);
+        }
+        if check.revision.is_some() {
+            self.run.read(".git");
+        }
+        self.eval(check.engine.iter().chain(&check.revision));
+        let start = self.run.bases.clone();
+        let items = self.items(check);
+        let items = self.or_unknown(items);
+        let is_idle = self.run.is_idle;
+        for each in items {
+            self.run.bases.clone_from(&start);
+            self.run.is_idle = is_idle;
+            self.run.names.insert(EACH.to_owned(), each);
+            self.enter(check);
+            let (once, for_each_row) = check.split_actions();
+            self.actions(once);
+            let Some(report_each) = &check.report_each else {
+                self.words(check);
+                continue;
+            };
+            let rows = ForEach::items(&self.run.eval(&report_each.collection));
+            for each in self.or_unknown(rows.ok()) {
+                self.run.names.insert(EACH.to_owned(), each);
+                self.actions(for_each_row);
+                self.words(check);
             }
-            match edit {
-                Edit::Copy { from: path, .. } | Edit::Replace { path, .. } => {
-                    let path = run.eval(path);
-                    run.require(&path);
-                    run.take("copy", &path, None);
-                    in_dir(run, dir, |run| run.read(path));
+        }
+    }
+
+    /// A check that is repeated for nothing reads no file, but must load all the same.
+    fn or_unknown(&mut self, items: Option<Vec<Value>>) -> Vec<Value> {
+        self.run.is_idle = items.as_ref().is_some_and(Vec::is_empty);
+        items
+            .filter(|it| !it.is_empty())
+            .unwrap_or(vec![Value::NULL])
+    }
+
+    fn words(&mut self, check: &Check) {
+        self.eval(check.explain.iter().flat_map(|it| [&it.when, &it.say]));
+        self.run.eval(&check.title);
+        self.eval(&check.hint);
+    }
+
+    /// What `each` is in turn. `None` if the check has no `for_each`, or its items are unknown.
+    fn items(&mut self, check: &Check) -> Option<Vec<Value>> {
+        let for_each = check.for_each.as_ref()?;
+        let start = self.run.bases.clone();
+        // The lab's own collection needs no argument, and each is read again once its item is known.
+        self.run.is_idle = !for_each.is_of_library;
+        self.enter(check);
+        self.run.is_idle = false;
+        // A `dir` that depends on the item is unknown here, and the collection does not count from it.
+        if self.run.bases.iter().any(|it| *it != it.before_glob()) {
+            self.run.bases = start;
+        }
+        ForEach::items(&self.run.eval(&for_each.collection)).ok()
+    }
+
+    /// Binds the check's arguments, and makes its `dir` the base.
+    fn enter(&mut self, check: &Check) {
+        let run = &mut self.run;
+        let arguments = check.arguments.iter();
+        let params = Value::map(arguments.map(|it| (&it.name, run.eval(&it.value))));
+        run.names.insert(PARAM.to_owned(), params);
+        if let Some(dir) = &check.dir {
+            let dir = run.eval(dir);
+            run.go_to_top();
+            run.bases = run.locate(&dir);
+            run.read(".");
+        }
+    }
+
+    fn actions<'b>(&mut self, actions: impl IntoIterator<Item = &'b Action>) {
+        for action in actions {
+            match action {
+                Action::Command(it) => {
+                    self.eval(it.env.iter().chain(&it.stdin).chain(&it.until));
+                    let args = self.run.eval(&it.args);
+                    let paths = self.locate_in(&it.dir, &args);
+                    self.arguments.extend(paths);
                 }
-                Edit::Drop { .. } => in_dir(run, dir, |_| {}),
-                Edit::Write { .. } | Edit::Remove { .. } => eval_all(run, [dir]),
+                Action::Edit(edit, dir) => self.edit(edit, dir),
+                Action::Let(name, value) => {
+                    let value = self.run.eval(value);
+                    self.run.names.insert(name.clone(), value);
+                }
+                Action::Expect(it) => self.eval([&it.that].into_iter().chain(&it.otherwise)),
+                Action::Wait(wait) => self.eval(&wait.until),
+                Action::Kill(_) | Action::Release(_) => {}
             }
         }
-        Action::Let(name, value) => {
-            let value = run.eval(value);
-            run.names.insert(name.clone(), value);
-        }
-        Action::Expect(expectation) => {
-            run.eval(&expectation.that);
-            eval_all(run, [&expectation.otherwise]);
-        }
-        Action::Wait(wait) => eval_all(run, [&wait.until]),
-        Action::Kill(_) | Action::Release(_) => {}
     }
-}
 
-/// Notes an action's own folder as read, and has `then` count paths from there.
-fn in_dir(run: &mut DryRun<'_>, dir: &Option<Expression>, then: impl FnOnce(&mut DryRun<'_>)) {
-    let outer = run.bases.clone();
-    if let Some(dir) = dir {
-        let dir = run.eval(dir);
-        run.bases = run.locate(&dir);
+    fn edit(&mut self, edit: &Edit, dir: &Option<Expression>) {
+        self.eval(edit.expressions());
+        match edit {
+            Edit::Copy { from: path, .. } | Edit::Replace { path, .. } => {
+                let path = self.run.eval(path);
+                self.run.require(&path);
+                self.run.take("copy", &path, None);
+                let paths = self.locate_in(dir, &path);
+                self.run.paths.extend(paths);
+            }
+            Edit::Drop { .. } => _ = self.locate_in(dir, &Value::NULL),
+            Edit::Write { .. } | Edit::Remove { .. } => self.eval(dir),
+        }
     }
-    run.read(".");
-    then(run);
-    run.bases = outer;
-}
 
-fn eval_all<const N: usize>(run: &mut DryRun<'_>, expressions: [&Option<Expression>; N]) {
-    for expression in expressions.into_iter().flatten() {
-        run.eval(expression);
+    /// Notes an action's own folder as read, and counts `paths` from there.
+    fn locate_in(&mut self, dir: &Option<Expression>, paths: &Value) -> Vec<RelPath> {
+        let run = &mut self.run;
+        let outer = run.bases.clone();
+        if let Some(dir) = dir {
+            let dir = run.eval(dir);
+            run.bases = run.locate(&dir);
+        }
+        run.read(".");
+        let places = run.locate(paths);
+        run.bases = outer;
+        places
+    }
+
+    fn eval<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expression>) {
+        for expression in expressions {
+            self.run.eval(expression);
+        }
     }
 }
 
