@@ -79,9 +79,9 @@ impl<'a> Catalog<'a> {
             return Err(UsageError::new(message));
         }
         let root = dir.path.clone().unwrap_or_default();
-        let courses = [course_around(&root), self.settings.course.as_deref()]
+        let courses = course_around(&root)
             .into_iter()
-            .flatten();
+            .chain(self.settings.course.as_deref());
         let shared_checks = courses.filter_map(|course| self.open(&course.join("checks")));
 
         Ok(LabSource {
@@ -159,11 +159,8 @@ impl<'a> Catalog<'a> {
     /// Fails if a section lists a lab that there is not.
     pub fn check_sections(&self) -> Result<(), UsageError> {
         let known = self.lab_ids();
-        let unknown = self
-            .settings
-            .syllabus
-            .labs()
-            .filter(|id| !known.contains(*id));
+        let listed = self.settings.syllabus.labs();
+        let unknown = listed.filter(|id| !known.contains(*id));
         UsageError::all(unknown.map(|id| {
             let choices = suggest(id, &known);
             UsageError::new(format!(
@@ -175,14 +172,9 @@ impl<'a> Catalog<'a> {
     /// What `start` takes for the lab that is taught next: by the course's sections, or else by the
     /// `order` of the labs beside this one.
     pub fn lab_after(&self, lab: &Lab) -> Option<String> {
-        if self.settings.syllabus.labs().any(|id| *id == lab.id) {
-            self.next_in_sections(lab)
-        } else {
-            self.next_by_order(lab)
+        if !self.settings.syllabus.labs().any(|id| *id == lab.id) {
+            return self.next_by_order(lab);
         }
-    }
-
-    fn next_in_sections(&self, lab: &Lab) -> Option<String> {
         let mut later = self.taught().into_iter().skip_while(|id| *id != lab.id);
         let next = self.lab(&later.nth(1)?).ok()?;
         Some(next.dir.address(&next.id))
@@ -205,20 +197,13 @@ impl<'a> Catalog<'a> {
             let its_place = (other.order()?, other.id);
             (its_place > place).then_some((its_place, address))
         };
-        beside
-            .into_iter()
-            .filter_map(later)
-            .min()
-            .map(|(_, address)| address)
+        let (_, address) = beside.into_iter().filter_map(later).min()?;
+        Some(address)
     }
 
     fn own_labs(&self) -> Vec<PathBuf> {
-        let mut folders = self
-            .settings
-            .course
-            .as_deref()
-            .map(lab_folders)
-            .unwrap_or_default();
+        let course = self.settings.course.as_deref();
+        let mut folders = course.map(lab_folders).unwrap_or_default();
         folders.retain(|folder| self.settings.trust.allows(folder));
         folders
     }

@@ -57,15 +57,9 @@ impl LabSource {
     /// Changes with the lab's files, the library checks that it could use, and the grader's release.
     pub fn digest(&self) -> String {
         let dirs = std::iter::once(&self.dir).chain(&self.shared_checks);
-        let parts: BTreeSet<String> = dirs
-            .flat_map(|dir| Digests::of(&*dir.files))
-            .map(|it| it.content)
-            .collect();
-        digest(format!(
-            "{} {}",
-            env!("CARGO_PKG_VERSION"),
-            join(parts, " ")
-        ))
+        let digests = dirs.flat_map(|dir| Digests::of(&*dir.files));
+        let parts = join(BTreeSet::from_iter(digests.map(|it| it.content)), " ");
+        digest(format!("{} {parts}", env!("CARGO_PKG_VERSION")))
     }
 
     /// `lab.toml`, with the texts of its Markdown file.

@@ -20,11 +20,10 @@ pub fn lab_folders(course: &Path) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for folder in subfolders(&course.join(LABS_FOLDER)) {
         let found = labs_in(&folder, MOST_GROUPS);
-        all.extend(if found.is_empty() {
-            vec![folder]
-        } else {
-            found
-        });
+        if found.is_empty() {
+            all.push(folder);
+        }
+        all.extend(found);
     }
     all
 }
@@ -33,7 +32,10 @@ fn labs_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     if folder.join(LAB_FILE).exists() {
         return vec![folder.to_owned()];
     }
-    let below = subfolders(folder).into_iter().filter(|_| depth > 0);
+    if depth == 0 {
+        return Vec::new();
+    }
+    let below = subfolders(folder).into_iter();
     below.flat_map(|it| labs_in(&it, depth - 1)).collect()
 }
 
@@ -47,8 +49,5 @@ pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
 
 /// A lab's id is the name of its folder.
 pub fn id_of(lab: &Path) -> String {
-    lab.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    lab.file_name().unwrap_or_default().display().to_string()
 }

@@ -10,12 +10,12 @@ use crate::document::{Diagnostics, Item};
 use crate::files::FileKind;
 use crate::lab::dir::DefinitionDir;
 use crate::lab::load::lab;
-use crate::lab::model::lab::{Check, Lab};
+use crate::lab::model::lab::Lab;
 use crate::lab::model::reads::Reads;
 use crate::lab::model::solution::Solution;
 use crate::lab::model::{solution, variant};
 use crate::lab::texts::locale;
-use crate::lab::texts::locale::{ORIGINAL, Texts};
+use crate::lab::texts::locale::{ORIGINAL, Texts, with_original};
 use crate::lab::texts::stamps::Locale;
 use crate::settings::Settings;
 
@@ -33,25 +33,23 @@ pub fn lint(
         warnings: BTreeSet::new(),
         slips: Vec::new(),
     };
-    let mut unreadable = Vec::from_iter(Catalog::new(settings).check_sections().err());
+    let mut others = Vec::from_iter(Catalog::new(settings).check_sections().err());
     for definition in definitions {
         let outcome = match definition {
             Definition::Lab(lab) => linter.lab(lab),
             Definition::Check(check) => linter.check(check, &check.dir.stems("locales")),
         };
-        unreadable.extend(outcome.err());
+        others.extend(outcome.err());
     }
     for warning in &linter.warnings {
         listener.warn(warning);
     }
     let mistakes = linter.diagnostics.verdict(Some(())).err();
     // A lab that is not read whole can show slips that it does not have.
-    let slips = if mistakes.is_none() {
-        linter.slips
-    } else {
-        Vec::new()
-    };
-    UsageError::all(mistakes.into_iter().chain(unreadable).chain(slips))
+    if mistakes.is_none() {
+        others.extend(linter.slips);
+    }
+    UsageError::all(mistakes.into_iter().chain(others))
 }
 
 struct Linter<'a> {
@@ -70,7 +68,9 @@ impl Linter<'_> {
         let languages = dir.stems("locales");
         for language in with_original(&languages) {
             let lab = source.read(file.clone(), self.settings, language, &self.diagnostics);
-            if let Some(lab) = lab.filter(|_| language == ORIGINAL) {
+            if language == ORIGINAL
+                && let Some(lab) = lab
+            {
                 let place = |slip| UsageError::new(format!("in {}, {slip}", dir.location));
                 self.slips
                     .extend(Reads::of(&lab).slips.into_iter().map(place));
@@ -86,12 +86,8 @@ impl Linter<'_> {
         }
         let name = solution::FILE;
         if dir.has(FileKind::File, name) {
-            Solution::read(
-                &dir.parse(name, &self.diagnostics)?,
-                &steps,
-                &checks,
-                &names,
-            );
+            let file = dir.parse(name, &self.diagnostics)?;
+            Solution::read(&file, &steps, &checks, &names);
         } else {
             let warning = format!("{} has no {name}, so it cannot be verified.", dir.location);
             self.warnings.insert(warning);
@@ -141,52 +137,29 @@ impl Linter<'_> {
 
 /// A library check's title may have its arguments in it, and a hidden check's title goes to learners.
 fn telling_titles(lab: &Lab, file: &Item) -> Vec<String> {
-    let has_own_title = |check: &Check| {
-        let way = [
-            "step",
-            &lab.steps[check.step].id,
-            "check",
-            &check.id,
-            "title",
-        ];
-        way.into_iter().try_fold(file, Item::peek).is_some()
-    };
-    let is_telling = |index: &usize| {
-        let check = &lab.checks[*index];
-        let inserts_values = check.title.constant().is_none() && check.report_each.is_none();
-        check.is_hidden && inserts_values && !has_own_title(check)
-    };
-    let warning = |index| {
-        format!(
-            "In {}, the hidden check {} may show its arguments in its title. Give it one of its own.",
-            lab.dir.location,
-            lab.name_of(index)
-        )
-    };
-    lab.all_checks()
-        .into_iter()
-        .filter(is_telling)
-        .map(warning)
-        .collect()
+    let mut warnings = Vec::new();
+    for index in lab.hidden_checks() {
+        let check = &lab.checks[index];
+        let step = &lab.steps[check.step].id;
+        let way = ["step", step, "check", &check.id, "title"];
+        let has_own_title = way.into_iter().try_fold(file, Item::peek).is_some();
+        if check.title.constant().is_none() && check.report_each.is_none() && !has_own_title {
+            let (place, name) = (&lab.dir.location, lab.name_of(index));
+            warnings.push(format!("In {place}, the hidden check {name} may show its arguments in its title. Give it one of its own."));
+        }
+    }
+    warnings
 }
 
 /// A learner's edition may lack the hidden checks that use one.
 fn unused_services(lab: &Lab) -> Vec<String> {
-    let is_used = |index: &usize| {
-        lab.checks
-            .iter()
-            .any(|check| check.services.contains(index))
-    };
+    let is_used = |index: &usize| lab.checks.iter().any(|it| it.services.contains(index));
     let unused = (0..lab.services.len()).filter(|index| !is_used(index) && !lab.is_partial());
     let warning = |index: usize| {
         let (place, name) = (&lab.dir.location, &lab.services[index].name);
         format!("In {place}, no check gets the service {name}. Name it in a check's `services`.")
     };
     unused.map(warning).collect()
-}
-
-fn with_original(languages: &[String]) -> impl Iterator<Item = &str> {
-    languages.iter().map(String::as_str).chain([ORIGINAL])
 }
 
 /// The texts of a folder of library checks, each under its check's name.

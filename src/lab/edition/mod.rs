@@ -57,21 +57,15 @@ impl Edition {
             edition.add_lab(place, &source, &visible)?;
             for name in visible.library_checks() {
                 let has_it = |dir: &&DefinitionDir| dir.stems(".").contains(&name);
-                if let Some(dir) = source
-                    .libraries()
-                    .find(has_it)
-                    .filter(|dir| dir.path.is_some())
-                {
-                    let is_own = source
-                        .own_checks
-                        .as_ref()
-                        .is_some_and(|own| own.path == dir.path);
-                    let place = if is_own { place } else { Path::new("") }.join("checks");
-                    let (_, names) = libraries
-                        .entry(place)
-                        .or_insert((dir.clone(), BTreeSet::new()));
-                    names.insert(name);
-                }
+                let library = source.libraries().find(has_it);
+                let Some(dir) = library.filter(|dir| dir.path.is_some()) else {
+                    continue;
+                };
+                let is_own = source.own_checks.iter().any(|own| own.path == dir.path);
+                let place = if is_own { place } else { Path::new("") }.join("checks");
+                let none_yet = (dir.clone(), BTreeSet::new());
+                let (_, names) = libraries.entry(place).or_insert(none_yet);
+                names.insert(name);
             }
         }
         for (place, (dir, names)) in &libraries {
@@ -97,27 +91,20 @@ impl Edition {
         self.folders
             .extend(chosen.folders.iter().map(|path| place.join(path)));
         self.labs += 1;
-        self.hidden_checks += visible.full.checks.iter().filter(|it| it.is_hidden).count();
+        self.hidden_checks += visible.full.hidden_checks().len();
 
         self.add(place.join(LAB_FILE), visible.table.to_string());
         if dir.has(FileKind::File, STARTER_FILE) {
-            self.add(
-                place.join(STARTER_FILE),
-                read_toml(dir, STARTER_FILE)?.to_string(),
-            );
+            let starter = read_toml(dir, STARTER_FILE)?;
+            self.add(place.join(STARTER_FILE), starter.to_string());
         }
-        if let Some(name) = visible
-            .table
-            .get(texts_file::KEY)
-            .and_then(|it| it.as_str())
-        {
+        if let Some(toml::Value::String(name)) = visible.table.get(texts_file::KEY) {
             let languages = dir.stems("locales").into_iter();
             let translations = languages.map(|language| format!("locales/{language}.md"));
-            for name in translations
-                .chain([name.to_owned()])
-                .filter(|it| dir.has(FileKind::File, it))
-            {
-                self.add(place.join(&name), without_preface(&dir.read(&name)?));
+            for name in translations.chain([name.clone()]) {
+                if dir.has(FileKind::File, &name) {
+                    self.add(place.join(&name), without_preface(&dir.read(&name)?));
+                }
             }
         }
         self.add_translations(place, dir, &visible.texts);
@@ -146,10 +133,8 @@ impl Edition {
                 }
             }
             self.add(place.join(&file), check.to_string());
-            texts.extend(locale::originals(
-                &dir.parse(&file, &Diagnostics::default())?,
-                name,
-            ));
+            let parsed = dir.parse(&file, &Diagnostics::default())?;
+            texts.extend(locale::originals(&parsed, name));
         }
         self.add_translations(place, dir, &texts);
         Ok(())

@@ -10,7 +10,7 @@ use crate::base::CommandError;
 use crate::base::text::{composed, join};
 use crate::expr::LabUse;
 use crate::files::clutter::is_litter;
-use crate::files::{Entry, FileKind, RelPath};
+use crate::files::{FileKind, RelPath};
 use crate::lab::LAB_FILE;
 use crate::lab::model::solution::{self, STARTER_FOLDER};
 
@@ -69,10 +69,8 @@ pub fn choose(visible: &VisibleLab) -> Result<ChosenFiles, CommandError> {
     let mut chosen = ChosenFiles::default();
     let place = &lab.dir.location;
     let mut compared = BTreeMap::new();
-    for Entry {
-        path: file, kind, ..
-    } in entries
-    {
+    for entry in entries {
+        let (file, kind) = (entry.path, entry.kind);
         let lies_in = |name: &str| file.as_ref().starts_with(name);
         let is_definition = DEFINITIONS.into_iter().any(lies_in);
         let secret = secret.get(&as_named(&file)).map_or(&[][..], Vec::as_slice);
@@ -150,11 +148,8 @@ fn reaches(used: &LabUse, all: &BTreeSet<RelPath>, links: &BTreeSet<RelPath>) ->
         })
     };
     for ((folder, glob), files) in &used.found {
-        add(
-            format!("the search of `lab:{folder}` for {glob}"),
-            Way::Search,
-            files.clone(),
-        );
+        let written = format!("the search of `lab:{folder}` for {glob}");
+        add(written, Way::Search, files.clone());
     }
     let found = BTreeSet::from_iter(used.found.values().flatten());
     for path in &used.computed {

@@ -11,7 +11,7 @@ use crate::expr::LabUse;
 use crate::lab::dir::DefinitionDir;
 use crate::lab::model::reads::use_of_lab;
 use crate::lab::texts::locale;
-use crate::lab::texts::locale::Texts;
+use crate::lab::texts::locale::{Texts, with_original};
 use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, Solution, VARIANT, starter};
 use crate::settings::Settings;
 
@@ -47,9 +47,7 @@ impl VisibleLab {
             true => Solution::load(&full)?,
             false => Solution::default(),
         };
-        let mut hidden = full.all_checks();
-        hidden.retain(|check| full.checks[*check].is_hidden);
-        let secret = use_of_lab(&full, &hidden, solution.actions(), false);
+        let secret = use_of_lab(&full, &full.hidden_checks(), solution.actions(), false);
 
         if let Some(Value::Table(facts)) = table.get_mut("facts") {
             facts.retain(|name, _| open.iter().any(|it| it.facts.contains(name)));
@@ -87,13 +85,11 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
             .iter()
             .filter(|it| it.is_hidden);
         let hidden = BTreeSet::from_iter(hidden.map(|check| check.id.as_str()));
-        let table = file
-            .get_mut("step")
-            .and_then(|steps| steps.get_mut(&step.id));
-        let Some(table) = table
-            .and_then(Value::as_table_mut)
-            .filter(|_| !hidden.is_empty())
-        else {
+        if hidden.is_empty() {
+            continue;
+        }
+        let table = file.get_mut("step").and_then(|it| it.get_mut(&step.id));
+        let Some(Value::Table(table)) = table else {
             continue;
         };
         if let Some(Value::Table(checks)) = table.get_mut("check") {
@@ -106,7 +102,7 @@ fn remove_hidden_checks(file: &mut Table, lab: &Lab) {
     if !hidden_reads.is_empty() {
         file.insert("reads_hidden".into(), hidden_reads.into());
     }
-    let has_hidden = lab.checks.iter().any(|check| check.is_hidden);
+    let has_hidden = !lab.hidden_checks().is_empty();
     for (key, is_needed) in [
         ("reads_history", Reads::of(lab).include_history()),
         ("reads_modes", Reads::needs_modes(lab)),
@@ -148,13 +144,9 @@ fn load(
     let name = format!("the edition of {}", source.id);
     let file = Item::parse(name, table.to_string().as_bytes(), &diagnostics);
     let file = source.with_texts(file, &diagnostics);
-    let languages = source
-        .dir
-        .stems("locales")
-        .into_iter()
-        .chain([ORIGINAL.to_owned()]);
-    let labs =
-        languages.map(|language| source.read(file.clone(), settings, &language, &diagnostics));
+    let languages = source.dir.stems("locales");
+    let read = |language| source.read(file.clone(), settings, language, &diagnostics);
+    let labs = with_original(&languages).map(read);
     let labs: Vec<Lab> = diagnostics.verdict(labs.collect())?;
     labs.last().map(starter).transpose()?;
     Ok((labs, locale::originals(&file, "")))

@@ -67,6 +67,11 @@ pub fn translate(
     }
 }
 
+/// The original comes last.
+pub fn with_original(languages: &[String]) -> impl Iterator<Item = &str> {
+    languages.iter().map(String::as_str).chain([ORIGINAL])
+}
+
 /// Fails if the language in force is none of the grader's, and none of these labs is translated into it.
 pub fn require_language<'d>(
     labs: impl IntoIterator<Item = &'d DefinitionDir>,
