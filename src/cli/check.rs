@@ -49,15 +49,12 @@ impl CheckArgs {
         let place = work.place()?;
         self.report.check_destinations(&place.path)?;
         self.trace.as_deref().map(require_empty).transpose()?;
+        let own_ids = self.submitters.as_deref().map(ids_of_submitters);
         let request = CheckRequest {
             work,
             steps: self.steps,
             options: GradingOptions {
-                own_ids: self
-                    .submitters
-                    .as_deref()
-                    .map(ids_of_submitters)
-                    .transpose()?,
+                own_ids: own_ids.transpose()?,
                 trace: self.trace.map(PathBuf::into_os_string),
                 ..self.report.grading_options()
             },

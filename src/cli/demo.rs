@@ -30,21 +30,17 @@ pub struct DemoArgs {
 
 impl DemoArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
+        let keep = self.keep.as_deref();
         self.report
-            .check_destinations(self.keep.as_deref().unwrap_or("".as_ref()))?;
+            .check_destinations(keep.unwrap_or("".as_ref()))?;
         let settings = self.options.overrides().settings()?;
         let source = Catalog::new(&settings).chosen_lab(None)?;
         let lab = source.load_translated(&settings)?;
         let spinner = Spinner::new();
         let mut grader = Grader::new(&lab, &settings, &spinner);
         grader.learner = grader.learner.or("demo".parse().ok());
-        let mistake = self.mistake.as_deref();
-        let report = demonstrate(
-            &grader,
-            mistake,
-            self.keep.as_deref(),
-            self.report.grading_options(),
-        )?;
+        let options = self.report.grading_options();
+        let report = demonstrate(&grader, self.mistake.as_deref(), keep, options)?;
         spinner.clear();
         self.report.deliver(&report, None, None)?;
         Ok(match report.status() {

@@ -13,25 +13,13 @@ mod output;
 mod reporting;
 mod setup;
 
-use authoring::eval;
-use authoring::handout;
-use authoring::lint;
-use authoring::new;
-use authoring::publish;
-use authoring::schema;
-use authoring::verify;
-use learning::labs;
-use learning::lesson;
-use learning::pack;
-use learning::reset;
-use learning::shell;
-use learning::solution;
-use learning::start;
-use learning::watch;
 use std::process::ExitCode;
 
+use authoring::{eval, handout, lint, new, publish, schema, verify};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::{EXIT_CODES, Exit};
+use learning::{labs, lesson, pack, reset, shell, solution, start, watch};
+use options::SettingsArgs;
 use output::{to_stderr, to_stdout};
 use rustix::fs::Mode;
 use rustix::process::umask;
@@ -57,7 +45,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum CliCommand {
     /// List the labs, and your progress in them
-    Labs(labs::LabsArgs),
+    Labs(SettingsArgs),
     /// Lay out a lab in a new folder
     #[command(after_help = examples(&[("start LAB", ""), ("start LAB ~/course/week-1 --lang ja", ""), ("start LAB --learner ada", "a lab with variants")]))]
     Start(start::StartArgs),
@@ -108,9 +96,9 @@ enum CliCommand {
     Demo(demo::DemoArgs),
     /// Install the engine, providers and tools that grading needs
     #[command(after_help = examples(&[("setup", ""), ("setup --engine tofu@1.9.1", "")]))]
-    Setup(setup::SetupArgs),
+    Setup(SettingsArgs),
     /// Test the set-up with a tiny real plan, and say how to mend it
-    Doctor(doctor::DoctorArgs),
+    Doctor(SettingsArgs),
     /// Write the first files of a lab, a library check or a translation, or a course's key
     #[command(subcommand, after_help = examples(&[("new lab labs/first", ""), ("new lab labs/mine --from ID", "a copy to change"), ("new locale ja first", "")]))]
     New(new::NewArgs),
@@ -138,10 +126,7 @@ fn examples(examples: &[(&str, &str)]) -> String {
         "" => format!("  iac-grader {arguments}\n"),
         _ => format!("  iac-grader {arguments:34} # {comment}\n"),
     };
-    format!(
-        "Examples:\n{}",
-        examples.iter().map(line).collect::<String>()
-    )
+    "Examples:\n".to_owned() + &String::from_iter(examples.iter().map(line))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Exit, CommandError> {
@@ -191,7 +176,7 @@ impl CliCommand {
             interrupt::watch(platform::is_hangup_ignored())?;
         }
         match self {
-            Self::Labs(args) => args.run(),
+            Self::Labs(options) => labs::run(options.overrides()),
             Self::Start(args) => args.run(),
             Self::Shell(args) => args.run(),
             Self::Task(args) => args.task(),
@@ -206,8 +191,8 @@ impl CliCommand {
             Self::Merge(args) => args.run(),
             Self::Gradebook(args) => args.run(),
             Self::Demo(args) => args.run(),
-            Self::Setup(args) => args.run(),
-            Self::Doctor(args) => args.run(),
+            Self::Setup(options) => setup::run(options.overrides()),
+            Self::Doctor(options) => doctor::run(options.overrides()),
             Self::New(args) => args.run(),
             Self::Lint(args) => args.run(),
             Self::Verify(args) => args.run(),

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::FalseyValueParser;
 
+use crate::base::UsageError;
 use crate::base::i18n::Language;
-use crate::settings::{LearnerId, Overrides, SandboxMode};
+use crate::lab::{Catalog, Lab};
+use crate::settings::{LearnerId, Overrides, SandboxMode, Settings};
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -62,12 +64,29 @@ impl SettingsArgs {
         }
     }
 
+    /// The settings of the course that the author is in.
+    pub fn of_author(&self) -> Result<Settings, UsageError> {
+        self.overrides().settings_of_author(&here())
+    }
+
     /// For the commands that CI runs on other people's work.
     pub fn overrides_for_grading(&self) -> Overrides {
         let mut overrides = self.overrides();
         overrides.exclusive = is_in_ci();
         overrides
     }
+}
+
+/// `name` is an id, or a lab's folder.
+pub fn named_lab(overrides: &Overrides, name: &str) -> Result<(Settings, Lab), UsageError> {
+    let settings = overrides.settings()?;
+    let source = Catalog::new(&settings).lab(name)?;
+    let lab = source.load_translated(&settings)?;
+    Ok((settings, lab))
+}
+
+pub fn here() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
 }
 
 pub fn is_in_ci() -> bool {
@@ -93,7 +112,8 @@ fn language(name: &str) -> Result<Language, &'static str> {
 }
 
 fn learner(id: &str) -> Result<LearnerArg, &'static str> {
-    Ok(LearnerArg(
-        (!id.is_empty()).then(|| id.parse()).transpose()?,
-    ))
+    match id {
+        "" => Ok(LearnerArg(None)),
+        _ => Ok(LearnerArg(Some(id.parse()?))),
+    }
 }

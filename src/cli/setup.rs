@@ -2,62 +2,51 @@
 
 use std::path::Path;
 
-use clap::Args;
-
 use super::exit::Exit;
-use super::options::SettingsArgs;
 use super::output::{Spinner, to_stdout};
 use crate::base::text::join;
 use crate::base::{CommandError, Listener};
 use crate::learner::current_lab;
 use crate::scenario::Grader;
+use crate::settings::Overrides;
 
-#[derive(Args)]
-pub struct SetupArgs {
-    #[command(flatten)]
-    options: SettingsArgs,
-}
+pub fn run(mut overrides: Overrides) -> Result<Exit, CommandError> {
+    // Being offline only keeps other commands from installing.
+    let is_told_offline = overrides.offline.replace(false) == Some(true);
+    let (mut settings, lab) = current_lab(&overrides)?;
+    settings.micromamba.is_off_limits = is_told_offline;
+    let spinner = Spinner::new();
+    let grader = Grader::new(&lab, &settings, &spinner);
+    let toolchain = &grader.toolchain;
+    let engine = toolchain.set_up(&lab.providers)?;
 
-impl SetupArgs {
-    pub fn run(self) -> Result<Exit, CommandError> {
-        let mut overrides = self.options.overrides();
-        // Being offline only keeps other commands from installing.
-        let is_told_offline = overrides.offline.replace(false) == Some(true);
-        let (mut settings, lab) = current_lab(&overrides)?;
-        settings.micromamba.is_off_limits = is_told_offline;
-        let spinner = Spinner::new();
-        let grader = Grader::new(&lab, &settings, &spinner);
-        let toolchain = &grader.toolchain;
-        let engine = toolchain.set_up(&lab.providers)?;
-
-        let line = |name: &str, path: &Path| format!("  {name:18}{}\n", path.display());
-        let mut table = line(&engine.release.to_string(), &engine.path);
-        for (name, dir) in toolchain.host.providers()? {
-            table += &line(&format!("provider {name}"), &dir);
-        }
-        let context = grader.begin_empty(None)?;
-        let mut missing = Vec::new();
-        for name in lab.programs() {
-            match context.tool(name) {
-                Ok(tool) => table += &line(name, &tool.path),
-                Err(fault) => {
-                    spinner.warn(&fault.to_string());
-                    missing.push(name);
-                }
+    let line = |name: &str, path: &Path| format!("  {name:18}{}\n", path.display());
+    let mut table = line(&engine.release.to_string(), &engine.path);
+    for (name, dir) in toolchain.host.providers()? {
+        table += &line(&format!("provider {name}"), &dir);
+    }
+    let context = grader.begin_empty(None)?;
+    let mut missing = Vec::new();
+    for name in lab.programs() {
+        match context.tool(name) {
+            Ok(tool) => table += &line(name, &tool.path),
+            Err(fault) => {
+                spinner.warn(&fault.to_string());
+                missing.push(name);
             }
         }
-        let headline = if missing.is_empty() {
-            tr!("Ready to grade {lab}.", lab = lab.id)
-        } else {
-            let names = join(&missing, ", ");
-            tr!("{lab} still needs {names}.", lab = lab.id, names)
-        };
-        let sandbox = toolchain.sandbox.isolation()?.mode();
-        to_stdout(&format!("{headline}\n{table}  {:18}{sandbox}\n", "sandbox"))?;
-        // A program without a pinned package is the user's to install, perhaps later.
-        if missing.iter().any(|it| settings.tools.contains_key(*it)) {
-            return Ok(Exit::CouldNotGrade);
-        }
-        Ok(Exit::Passed)
     }
+    let headline = if missing.is_empty() {
+        tr!("Ready to grade {lab}.", lab = lab.id)
+    } else {
+        let names = join(&missing, ", ");
+        tr!("{lab} still needs {names}.", lab = lab.id, names)
+    };
+    let sandbox = toolchain.sandbox.isolation()?.mode();
+    to_stdout(&format!("{headline}\n{table}  {:18}{sandbox}\n", "sandbox"))?;
+    // A program without a pinned package is the user's to install, perhaps later.
+    if missing.iter().any(|it| settings.tools.contains_key(*it)) {
+        return Ok(Exit::CouldNotGrade);
+    }
+    Ok(Exit::Passed)
 }

@@ -6,9 +6,8 @@ use clap::Args;
 
 use crate::base::{CommandError, Silent, atomic};
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
+use crate::cli::options::{SettingsArgs, named_lab};
 use crate::cli::output::{new_page, print, warn};
-use crate::lab::Catalog;
 use crate::learner::current_lab;
 use crate::render::handout::Handout;
 use crate::scenario::Grader;
@@ -32,12 +31,7 @@ impl HandoutArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let overrides = self.options.overrides();
         let (settings, lab) = match &self.lab {
-            Some(name) => {
-                let settings = overrides.settings()?;
-                let source = Catalog::new(&settings).lab(name)?;
-                let lab = source.load_translated(&settings)?;
-                (settings, lab)
-            }
+            Some(name) => named_lab(&overrides, name)?,
             None => current_lab(&overrides)?,
         };
         let grader = Grader::new(&lab, &settings, &Silent);
@@ -61,10 +55,8 @@ impl HandoutArgs {
             let message = tr!("{path} exists and is no handout; choose another name", path);
             return Err(CommandError::usage(message));
         }
-        atomic::write(
-            &self.output,
-            format!("{}\n\n{SIGNATURE}\n", text.trim_end()),
-        )?;
+        let signed = format!("{}\n\n{SIGNATURE}\n", text.trim_end());
+        atomic::write(&self.output, signed)?;
         let mut page = new_page();
         page.line(&tr!(
             "Wrote the handout of {lab} to {path}.",

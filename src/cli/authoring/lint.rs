@@ -6,7 +6,7 @@ use crate::author;
 use crate::base::text::count;
 use crate::base::{CommandError, UsageError};
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
+use crate::cli::options::{SettingsArgs, here};
 use crate::cli::output::{Spinner, to_stdout};
 use crate::lab::{Definition, lint};
 use crate::settings::Settings;
@@ -32,9 +32,8 @@ pub struct DefinitionArgs {
 
 impl DefinitionArgs {
     pub fn find(&self) -> Result<(Settings, Vec<Definition>), UsageError> {
-        let here = std::env::current_dir().unwrap_or_default();
-        let settings = self.options.overrides().settings_of_author(&here)?;
-        let found = author::definitions(&settings, &self.names, &here)?;
+        let settings = self.options.of_author()?;
+        let found = author::definitions(&settings, &self.names, &here())?;
         Ok((settings, found))
     }
 }

@@ -8,7 +8,7 @@ use super::lint::DefinitionArgs;
 use crate::author::{new_key, scaffold};
 use crate::base::{CommandError, Result};
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
+use crate::cli::options::{SettingsArgs, here};
 use crate::cli::output::to_stdout;
 use crate::lab::Catalog;
 use crate::settings::{FILE_NAME, KEY_FILE, Overrides};
@@ -30,10 +30,7 @@ pub enum NewArgs {
         options: SettingsArgs,
     },
     /// The course's key, with which learners seal the secrets that they hand in through Git
-    Key {
-        #[command(flatten)]
-        options: SettingsArgs,
-    },
+    Key(SettingsArgs),
     /// A translation file that lists every text
     Locale {
         /// Its code, such as ja or de
@@ -45,7 +42,7 @@ pub enum NewArgs {
 
 impl NewArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
-        let here = std::env::current_dir().unwrap_or_default();
+        let here = here();
         let (files, next) = match self {
             Self::Lab { dir, from } => {
                 let model = from.map(|id| {
@@ -56,11 +53,10 @@ impl NewArgs {
                 (files, format!("verify {}", dir.display()))
             }
             Self::Check { name, options } => {
-                let settings = options.overrides().settings_of_author(&here)?;
-                let files = scaffold::check(&name, &settings, &here)?;
+                let files = scaffold::check(&name, &options.of_author()?, &here)?;
                 (files, format!("verify {name}"))
             }
-            Self::Key { options } => return make_key(&options.overrides(), &here),
+            Self::Key(options) => return make_key(options.overrides().config, &here),
             Self::Locale { language, subjects } => {
                 let (_, definitions) = subjects.find()?;
                 let files = scaffold::locale(&language, &definitions)?;
@@ -68,25 +64,24 @@ impl NewArgs {
             }
         };
         scaffold::create(&files)?;
-        for (path, ..) in &files {
-            let path = path.strip_prefix(&here).unwrap_or(path);
-            to_stdout(&format!("Wrote {}\n", path.display()))?;
-        }
+        list_written(files.iter().map(|(path, ..)| path), &here)?;
         to_stdout(&format!("\nNext: iac-grader {next}\n"))?;
         Ok(Exit::Passed)
     }
 }
 
-fn make_key(overrides: &Overrides, here: &Path) -> Result<Exit, CommandError> {
-    let mut above = here.ancestors().map(|folder| folder.join(FILE_NAME));
-    let settings = overrides
-        .config
-        .clone()
-        .or_else(|| above.find(|file| file.is_file()));
-    for path in new_key(settings.as_deref())? {
-        let path = path.strip_prefix(here).unwrap_or(&path);
+fn list_written<'p>(paths: impl IntoIterator<Item = &'p PathBuf>, here: &Path) -> Result<()> {
+    for path in paths {
+        let path = path.strip_prefix(here).unwrap_or(path);
         to_stdout(&format!("Wrote {}\n", path.display()))?;
     }
+    Ok(())
+}
+
+fn make_key(config: Option<PathBuf>, here: &Path) -> Result<Exit, CommandError> {
+    let mut above = here.ancestors().map(|folder| folder.join(FILE_NAME));
+    let settings = config.or_else(|| above.find(|file| file.is_file()));
+    list_written(&new_key(settings.as_deref())?, here)?;
     to_stdout(&format!(
         "\nOnly {KEY_FILE} opens sealed work. Keep a copy of it, and give it to staff alone.\n\nNext: iac-grader publish --output DIR\n"
     ))?;

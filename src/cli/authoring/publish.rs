@@ -22,8 +22,7 @@ pub struct PublishArgs {
 
 impl PublishArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
-        let here = std::env::current_dir().unwrap_or_default();
-        let settings = self.options.overrides().settings_of_author(&here)?;
+        let settings = self.options.of_author()?;
         let edition = publish(&settings, &self.output, &Spinner::new())?;
         for warning in &edition.warnings {
             warn(warning);

@@ -32,16 +32,14 @@ enum SchemaKind {
 
 impl SchemaArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
-        let schema = match self.file {
-            SchemaKind::Lab => json_schema("An iac-grader lab", keys::LAB),
-            SchemaKind::Check => json_schema("An iac-grader library check", keys::LIBRARY_CHECK),
-            SchemaKind::Starter => json_schema("The starter of an iac-grader lab", keys::STARTER),
-            SchemaKind::Solution => {
-                json_schema("The solution of an iac-grader lab", keys::SOLUTION)
-            }
-            SchemaKind::Settings => json_schema("The settings of iac-grader", KEYS),
+        let (title, keys) = match self.file {
+            SchemaKind::Lab => ("An iac-grader lab", keys::LAB),
+            SchemaKind::Check => ("An iac-grader library check", keys::LIBRARY_CHECK),
+            SchemaKind::Starter => ("The starter of an iac-grader lab", keys::STARTER),
+            SchemaKind::Solution => ("The solution of an iac-grader lab", keys::SOLUTION),
+            SchemaKind::Settings => ("The settings of iac-grader", KEYS),
         };
-        to_stdout(&format!("{schema:#}\n"))?;
+        to_stdout(&format!("{:#}\n", json_schema(title, keys)))?;
         Ok(Exit::Passed)
     }
 }

@@ -2,11 +2,8 @@
 
 use std::path::Path;
 
-use clap::Args;
-
 use crate::base::CommandError;
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
 use crate::cli::output::{Spinner, new_page, print};
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
@@ -15,53 +12,43 @@ use crate::learner::{Progress, known_labs};
 use crate::render::intro::level_and_time;
 use crate::render::page::{BOLD, DIM, colour, pad, paint, widest};
 use crate::render::passage;
+use crate::settings::Overrides;
 
-#[derive(Args)]
-pub struct LabsArgs {
-    #[command(flatten)]
-    options: SettingsArgs,
-}
-
-impl LabsArgs {
-    pub fn run(self) -> Result<Exit, CommandError> {
-        let all_progress = Progress::all();
-        let (syllabus, labs) =
-            known_labs(&self.options.overrides(), &all_progress, &Spinner::new())?;
-        let width = widest(labs.iter().map(|lab| &lab.id)) + 2;
-        let mut page = new_page();
-        if let Some(title) = &syllabus.title {
-            page.styled(BOLD, title.translated());
-        }
-        let mut section_above = None;
-        for lab in &labs {
-            let section = syllabus
-                .sections
-                .iter()
-                .position(|it| it.labs.contains(&lab.id));
-            if section_above != Some(section) {
-                page.gap();
-                if let Some(title) = section.and_then(|it| syllabus.sections[it].title.as_ref()) {
-                    page.styled(BOLD.underline(), title.translated());
-                }
-            }
-            section_above = Some(section);
-            page.hang(&paint(BOLD, &pad(&lab.id, width)), &unfilled(&lab.title));
-            if let Some(line) = level_and_time(lab) {
-                page.hang(&pad("", width), &paint(DIM, &line));
-            }
-            if let Some(assumes) = &lab.intro.assumes {
-                let text = tr!("Needs: {assumes}", assumes = unfilled(assumes));
-                passage::write(&mut page, &pad("", width), &text);
-            }
-            for progress in all_progress.iter().filter(|it| it.is_for(lab)) {
-                page.hang(&pad("", width), &progress_line(lab, progress));
-            }
-        }
-        page.gap();
-        page.line(&tr!("To begin one, run `iac-grader start LAB`."));
-        print(page)?;
-        Ok(Exit::Passed)
+pub fn run(overrides: Overrides) -> Result<Exit, CommandError> {
+    let all_progress = Progress::all();
+    let (syllabus, labs) = known_labs(&overrides, &all_progress, &Spinner::new())?;
+    let width = widest(labs.iter().map(|lab| &lab.id)) + 2;
+    let mut page = new_page();
+    if let Some(title) = &syllabus.title {
+        page.styled(BOLD, title.translated());
     }
+    let mut section_above = None;
+    for lab in &labs {
+        let mut sections = syllabus.sections.iter();
+        let section = sections.position(|it| it.labs.contains(&lab.id));
+        if section_above != Some(section) {
+            page.gap();
+            if let Some(title) = section.and_then(|it| syllabus.sections[it].title.as_ref()) {
+                page.styled(BOLD.underline(), title.translated());
+            }
+        }
+        section_above = Some(section);
+        page.hang(&paint(BOLD, &pad(&lab.id, width)), &unfilled(&lab.title));
+        if let Some(line) = level_and_time(lab) {
+            page.hang(&pad("", width), &paint(DIM, &line));
+        }
+        if let Some(assumes) = &lab.intro.assumes {
+            let text = tr!("Needs: {assumes}", assumes = unfilled(assumes));
+            passage::write(&mut page, &pad("", width), &text);
+        }
+        for progress in all_progress.iter().filter(|it| it.is_for(lab)) {
+            page.hang(&pad("", width), &progress_line(lab, progress));
+        }
+    }
+    page.gap();
+    page.line(&tr!("To begin one, run `iac-grader start LAB`."));
+    print(page)?;
+    Ok(Exit::Passed)
 }
 
 fn progress_line(lab: &Lab, progress: &Progress) -> String {

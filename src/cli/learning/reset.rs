@@ -7,7 +7,7 @@ use clap::Args;
 use crate::base::CommandError;
 use crate::base::text::shell_word;
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
+use crate::cli::options::{SettingsArgs, here};
 use crate::cli::output::{Spinner, new_page, print};
 use crate::learner::{Reset, Work, locate};
 
@@ -26,7 +26,7 @@ impl ResetArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let work = Work::find_own(&self.options.overrides(), self.path.as_deref())?;
         let top = work.folder()?.root();
-        let here = std::env::current_dir().unwrap_or_default();
+        let here = here();
         if self.path.is_none() && !here.starts_with(top) {
             return Err(locate::not_in_a_lab().into());
         }

@@ -22,12 +22,8 @@ pub struct SolutionArgs {
 impl SolutionArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let mut work = Work::find_own(&self.options.overrides(), None)?;
-        let step = AskedStep::find(
-            &mut work,
-            self.step.as_deref(),
-            self.reveal,
-            &Spinner::new(),
-        )?;
+        let asked = self.step.as_deref();
+        let step = AskedStep::find(&mut work, asked, self.reveal, &Spinner::new())?;
         let lesson = lesson_of(&work, step.index)?;
         let mut page = new_page();
         lesson.heading(&mut page);

@@ -7,10 +7,10 @@ use clap::Args;
 use crate::base::text::shell_word;
 use crate::base::{CommandError, Result};
 use crate::cli::exit::Exit;
-use crate::cli::options::SettingsArgs;
+use crate::cli::options::{SettingsArgs, named_lab};
 use crate::cli::output::{Spinner, new_page, print};
 use crate::grade::hidden_notes;
-use crate::lab::{Catalog, LAB_FILE, course_around};
+use crate::lab::{LAB_FILE, course_around};
 use crate::learner::{start_lab, usual_folder};
 use crate::render::intro::FilledIntro;
 use crate::render::page::BOLD;
@@ -34,9 +34,7 @@ impl StartArgs {
         overrides.config = overrides
             .config
             .or_else(|| settings_beside(self.lab.as_ref()));
-        let settings = overrides.settings()?;
-        let source = Catalog::new(&settings).lab(&self.lab)?;
-        let lab = source.load_translated(&settings)?;
+        let (settings, lab) = named_lab(&overrides, &self.lab)?;
         let dir = self.dir.unwrap_or_else(|| usual_folder(&lab));
         let spinner = Spinner::new();
         let mut grader = Grader::new(&lab, &settings, &spinner);
@@ -57,11 +55,7 @@ impl StartArgs {
         let mut page = new_page();
         FilledIntro::of(&grader.begin_empty(Some(0))?).write(&mut page);
         page.styled(BOLD, &headline);
-        if let Some(learner) = grader
-            .learner
-            .as_ref()
-            .filter(|_| grader.lab.variant.is_some())
-        {
+        if let (Some(learner), Some(_)) = (&grader.learner, &grader.lab.variant) {
             page.line(&tr!("This is the variant for {learner}. If your course knows you by another id, start again with that one.", learner));
         }
         for note in hidden_notes(grader.lab) {
@@ -79,17 +73,12 @@ impl StartArgs {
         page.gap();
         page.line(&tr!("Next:"));
         page.command(&format!("cd {}", shell_word(&folder)));
+        let mut suggest = |command, why| page.command(&format!("iac-grader {command:9}# {why}"));
         if !grader.lab.services.is_empty() {
-            page.command(&format!(
-                "iac-grader shell    # {}",
-                tr!("do the lab in there")
-            ));
+            suggest("shell", tr!("do the lab in there"));
         }
-        page.command(&format!("iac-grader task     # {}", tr!("what to do")));
-        page.command(&format!(
-            "iac-grader watch    # {}",
-            tr!("grades as you save")
-        ));
+        suggest("task", tr!("what to do"));
+        suggest("watch", tr!("grades as you save"));
         print(page)?;
         Ok(Exit::Passed)
     }
@@ -97,9 +86,9 @@ impl StartArgs {
 
 /// A lab that is named by its path brings its course's settings along.
 fn settings_beside(lab: &Path) -> Option<PathBuf> {
-    let folder = lab
-        .canonicalize()
-        .ok()
-        .filter(|_| lab.join(LAB_FILE).is_file())?;
+    if !lab.join(LAB_FILE).is_file() {
+        return None;
+    }
+    let folder = lab.canonicalize().ok()?;
     Some(course_around(&folder)?.join(FILE_NAME)).filter(|file| file.is_file())
 }
