@@ -1,6 +1,7 @@
 //! A whole lab as one page to read or print. It has no hints or takeaways, since both give answers away.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::intro::FilledIntro;
 use super::markdown::escape;
@@ -13,13 +14,16 @@ use crate::grade::hidden_notes;
 use crate::grade::prose::prose;
 use crate::scenario::Context;
 
+#[derive(Serialize)]
 pub struct Handout {
+    #[serde(flatten)]
     intro: FilledIntro,
     /// How to begin, and where more help is.
     directions: String,
     steps: Vec<HandoutStep>,
 }
 
+#[derive(Serialize)]
 struct HandoutStep {
     id: String,
     title: String,
@@ -60,27 +64,18 @@ impl Handout {
         }
     }
 
-    pub fn html(&self) -> Result<String> {
-        let html = |passage: &String| to_html(passage, Links::Live);
-        let part = |(label, text): &(String, String)| json!([label, html(text)]);
-        let step = |step: &HandoutStep| {
-            json!({
-                "id": step.id,
-                "title": step.title,
-                "particulars": step.particulars,
-                "lesson": step.lesson.as_ref().map(html),
-                "task": step.task.as_ref().map(html),
-            })
-        };
-        let view = json!({
-            "language": i18n::code(),
-            "title": self.intro.title,
-            "level_and_time": self.intro.level_and_time,
-            "intro": self.intro.parts.iter().map(part).collect::<Json>(),
-            "directions": html(&self.directions),
-            "task_label": tr!("Task"),
-            "steps": self.steps.iter().map(step).collect::<Json>(),
-        });
+    pub fn html(mut self) -> Result<String> {
+        let mut passages = vec![&mut self.directions];
+        passages.extend(self.intro.parts.iter_mut().map(|(_, text)| text));
+        for step in &mut self.steps {
+            passages.extend(step.lesson.iter_mut().chain(&mut step.task));
+        }
+        for passage in passages {
+            *passage = to_html(passage, Links::Live);
+        }
+        let mut view = json!(self);
+        view["language"] = i18n::code().into();
+        view["task_label"] = tr!("Task").into();
         fill_template("handout.html", &view)
     }
 

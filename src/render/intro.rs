@@ -1,5 +1,7 @@
 //! What a lab is about, for somebody who is yet to begin it.
 
+use serde::Serialize;
+
 use super::page::{BOLD, DIM, Page, pad, paint, widest};
 use super::passage;
 use crate::expr::Expression;
@@ -7,6 +9,7 @@ use crate::grade::prose::prose;
 use crate::lab::{Lab, Level};
 use crate::scenario::Context;
 
+#[derive(Serialize)]
 pub struct FilledIntro {
     pub title: String,
     pub level_and_time: Option<String>,

@@ -52,10 +52,8 @@ fn view(report: &Report, extras: &PageExtras) -> Json {
         let time = time.strftime("%Y-%m-%d %H:%M:%S UTC");
         particulars.insert(0, tr!("Graded on {time}", time));
     }
-    let steps = report
-        .steps
-        .iter()
-        .map(|step| step_view(step, &extras.notices));
+    let notices = &extras.notices;
+    let steps = report.steps.iter().map(|step| step_view(step, notices));
     json!({
         "language": i18n::code(),
         "lab": report.lab,
@@ -65,7 +63,7 @@ fn view(report: &Report, extras: &PageExtras) -> Json {
         "graded_with": graded_with(report),
         "particulars": particulars,
         "warnings": warnings(report),
-        "notes": extras.notices.about(None),
+        "notes": notices.about(None),
         "words": { "goal": tr!("Goal"), "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
         "steps": steps.collect::<Json>(),
     })
@@ -89,12 +87,10 @@ fn step_view(step: &StepReport, notices: &Notices) -> Json {
 
 fn check_view(check: &CheckReport, step: &StepReport) -> Json {
     // A check's points stand beside the first of its rows.
-    let first_row = step
-        .checks
-        .iter()
-        .find(|it| it.check_id() == check.check_id());
-    let share = step.shares.iter().find(|it| it.check == check.check_id());
-    let share = share.filter(|_| first_row.is_some_and(|it| it.id == check.id));
+    let id = check.check_id();
+    let first_row = step.checks.iter().find(|it| it.check_id() == id);
+    let is_first = first_row.is_some_and(|it| it.id == check.id);
+    let share = step.shares.iter().find(|it| is_first && it.check == id);
     let failure = check.outcome.failure();
     let message = check.outcome.message();
     json!({

@@ -67,12 +67,10 @@ fn events(markdown: &str, links: Links) -> Vec<Event<'_>> {
             }
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 let shows_itself = parser.peek() == Some(&Event::Text(dest_url.clone()));
-                let address = if shows_itself {
-                    String::new()
-                } else {
-                    format!(" ({dest_url})")
-                };
-                closings.push(Event::Text(address.into()));
+                closings.push(Event::Text(match shows_itself {
+                    true => "".into(),
+                    false => format!(" ({dest_url})").into(),
+                }));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => events.extend(closings.pop()),
             Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::Paragraph)),

@@ -42,12 +42,9 @@ pub fn particulars(report: &Report) -> Vec<String> {
     }
     let mut lines = vec![tr!("iac-grader {version} on {work}", version, work)];
     lines.extend(report.sandbox_gaps.iter().cloned());
-    lines.extend(
-        report
-            .adaptations
-            .iter()
-            .map(|what| tr!("Adapted: {what}", what)),
-    );
+    for what in &report.adaptations {
+        lines.push(tr!("Adapted: {what}", what));
+    }
     lines
 }
 

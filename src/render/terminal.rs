@@ -75,10 +75,8 @@ fn what_next(report: &Report, failed: &[&StepReport], options: RenderOptions<'_>
         }
         _ if options.coaching.is_none() => String::new(),
         [first, ..] if !first.started && first.task.is_some() => {
-            tr!(
-                "For its lesson, run `iac-grader task {step}`.",
-                step = first.id
-            )
+            let step = &first.id;
+            tr!("For its lesson, run `iac-grader task {step}`.", step)
         }
         [first, ..] => tr!("For help, run `iac-grader hint {step}`.", step = first.id),
         [] if report.status() == Status::Passed => tr!("To hand it in, run `iac-grader pack`."),
@@ -127,7 +125,7 @@ pub fn name_step(page: &mut Page, step: &StepReport) {
 /// The step's first failure and its task, or only the task if the learner has not begun.
 pub fn explain(page: &mut Page, step: &StepReport, tone: Tone) {
     let task_says_more = !step.started && step.task.is_some();
-    let Some((check, failure)) = step.failures().next().filter(|_| !task_says_more) else {
+    let (Some((check, failure)), false) = (step.failures().next(), task_says_more) else {
         name_step(page, step);
         if let Some(task) = &step.task {
             passage::paragraphs(page, task);
@@ -173,17 +171,13 @@ fn explain_failure(
     check: &CheckReport,
     failure: &Failure,
 ) {
-    let LaidOutFailure {
-        headline,
-        rest,
-        parts,
-    } = LaidOutFailure::of(failure);
-    page.banner(mark, &format!("{}: {headline}", step.id));
-    if let Some(rest) = &rest {
+    let words = LaidOutFailure::of(failure);
+    page.banner(mark, &format!("{}: {}", step.id, words.headline));
+    if let Some(rest) = &words.rest {
         page.paragraph(rest);
     }
     page.gap();
-    for (name, text) in &parts {
+    for (name, text) in &words.parts {
         field(page, name, text);
     }
     if let Some(excerpt) = &failure.excerpt {
