@@ -34,23 +34,14 @@ pub fn lab_of_course(
     let Ok(mut settings) = overrides.settings_of_author(&here) else {
         return Ok(None);
     };
-    let Some(course) = settings
-        .course
-        .as_deref()
-        .filter(|it| trust.allows(it))
-        .map(without_links)
-    else {
+    let course = settings.course.as_deref().filter(|it| trust.allows(it));
+    let Some(course) = course.map(without_links) else {
         return Ok(None);
     };
     settings.ownership = settings.ownership.max(Ownership::Unproven);
     settings.trust = trust;
     let source = Catalog::new(&settings).chosen_lab(None).ok();
-    let own = source.filter(|it| {
-        it.dir
-            .path
-            .as_ref()
-            .is_some_and(|it| it.starts_with(&course))
-    });
+    let own = source.filter(|it| it.dir.path.iter().any(|it| it.starts_with(&course)));
     let lab = own.map(|it| it.load_translated(&settings)).transpose()?;
     Ok(lab.map(|lab| (settings, lab)))
 }

@@ -23,8 +23,7 @@ pub fn publish(
     let definitions = Catalog::new(settings).everything()?;
     let is_own_lab = |it: &Definition| matches!(it, Definition::Lab(lab) if lab.dir.path.is_some());
     let has_labs = definitions.iter().any(is_own_lab) || !settings.syllabus.sections.is_empty();
-    let course = settings.course.as_deref().filter(|_| has_labs);
-    let Some(course) = course.map(without_links) else {
+    let (Some(course), true) = (settings.course.as_deref().map(without_links), has_labs) else {
         return Err(CommandError::usage(
             "there is no course here; go into one, or give its grader.toml to --config",
         ));
@@ -38,9 +37,7 @@ pub fn publish(
     lint(settings, &definitions, false, listener)?;
     let edition = Edition::of(&course, settings)?;
     let opened = fs::create_dir_all(output).and_then(|()| Folder::open(output, settings.limits));
-    output::write(
-        &edition,
-        &opened.could_not(format_args!("write to {}", output.display()))?,
-    )?;
+    let folder = opened.could_not(format_args!("write to {}", output.display()))?;
+    output::write(&edition, &folder)?;
     Ok(edition)
 }

@@ -35,11 +35,8 @@ pub fn lab(dir: &Path, model: Option<&LabSource>) -> Result<NewFiles, CommandErr
     };
     let mut files = NewFiles::new();
     for path in template.work_files()? {
-        let mode = if template.is_executable(&path) {
-            SCRIPT
-        } else {
-            PLAIN
-        };
+        let is_script = template.is_executable(&path);
+        let mode = if is_script { SCRIPT } else { PLAIN };
         files.push((dir.join(&path), template.read(&path)?, mode));
     }
     let settings = course_around(dir).map(|course| course.join(FILE_NAME));
@@ -55,12 +52,10 @@ pub fn lab(dir: &Path, model: Option<&LabSource>) -> Result<NewFiles, CommandErr
 pub fn check(name: &str, settings: &Settings, here: &Path) -> Result<NewFiles, UsageError> {
     require_plain(name)?;
     let course = settings.course.clone().filter(|it| here.starts_with(it));
-    let folder = course.unwrap_or_default().join("checks");
-    Ok(vec![(
-        folder.join(format!("{name}.toml")),
-        CHECK.into(),
-        PLAIN,
-    )])
+    let file = course
+        .unwrap_or_default()
+        .join(format!("checks/{name}.toml"));
+    Ok(vec![(file, CHECK.into(), PLAIN)])
 }
 
 /// Every text as it is, to be translated.
@@ -70,26 +65,24 @@ pub fn locale(language: &str, definitions: &[Definition]) -> Result<NewFiles, Us
         return Err(UsageError::new(message));
     }
     let mut files = NewFiles::new();
+    let mut add = |folder: &Path, ending: &str, content| {
+        files.push((
+            folder.join(format!("locales/{language}.{ending}")),
+            content,
+            PLAIN,
+        ));
+    };
     for definition in definitions {
         for (dir, texts) in translatable(definition)? {
             let built_in =
                 || UsageError::new(format!("{} is built in; name a folder", dir.location));
             let folder = dir.path.as_ref().ok_or_else(built_in)?;
-            let file = locale_file(texts.iter());
-            files.push((
-                folder.join(format!("locales/{language}.toml")),
-                file.into(),
-                PLAIN,
-            ));
+            add(folder, "toml", locale_file(texts.iter()).into());
         }
         if let Definition::Lab(lab) = definition
             && let Some((folder, markdown)) = lab.dir.path.as_ref().zip(lab.markdown()?)
         {
-            files.push((
-                folder.join(format!("locales/{language}.md")),
-                markdown,
-                PLAIN,
-            ));
+            add(folder, "md", markdown);
         }
     }
     // All the checks of a folder share one file.

@@ -1,6 +1,7 @@
 //! Puts an edition in place of the last one, and touches no file that `publish` did not write.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,16 +23,14 @@ struct EditionContents {
 
 pub fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
     let earlier = EditionContents::read(folder)?;
-    let mut next = EditionContents::default();
-    for (path, (bytes, _)) in &edition.files {
-        next.files
-            .insert(path.display().to_string(), [digest(bytes)].into());
-    }
-    next.folders = edition
-        .folders
-        .iter()
-        .map(|it| it.display().to_string())
-        .collect();
+    let name = |path: &PathBuf| path.display().to_string();
+    let files = edition.files.iter();
+    let next = EditionContents {
+        files: files
+            .map(|(path, (bytes, _))| (name(path), [digest(bytes)].into()))
+            .collect(),
+        folders: edition.folders.iter().map(name).collect(),
+    };
     let stale = earlier.make_way_for(&next, folder)?;
 
     // Listed first, so that a run which is cut short leaves nothing that the next would not know.
@@ -42,10 +41,8 @@ pub fn write(edition: &Edition, folder: &Folder) -> Result<(), CommandError> {
     }
     both.write(folder)?;
     for path in &stale {
-        folder
-            .handle()
-            .remove_file(path)
-            .could_not(format_args!("remove {path}"))?;
+        let removed = folder.handle().remove_file(path);
+        removed.could_not(format_args!("remove {path}"))?;
     }
     let folders = earlier.folders.iter().rev().flat_map(RelPath::new);
     for path in stale.iter().map(RelPath::parent).chain(folders) {
@@ -118,12 +115,8 @@ impl EditionContents {
         }
         for name in next.files.keys().chain(&next.folders) {
             let steps = RelPath::new(name)?;
-            for (up, path) in steps
-                .as_ref()
-                .ancestors()
-                .flat_map(RelPath::new)
-                .enumerate()
-            {
+            let steps = steps.as_ref().ancestors().flat_map(RelPath::new);
+            for (up, path) in steps.enumerate() {
                 let is_folder = up > 0 || next.folders.contains(name);
                 let fits = is_folder && is_plainly(FileKind::Dir, folder, &path);
                 if exists(&path) && !fits && !stale.contains(&path) {

@@ -13,6 +13,7 @@ use crate::base::text::{count, strip_colour};
 use crate::files::{FileUse, Journal};
 use crate::terraform::hcl::{Splice, splice};
 use crate::terraform::names;
+use FileRole::{Hcl, IgnoreRules, Json, Output, Typed};
 
 /// What a file is to the learner, which settles the forms that it may take.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,27 +30,21 @@ enum FileRole {
 /// Gives a file's text another form.
 type Change = fn(&str) -> Vec<u8>;
 
-const TEXT: &[FileRole] = &[FileRole::Output, FileRole::Json, FileRole::Typed];
-const ALL: &[FileRole] = &[
-    FileRole::Output,
-    FileRole::Json,
-    FileRole::Typed,
-    FileRole::Hcl,
-    FileRole::IgnoreRules,
-];
+const TEXT: &[FileRole] = &[Output, Json, Typed];
+const ALL: &[FileRole] = &[Output, Json, Typed, Hcl, IgnoreRules];
 
 const CHANGES: [(&str, &[FileRole], Change); 7] = [
     ("crlf", ALL, |text| text.replace('\n', "\r\n").into()),
     ("bom", ALL, |text| format!("\u{feff}{text}").into()),
     ("utf-16", TEXT, utf16),
     ("final-newline", TEXT, toggle_final_newline),
-    ("colour", &[FileRole::Output], |text| {
+    ("colour", &[Output], |text| {
         text.replace(' ', "\x1b[0m \x1b[1m").into()
     }),
-    ("no-colour", &[FileRole::Output], |text| {
+    ("no-colour", &[Output], |text| {
         strip_colour(text).as_bytes().into()
     }),
-    ("reformatted-hcl", &[FileRole::Hcl], reformat),
+    ("reformatted-hcl", &[Hcl], reformat),
 ];
 
 /// `written` has how the solution's actions wrote each file.
@@ -97,20 +92,16 @@ fn role_of(file: &LearnerFile, written: &Journal) -> Option<FileRole> {
     let is_text_that_was = |how: FileUse| is_read_as(FileUse::Text) && written.has(&file.path, how);
     let bytes = file.bytes.as_deref().unwrap_or_default();
     if names::is_native_hcl(file.path.name()) {
-        Some(FileRole::Hcl)
+        Some(Hcl)
     } else if is_read_as(FileUse::IgnoreRules) {
-        Some(FileRole::IgnoreRules)
+        Some(IgnoreRules)
     } else if is_read_as(FileUse::Command) || is_read_as(FileUse::Data) {
         // The program that reads it decides which forms are right.
         None
     } else if is_read_as(FileUse::Transcript) || is_text_that_was(FileUse::Saved) {
-        Some(if is_json(bytes) {
-            FileRole::Json
-        } else {
-            FileRole::Output
-        })
+        Some(if is_json(bytes) { Json } else { Output })
     } else {
-        is_text_that_was(FileUse::Edited).then_some(FileRole::Typed)
+        is_text_that_was(FileUse::Edited).then_some(Typed)
     }
 }
 

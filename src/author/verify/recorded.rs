@@ -12,19 +12,20 @@ use crate::lab::{Alternative, Lab, RecordedMistake, Solution};
 
 pub fn starter<'t>(done: &'t Walkthrough<'_>) -> PendingCase<'t> {
     PendingCase::new("starter", |trial| {
+        let lab = trial.lab();
         let work = trial.submit(done.after(0))?;
-        let misses = trial.misses(&work, &trial.lab().all_checks(), None)?;
+        let misses = trial.misses(&work, &lab.all_checks(), None)?;
         let mut complaints = Vec::new();
-        for (index, step) in trial.lab().steps.iter().enumerate() {
+        for (index, step) in lab.steps.iter().enumerate() {
             let fails = misses.iter().any(|miss| step.checks.contains(&miss.check));
             let earns_points = |check: &usize| {
-                let has_points = trial.lab().checks[*check].points > Some(0);
+                let has_points = lab.checks[*check].points > Some(0);
                 has_points && misses.iter().all(|miss| miss.check != *check)
             };
             if step.points > 0 && !fails {
                 complaints.push(format!("{} passes before any work is done", step.id));
             } else if let Some(check) = step.checks.clone().find(earns_points) {
-                let check = trial.lab().name_of(check);
+                let check = lab.name_of(check);
                 complaints.push(format!("{check} earns points before any work is done"));
             } else if step.started.is_some() && trial.is_started(&work, index)? {
                 complaints.push(format!("{} counts as started", step.id));

@@ -150,19 +150,17 @@ impl<'a> Trial<'a> {
         let report = grading.grade(&Ok(opened));
         let outcomes = checks.iter().flat_map(|&check| {
             let Check { step, id, .. } = &lab.checks[check];
-            let steps = report
-                .steps
-                .iter()
-                .filter(|it| it.id == lab.steps[*step].id);
+            let steps = report.steps.iter();
             let rows = steps
-                .flat_map(|step| &step.checks)
-                .filter(move |row| row.check_id() == id);
+                .filter(|it| it.id == lab.steps[*step].id)
+                .flat_map(|it| &it.checks);
+            let rows = rows.filter(move |row| row.check_id() == id);
             rows.map(move |row| (check, &row.outcome))
         });
         let mut misses = Vec::new();
         for (check, outcome) in outcomes {
             let mut said = outcome.message().to_owned();
-            let mut culprit = self.lab().name_of(check);
+            let mut culprit = lab.name_of(check);
             match outcome {
                 Outcome::Passed => continue,
                 Outcome::Errored { message } => return Err(Fault::grader(message)),

@@ -33,7 +33,8 @@ impl<'a> Verifier<'a> {
 
     pub fn never_failed(&self) -> Vec<usize> {
         let failed = lock(&self.failed);
-        let checks = 0..self.grader.lab.checks.len();
-        checks.filter(|check| !failed.contains(check)).collect()
+        self.grader
+            .lab
+            .checks_where(|check| !failed.contains(&check))
     }
 }

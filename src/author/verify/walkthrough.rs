@@ -45,17 +45,14 @@ impl<'a> Walkthrough<'a> {
 /// A copy of the work, after further actions. `what` names them, in case they fail.
 pub fn continued<'a>(work: &Scenario<'a>, what: &str, actions: &[Action]) -> Result<Scenario<'a>> {
     let mut next = work.branch();
-    let outcome = next.perform(actions);
-    if let Err(fault) = &outcome {
-        next.write_trace(what, || fault.finding().to_string());
-    }
-    match outcome {
-        Ok(()) => Ok(next),
-        Err(fault @ Fault::Grader(_)) => Err(fault),
-        Err(fault) => Err(Fault::wrong(format!(
-            "An action of {what} failed: {}",
-            fault.finding()
-        ))),
+    let Err(fault) = next.perform(actions) else {
+        return Ok(next);
+    };
+    let said = fault.finding().to_string();
+    next.write_trace(what, || said.clone());
+    match fault {
+        Fault::Grader(_) => Err(fault),
+        _ => Err(Fault::wrong(format!("An action of {what} failed: {said}"))),
     }
 }
 
@@ -64,8 +61,6 @@ pub fn mark_variant(work: &Folder, made_in: &Context<'_>) -> Result<()> {
     let Some(learner) = &made_in.learner else {
         return Ok(());
     };
-    work.write(
-        &RelPath::new(MARKER)?,
-        &Marker::renewed(work, &made_in.lab.id, Some(learner)).to_bytes(),
-    )
+    let marker = Marker::renewed(work, &made_in.lab.id, Some(learner));
+    work.write(&RelPath::new(MARKER)?, &marker.to_bytes())
 }
