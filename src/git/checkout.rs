@@ -30,26 +30,20 @@ pub struct Checkout {
 impl Checkout {
     /// The nearest repository from `work` up to `boundary`, unless it tracks nothing of the work.
     pub fn around(work: &Folder, boundary: &Path) -> Option<Self> {
-        let mut above = work
-            .root()
-            .ancestors()
-            .take_while(|it| it.starts_with(boundary));
+        let above = work.root().ancestors();
+        let mut above = above.take_while(|it| it.starts_with(boundary));
         let top = above.find(|folder| folder.join(".git").is_dir())?;
         let way = RelPath::new(work.root().strip_prefix(top).ok()?).ok()?;
         let top = Folder::open(top, *work.limits()).ok()?;
-        let entries = entries_below(&top, &way).unwrap_or_default();
-        let is_hollow = |(path, entry): &&(RelPath, IndexEntry)| {
-            entry.mode == u32::from(FileMode::Commit)
-                && work.list(path).is_ok_and(|it| it.is_empty())
-        };
-        let hollow = Vec::from_iter(
-            entries
-                .iter()
-                .filter(is_hollow)
-                .map(|(path, _)| path.clone()),
-        );
-        let tracked =
-            BTreeMap::from_iter(entries.into_iter().map(|(path, entry)| (path, entry.id)));
+        let mut tracked = BTreeMap::new();
+        let mut hollow = Vec::new();
+        for (path, entry) in entries_below(&top, &way).unwrap_or_default() {
+            let is_repository = entry.mode == u32::from(FileMode::Commit);
+            if is_repository && work.list(&path).is_ok_and(|it| it.is_empty()) {
+                hollow.push(path.clone());
+            }
+            tracked.insert(path, entry.id);
+        }
         (way.is_root() || !tracked.is_empty()).then(|| Self {
             head: safe_copy::head(&top),
             top,
@@ -84,10 +78,8 @@ impl Checkout {
         let declared = RelPath::new(".gitmodules").and_then(|path| self.top.read(&path));
         let declared = String::from_utf8_lossy(&declared.unwrap_or_default()).into_owned();
         let is_declared = |path: &RelPath| {
-            let whole = self.way.join(path).unwrap_or_default();
-            declared
-                .lines()
-                .any(|line| line.trim() == format!("path = {whole}"))
+            let entry = format!("path = {}", self.way.join(path).unwrap_or_default());
+            declared.lines().any(|line| line.trim() == entry)
         };
         self.hollow.iter().find(|path| !is_declared(path))
     }
@@ -103,7 +95,7 @@ impl Checkout {
     pub fn is_edited(&self, work: &Folder) -> bool {
         self.tracked.iter().any(|(path, blob)| {
             let is_link = work.link_target(path).is_ok();
-            let Some(bytes) = work.read(path).ok().filter(|_| !is_link) else {
+            let (Ok(bytes), false) = (work.read(path), is_link) else {
                 return false;
             };
             let with_lf = regex::bytes::regex!(r"\r\n").replace_all(&bytes, b"\n");

@@ -54,12 +54,8 @@ fn latest_below<'r>(repository: &'r Repository, prefix: &str) -> Option<Commit<'
     for reference in repository.references().ok()?.flatten() {
         let name = String::from_utf8_lossy(reference.name_bytes());
         if name.starts_with(prefix) && name.ends_with(BRANCH) {
-            tips.extend(
-                reference
-                    .peel_to_commit()
-                    .ok()
-                    .filter(|it| is_hand_in(&name, it)),
-            );
+            let tip = reference.peel_to_commit().ok();
+            tips.extend(tip.filter(|it| is_hand_in(&name, it)));
         }
     }
     latest_of(repository, tips)
@@ -133,11 +129,8 @@ impl HandInCommit<'_> {
         }
         for file in &self.files {
             let blob = repository.blob(file.bytes)?;
-            index.add(&entry(
-                &way.join(&file.path).to_string_lossy(),
-                blob,
-                file.mode.into(),
-            ))?;
+            let path = way.join(&file.path);
+            index.add(&entry(&path.to_string_lossy(), blob, file.mode.into()))?;
         }
         let tree = repository.find_tree(index.write_tree_to(repository)?)?;
 
@@ -179,13 +172,10 @@ impl HandInCommit<'_> {
 /// latest of all, unless that has a file which `next` lacks.
 fn maybe_pushed<'r>(repository: &'r Repository, next: &Tree<'_>) -> Option<Commit<'r>> {
     let remotes = repository.remotes().ok()?;
-    let remotes = remotes
-        .iter_bytes()
-        .flat_map(|name| repository.find_remote(&String::from_utf8_lossy(name)));
+    let find = |name| repository.find_remote(&String::from_utf8_lossy(name));
+    let mut remotes = remotes.iter_bytes().flat_map(find);
     let branch = format!("refs/heads/{BRANCH}");
-    let is_tracked = Vec::from_iter(remotes)
-        .iter()
-        .any(|it| it.refspecs().any(|spec| spec.src_matches(&branch)));
+    let is_tracked = remotes.any(|it| it.refspecs().any(|spec| spec.src_matches(&branch)));
     if is_tracked {
         return latest_below(repository, "refs/remotes/");
     }
@@ -200,12 +190,8 @@ fn maybe_pushed<'r>(repository: &'r Repository, next: &Tree<'_>) -> Option<Commi
 /// The branch must be the grader's own, and no work tree may show it.
 fn require_free(repository: &Repository, name: &str) -> Result<()> {
     let main = repository.commondir();
-    let linked = main
-        .join("worktrees")
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
+    let linked = std::fs::read_dir(main.join("worktrees"));
+    let linked = linked.into_iter().flatten().flatten();
     let folders = linked.map(|entry| entry.path()).chain([main.to_owned()]);
     let mut heads = folders.flat_map(|folder| std::fs::read_to_string(folder.join("HEAD")));
     let is_checked_out = heads.any(|head| head.trim().strip_prefix("ref: ") == Some(name));

@@ -29,14 +29,10 @@ impl Refs {
         }
         let mut contents = BTreeMap::new();
         if folder.is_file(&packed)? {
-            for line in text(&packed)?
-                .lines()
-                .filter(|it| !it.starts_with(['#', '^']))
-            {
-                let (id, name) = line
-                    .split_once(' ')
-                    .filter(|(id, _)| object(id).is_some())
-                    .ok_or_else(damaged)?;
+            let list = text(&packed)?;
+            for line in list.lines().filter(|it| !it.starts_with(['#', '^'])) {
+                let entry = line.split_once(' ').filter(|(id, _)| object(id).is_some());
+                let (id, name) = entry.ok_or_else(damaged)?;
                 contents.insert(name.to_owned(), id.to_owned());
             }
         }
@@ -62,13 +58,8 @@ impl Refs {
             Some((name.clone(), object(end)?))
         };
         let is_valid = |name: &&String| !name.contains('\0') && Reference::is_valid_name(name);
-        Ok(Self(
-            contents
-                .keys()
-                .filter(is_valid)
-                .filter_map(resolve)
-                .collect(),
-        ))
+        let names = contents.keys().filter(is_valid);
+        Ok(Self(names.filter_map(resolve).collect()))
     }
 
     /// By a full name, or by a short one such as `main` or `origin/main`.
@@ -81,10 +72,6 @@ impl Refs {
 }
 
 fn object(content: &str) -> Option<Oid> {
-    content
-        .split_whitespace()
-        .next()
-        .filter(|id| id.len() == 40)?
-        .parse()
-        .ok()
+    let id = content.split_whitespace().next()?;
+    (id.len() == 40).then(|| id.parse().ok())?
 }

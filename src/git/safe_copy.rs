@@ -3,8 +3,6 @@
 //! Its settings, hooks, alternates and links can all lead out of it. So libgit2 gets a copy that
 //! holds only its objects, made through the confined folder.
 
-use std::io::Read;
-
 use git2::{Config, ObjectType, Odb, Oid, Repository};
 use regex::regex;
 
@@ -53,14 +51,8 @@ pub fn open_objects(folder: &Folder, git: &RelPath) -> Result<(Repository, TempF
     copy_parts(folder, git, &["objects"], &copy.folder)?;
     let attempt = "open the repository";
     let objects = Odb::new().could_not(attempt)?;
-    let added = objects.add_disk_alternate(
-        &copy
-            .folder
-            .root()
-            .join(git)
-            .join("objects")
-            .to_string_lossy(),
-    );
+    let path = copy.folder.root().join(git).join("objects");
+    let added = objects.add_disk_alternate(&path.to_string_lossy());
     added.map_err(|_| Fault::bad_file(git, tr!("is damaged: Git cannot open it.")))?;
     let limit = folder.limits().file_size;
     if has_huge_record(&objects, limit.bytes()) {

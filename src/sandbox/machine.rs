@@ -30,11 +30,12 @@ pub fn room_in(folder: &Path) -> u64 {
 
 /// How many processes and threads the user or their container may have in all.
 pub fn most_tasks() -> Option<u64> {
-    let of_user = getrlimit(Resource::Nproc).current;
-    let of_container = std::fs::read_to_string("/sys/fs/cgroup/pids.max").ok();
-    let of_container = of_container.and_then(|text| text.trim().parse().ok());
-    let of_user = of_user.filter(|_| !getuid().is_root());
-    of_user.into_iter().chain(of_container).min()
+    let of_user = match getuid().is_root() {
+        true => None,
+        false => getrlimit(Resource::Nproc).current,
+    };
+    let of_container = std::fs::read_to_string("/sys/fs/cgroup/pids.max").unwrap_or_default();
+    of_user.into_iter().chain(of_container.trim().parse()).min()
 }
 
 /// The operator's limit that gives a command less than `limits` promises, if there is one.
@@ -42,23 +43,16 @@ pub fn low_limit(limits: &Limits) -> Option<&'static str> {
     let soft = |resource| getrlimit(resource).current;
     // The launcher raises these two as far as it may.
     let hard = |resource| getrlimit(resource).maximum;
-    let memory = limits.memory.bytes();
+    let (memory, disk) = (limits.memory.bytes(), limits.total_size.bytes());
+    let address_space = memory.saturating_mul(ADDRESS_SPACE_FACTOR);
     let needs = [
         (TASK_LIMITS, most_tasks(), limits.processes as u64),
         ("ulimit -n", soft(Resource::Nofile), LEAST_OPEN_FILES),
         ("ulimit -s", soft(Resource::Stack), LEAST_STACK),
         ("ulimit -t", soft(Resource::Cpu), limits.time.as_secs()),
-        (
-            "ulimit -v",
-            soft(Resource::As),
-            memory.saturating_mul(ADDRESS_SPACE_FACTOR),
-        ),
+        ("ulimit -v", soft(Resource::As), address_space),
         ("ulimit -d", hard(Resource::Data), memory),
-        (
-            "ulimit -f",
-            hard(Resource::Fsize),
-            limits.total_size.bytes(),
-        ),
+        ("ulimit -f", hard(Resource::Fsize), disk),
     ];
     let mut needs = needs.into_iter();
     let (name, ..) = needs.find(|(_, given, needed)| given.is_some_and(|given| given < *needed))?;

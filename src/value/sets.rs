@@ -23,11 +23,8 @@ impl Value {
         if !self.is_set {
             return self.pairs();
         }
-        Ok(self
-            .items()?
-            .into_iter()
-            .map(|it| (it.clone(), it))
-            .collect())
+        let items = self.items()?.into_iter();
+        Ok(items.map(|it| (it.clone(), it)).collect())
     }
 
     /// The engines order lists and maps by such a text, so `[10]` comes before `[2]`.

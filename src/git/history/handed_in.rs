@@ -36,16 +36,11 @@ impl History {
     /// Writes what the latest hand-in has below `way` into an empty folder.
     pub fn check_out_hand_in(&self, way: &RelPath, to: &Folder) -> Result<Option<HandIn>> {
         let tip = |name: &String| {
-            self.commit(name)
-                .ok()
-                .filter(|it| hand_in::is_hand_in(name, it))
+            let commit = self.commit(name).ok()?;
+            hand_in::is_hand_in(name, &commit).then_some(commit)
         };
-        let tips = self
-            .refs
-            .0
-            .keys()
-            .filter(|it| is_named_so(it))
-            .filter_map(tip);
+        let names = self.refs.0.keys();
+        let tips = names.filter(|it| is_named_so(it)).filter_map(tip);
         let Some(commit) = hand_in::latest_of(&self.repository, tips.collect()) else {
             if self.borrows_objects {
                 return Err(Fault::grader(safe_copy::kept_elsewhere()));
@@ -74,9 +69,7 @@ impl History {
     fn has_later_work(&self, hand_in: &Commit<'_>, way: &RelPath) -> Option<bool> {
         let blobs = |commit: &Commit<'_>| {
             let files = self.files_below(commit, way).ok()?.into_iter();
-            Some(BTreeMap::from_iter(
-                files.map(|file| (file.path, file.blob)),
-            ))
+            Some(BTreeMap::from_iter(files.map(|it| (it.path, it.blob))))
         };
         let head = self.commit("HEAD").ok()?;
         let base_id = hand_in::base_of(hand_in);

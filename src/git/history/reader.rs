@@ -169,8 +169,7 @@ impl History {
         };
         self.each_commit(|name, commit| add(name, commit.id(), commit.message_raw_bytes()))?;
         for (name, commit) in self.refs()? {
-            let tag = self.repository.find_tag(self.refs.0[&name]);
-            if let Ok(tag) = tag {
+            if let Ok(tag) = self.repository.find_tag(self.refs.0[&name]) {
                 add(&name, commit, tag.message_bytes().unwrap_or_default())?;
             }
         }
@@ -219,10 +218,8 @@ impl History {
                 None => object,
             };
             // The hand-in holds states on purpose, and is no part of the work's history.
-            if object
-                .as_commit()
-                .is_some_and(|it| !hand_in::is_hand_in(name, it))
-            {
+            let tip = object.as_commit();
+            if tip.is_some_and(|it| !hand_in::is_hand_in(name, it)) {
                 refs.push((name.clone(), object.id()));
             }
         }
@@ -245,15 +242,9 @@ impl History {
             Some(id) => Some(self.repository.find_object(id, None)?),
             None => self.repository.find_object_by_prefix(name, None).ok(),
         };
-        let start = start.ok_or(git2::Error::new(
-            ErrorCode::NotFound,
-            ErrorClass::Reference,
-            "",
-        ))?;
-        let end = self
-            .repository
-            .revparse_single(&format!("{}{steps}", start.id()))?;
-        end.peel_to_commit()
+        let missing = || git2::Error::new(ErrorCode::NotFound, ErrorClass::Reference, "");
+        let revision = format!("{}{steps}", start.ok_or_else(missing)?.id());
+        self.repository.revparse_single(&revision)?.peel_to_commit()
     }
 
     fn files(&self, revision: &str) -> Result<Vec<CommittedFile>> {

@@ -23,13 +23,13 @@ const POLL: Duration = Duration::from_millis(10);
 const STACK_SIZE: usize = 128 << 10;
 
 /// A server's port, and the folder of the socket that stands for it outside its jail.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Port {
     pub number: u16,
     pub folder: PathBuf,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bridge {
     /// The port that the program in this jail listens on.
     pub served: Option<Port>,

@@ -44,7 +44,7 @@ const KERNEL_FOLDERS: [&str; 2] = ["/proc", "/dev"];
 const LONGEST_ALIAS: usize = 1024;
 
 /// A way to confine children that has been found to work here.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Isolation {
     Bubblewrap(PathBuf),
     Landlock,
@@ -54,7 +54,7 @@ pub enum Isolation {
 }
 
 /// All that a confined child can reach.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Jail {
     pub isolation: Isolation,
     pub readable: Vec<PathBuf>,
@@ -87,7 +87,7 @@ impl Jail {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Command {
     pub program: PathBuf,
     pub args: Vec<OsString>,
@@ -195,28 +195,21 @@ impl Command {
     }
 
     /// Shows a folder that it can write at these paths too. None of them may lie in another.
-    pub fn aliasing(mut self, folder: &Path, paths: &[PathBuf]) -> Self {
-        if let Some(jail) = &mut self.jail {
-            jail.aliases = Some((folder.to_owned(), paths.to_vec()));
-        }
-        self
+    pub fn aliasing(self, folder: &Path, paths: &[PathBuf]) -> Self {
+        self.with_jail(|jail| jail.aliases = Some((folder.to_owned(), paths.to_vec())))
     }
 
     /// Lets it talk to the server that another command is `serving` on this port.
-    pub fn reaching(mut self, port: &Port) -> Self {
-        if let Some(jail) = &mut self.jail {
-            jail.bridge.reached.push(port.clone());
-        }
+    pub fn reaching(self, port: &Port) -> Self {
+        let command = self.with_jail(|jail| jail.bridge.reached.push(port.clone()));
         // Without this file, `localhost` has no address.
-        let command = self.reading("/etc/hosts");
+        let command = command.reading("/etc/hosts");
         command.reading_own_binary().reading(&port.folder)
     }
 
-    pub fn serving(mut self, port: &Port) -> Self {
-        if let Some(jail) = &mut self.jail {
-            jail.bridge.served = Some(port.clone());
-        }
-        self.reading_own_binary().writing(&port.folder)
+    pub fn serving(self, port: &Port) -> Self {
+        let command = self.with_jail(|jail| jail.bridge.served = Some(port.clone()));
+        command.reading_own_binary().writing(&port.folder)
     }
 
     /// A bridge is a run of it.
@@ -238,9 +231,14 @@ impl Command {
     }
 
     /// `path` must lie in a folder that no child can write, or one could swap it for a link.
-    pub fn writing(mut self, path: impl Into<PathBuf>) -> Self {
+    pub fn writing(self, path: impl Into<PathBuf>) -> Self {
+        self.with_jail(|jail| jail.writable.push(path.into()))
+    }
+
+    /// An installer has none to change.
+    fn with_jail(mut self, change: impl FnOnce(&mut Jail)) -> Self {
         if let Some(jail) = &mut self.jail {
-            jail.writable.push(path.into());
+            change(jail);
         }
         self
     }

@@ -25,16 +25,16 @@ const COMPLAINTS: [&str; 2] = ["sandbox: ", "bwrap: "];
 pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expression> {
     let text = |text: &OsString| text.to_string_lossy().into_owned();
     let env = command.env.iter();
-    let is_as_user = matches!(jail.isolation, Isolation::User);
+    let user = &command.user;
+    let user = match jail.isolation {
+        Isolation::User => {
+            Some(user.admit_to(&jail.writable, &jail.readable, platform::claim_name)?)
+        }
+        _ => None,
+    };
     let launch = Launch {
         jail: jail.clone(),
-        user: is_as_user
-            .then(|| {
-                command
-                    .user
-                    .admit_to(&jail.writable, &jail.readable, platform::claim_name)
-            })
-            .transpose()?,
+        user,
         program: command.program.clone(),
         args: command.args.iter().map(text).collect(),
         dir: command.dir.clone(),
@@ -43,11 +43,8 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
         disk: command.limits.total_size.bytes(),
         yields: command.yields,
     };
-    let launcher = duct::cmd!(
-        platform::own_binary()?,
-        FLAG,
-        serde_json::to_string(&launch)?
-    );
+    let plan = serde_json::to_string(&launch)?;
+    let launcher = duct::cmd!(platform::own_binary()?, FLAG, plan);
     Ok(launcher.dir("/").full_env::<_, &str, &str>([]))
 }
 

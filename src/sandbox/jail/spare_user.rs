@@ -26,10 +26,9 @@ const OTHERS_ENTER: u32 = 0o001;
 type ClaimName = fn(&str) -> io::Result<UnixListener>;
 
 /// It gets its id when a command first needs one.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct SpareUser(Mutex<Option<Claim>>);
 
-#[derive(Debug)]
 struct Claim {
     id: u32,
     _name: UnixListener,
@@ -117,15 +116,10 @@ fn hand_over(top: &Path, id: u32) -> io::Result<()> {
             continue;
         };
         for entry in dir.entries()?.flatten() {
-            let _ = chownat(
-                &dir,
-                entry.file_name(),
-                user,
-                group,
-                AtFlags::SYMLINK_NOFOLLOW,
-            );
+            let name = entry.file_name();
+            let _ = chownat(&dir, &name, user, group, AtFlags::SYMLINK_NOFOLLOW);
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.push(path.join(entry.file_name()));
+                pending.push(path.join(name));
             }
         }
     }

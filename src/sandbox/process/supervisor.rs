@@ -122,6 +122,7 @@ impl<'a> Supervisor<'a> {
 
     fn watch(&mut self) -> Ending {
         let limits = &self.command.limits;
+        let patience = LEAST_PATIENCE.max(limits.time.saturating_mul(MOST_LOST_FACTOR));
         let mut next_measure = USAGE_INTERVAL;
         let mut clock = Clock::starting_at(self.state.started);
         loop {
@@ -141,12 +142,7 @@ impl<'a> Supervisor<'a> {
             if had > limits.time {
                 return Ending::Exceeded(ExceededLimit::Time);
             }
-            if clock.lost
-                > limits
-                    .time
-                    .saturating_mul(MOST_LOST_FACTOR)
-                    .max(LEAST_PATIENCE)
-            {
+            if clock.lost > patience {
                 return Ending::Starved;
             }
             if let Some(jail) = &self.command.jail

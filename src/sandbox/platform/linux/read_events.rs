@@ -22,10 +22,8 @@ impl ReadEvents {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         let mut folders = BTreeMap::new();
         for path in paths {
-            folders.insert(
-                inotify::add_watch(&events, &path, WatchFlags::ACCESS)?,
-                path,
-            );
+            let watch = inotify::add_watch(&events, &path, WatchFlags::ACCESS)?;
+            folders.insert(watch, path);
         }
         Ok(Self { events, folders })
     }
