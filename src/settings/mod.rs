@@ -2,6 +2,8 @@
 
 mod course_key;
 mod file;
+// Its tables have one row to a line.
+#[rustfmt::skip]
 mod keys;
 mod lab_choice;
 mod learner_id;

@@ -3,6 +3,8 @@
 pub mod actions;
 pub mod check;
 pub mod command_limits;
+// Its tables have one row to a line.
+#[rustfmt::skip]
 pub mod keys;
 pub mod lab;
 pub mod library;
