@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::text::printable;
-use crate::base::{CommandError, Fault, UsageError, suggest, without_links};
+use crate::base::{CommandError, Fault, UsageError, printable, suggest, without_links};
 use crate::document::{Diagnostics, Item};
 use crate::expr::{Expression, Shape};
 use crate::grade::{Outcome, inspect};

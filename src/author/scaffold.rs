@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use crate::base::i18n::Language;
-use crate::base::text::is_plain;
-use crate::base::{CommandError, OrGraderFault, Result, UsageError, atomic, require_empty};
+use crate::base::{
+    CommandError, OrGraderFault, Result, UsageError, atomic, is_plain, require_empty,
+};
 use crate::files::{Embedded, Tree};
 use crate::lab::{Definition, LabSource, course_around, locale_file, translatable};
 use crate::settings::{FILE_NAME, Settings};

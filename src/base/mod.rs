@@ -15,7 +15,7 @@ mod notice;
 mod parallel;
 mod spelling;
 mod temp_dir;
-pub mod text;
+mod text;
 mod usage_error;
 pub mod user_dirs;
 
@@ -28,4 +28,8 @@ pub use notice::{Notices, Severity};
 pub use parallel::{cores, in_parallel, lock};
 pub use spelling::{lookalike_help, narrow, nearest, suggest};
 pub use temp_dir::TempDir;
+pub use text::{
+    composed, count, decode, decode_name, defuse, excerpt, folded, is_marked_utf16, is_plain,
+    is_wide, join, printable, shell_argument, shell_word, short_list, shorten, strip_colour,
+};
 pub use usage_error::{CommandError, UsageError, read_given};

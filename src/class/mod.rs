@@ -36,9 +36,8 @@ use publish::publish_lab;
 pub use store::manifest::Shard;
 
 use crate::base::i18n::{Language, set_language};
-use crate::base::text::count;
 use crate::base::{
-    CommandError, Event, Listener, OrGraderFault, UsageError, cores, digest_file, lock,
+    CommandError, Event, Listener, OrGraderFault, UsageError, cores, count, digest_file, lock,
     without_links,
 };
 use crate::grade::prose::unfilled;

@@ -7,7 +7,7 @@ use regex::regex;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::{join, printable};
+use crate::base::{join, printable};
 
 pub const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
 

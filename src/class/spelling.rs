@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use crate::base::text::folded;
+use crate::base::folded;
 
 /// Only the letters and digits, which is how a name reads in a file's name.
 pub fn letters(text: &str) -> String {

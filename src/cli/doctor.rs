@@ -2,8 +2,7 @@
 
 use super::exit::Exit;
 use super::output::{new_page, print};
-use crate::base::text::printable;
-use crate::base::{CommandError, Result, Silent, interrupt};
+use crate::base::{CommandError, Result, Silent, interrupt, printable};
 use crate::grade::Status;
 use crate::learner::locate::current_work;
 use crate::learner::{current_lab, examine, export_engine, export_providers};

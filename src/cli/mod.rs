@@ -24,8 +24,7 @@ use output::{to_stderr, to_stdout};
 use rustix::fs::Mode;
 use rustix::process::umask;
 
-use crate::base::text::printable;
-use crate::base::{CommandError, UsageError, interrupt};
+use crate::base::{CommandError, UsageError, interrupt, printable};
 use crate::learner;
 use crate::sandbox::{launcher, platform};
 

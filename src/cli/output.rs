@@ -9,8 +9,7 @@ use crossterm::cursor::MoveTo;
 use crossterm::terminal::{Clear, ClearType};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::base::text::defuse;
-use crate::base::{Event, Listener, OrGraderFault, Result, lock};
+use crate::base::{Event, Listener, OrGraderFault, Result, defuse, lock};
 use crate::render::page::Page;
 
 const WARNING: anstyle::Style = anstyle::AnsiColor::Yellow.on_default().bold();

@@ -6,8 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::{is_in_ci, variable};
 use super::output::{to_stdout, warn, width};
-use crate::base::text::{join, strip_colour};
-use crate::base::{Fault, Result, UsageError, atomic, interrupt};
+use crate::base::{Fault, Result, UsageError, atomic, interrupt, join, strip_colour};
 use crate::grade::Report;
 use crate::handin::GradingOptions;
 use crate::render::coaching::Coaching;

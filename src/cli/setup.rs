@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::exit::Exit;
 use super::output::{Spinner, to_stdout};
-use crate::base::text::join;
-use crate::base::{CommandError, Listener};
+use crate::base::{CommandError, Listener, join};
 use crate::learner::current_lab;
 use crate::scenario::Grader;
 use crate::settings::Overrides;

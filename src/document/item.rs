@@ -9,8 +9,7 @@ use std::rc::Rc;
 use super::diagnostics::{Diagnostics, SourceFile};
 use super::escapes::offset_as_written;
 use super::schema::Key;
-use crate::base::text::is_plain;
-use crate::base::{nearest, suggest};
+use crate::base::{is_plain, nearest, suggest};
 
 /// A key or value, and where it stands.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::diagnostics::Diagnostics;
 use super::item::{Item, Toml};
-use crate::base::{lookalike_help, text};
+use crate::base::{decode, lookalike_help};
 
 const MOST_SYNTAX_ERRORS: usize = 20;
 
@@ -15,7 +15,7 @@ impl Item {
     /// The whole file. After a syntax error it is `Toml::Invalid`, since further mistakes would
     /// mostly follow from that one.
     pub fn parse(name: impl Display, bytes: &[u8], diagnostics: &Diagnostics) -> Self {
-        let text = text::decode(bytes);
+        let text = decode(bytes);
         let file = Self::plain_text(name, text.clone(), diagnostics);
         let (table, errors) = DeTable::parse_recoverable(&text);
         if errors.is_empty() {

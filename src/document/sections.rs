@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 
 use super::diagnostics::Diagnostics;
 use super::item::{Item, Toml};
-use crate::base::text;
+use crate::base::decode;
 
 /// A heading of the first or second level, and the text up to the next such heading.
 pub struct MarkdownSection {
@@ -19,7 +19,7 @@ pub struct MarkdownSection {
 impl MarkdownSection {
     /// Text before the first heading is passed over, so a comment can stand there.
     pub fn all_in(name: impl Display, bytes: &[u8], diagnostics: &Diagnostics) -> Vec<Self> {
-        let text = text::decode(bytes);
+        let text = decode(bytes);
         let file = Item::plain_text(name, text.clone(), diagnostics);
         let item = |span: Range<usize>, padding: &[char]| {
             let start = span.end - text[span.clone()].trim_start_matches(padding).len();

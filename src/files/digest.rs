@@ -4,8 +4,7 @@ use super::clutter::is_tool_folder;
 use super::listing::{Entry, FileKind};
 use super::path::RelPath;
 use super::tree::Tree;
-use crate::base::text::join;
-use crate::base::{Result, digest, interrupt};
+use crate::base::{Result, digest, interrupt, join};
 
 pub struct Digests {
     /// Stays the same, on any machine, for as long as all that grading can read does.

@@ -7,8 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::shorten;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, shorten};
 
 /// A relative path without `.` or `..`. The default is the folder itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

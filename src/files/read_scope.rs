@@ -10,7 +10,7 @@ use super::parsed::ParsedFiles;
 use super::path::RelPath;
 use super::spellings::as_stored;
 use super::tree::Tree;
-use crate::base::{Fault, Result, text};
+use crate::base::{Fault, Result, composed, decode};
 use crate::value::{Origin, Value};
 
 /// What starts a path into the lab's own files.
@@ -109,7 +109,7 @@ impl<'a> Located<'a> {
     }
 
     pub fn text(&self) -> Result<Value> {
-        let text = text::decode(&self.read_as(FileUse::Text)?);
+        let text = decode(&self.read_as(FileUse::Text)?);
         Ok(Value::from(text).at(Origin::file(&self.path)))
     }
 
@@ -131,7 +131,7 @@ impl<'a> Located<'a> {
             return Err(fault);
         }
         let mut entries = self.tree.walk(&self.path, &enter)?;
-        entries.retain(|entry| matcher.is_match(&*text::composed(&self.way_to(entry).to_string())));
+        entries.retain(|entry| matcher.is_match(&*composed(&self.way_to(entry).to_string())));
         Ok(entries)
     }
 
@@ -146,7 +146,7 @@ impl<'a> Located<'a> {
         // An archive loses its litter, and a folder must get the same verdict.
         let wants_litter = pattern.split(['/', '{', ',', '}']).any(is_litter);
         for entry in self.glob(pattern)? {
-            let name = text::composed(&self.way_to(&entry).to_string()).into_owned();
+            let name = composed(&self.way_to(&entry).to_string()).into_owned();
             let is_unwanted = !wants_litter && name.split('/').any(is_litter);
             if is_unwanted || entry.path.name() == GRADER_S_OVERRIDE {
                 continue;

@@ -12,7 +12,7 @@ use oem_cp::{decode_string_complete_table, encode_string_checked};
 
 use super::path::RelPath;
 use super::tree::Tree;
-use crate::base::text::composed;
+use crate::base::composed;
 
 /// How to read the names of one zip file that are not UTF-8.
 #[derive(Clone, Copy)]

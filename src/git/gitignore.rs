@@ -6,8 +6,7 @@
 use git2::{Config, Odb, Repository};
 use regex::regex;
 
-use crate::base::text::is_marked_utf16;
-use crate::base::{Fault, Finding, OrGraderFault, Result};
+use crate::base::{Fault, Finding, OrGraderFault, Result, is_marked_utf16};
 use crate::files::{FileUse, Folder, ReadScope, RelPath, Tree};
 
 /// Finding the deciding rule takes a pass for each rule, so it is not tried on huge files.

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use crate::base::text::printable;
+use crate::base::printable;
 use crate::expr::{Expression, Scope};
 use crate::scenario::{Context, ProseScope, Redactor};
 

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::{join, printable};
-use crate::base::{Mismatch, Problem};
+use crate::base::{Mismatch, Problem, join, printable};
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 

@@ -12,8 +12,7 @@ use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
 use super::prose::{prose, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
-use crate::base::text::printable;
-use crate::base::{Fault, Listener, Result, cores, in_parallel, track};
+use crate::base::{Fault, Listener, Result, cores, in_parallel, printable, track};
 use crate::files::Lack;
 use crate::git::{BRANCH, Checkout};
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
@@ -307,8 +306,7 @@ pub fn refused(lab: &Lab, portion: &Portion, name: &Path, fault: &Fault) -> Repo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Silent;
-    use crate::base::text::join;
+    use crate::base::{Silent, join};
     use crate::files::{FileKind, RelPath};
     use crate::scenario::Grader;
     use crate::testing::{Fixture, default_settings, lab_with};

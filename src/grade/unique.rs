@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::text::printable;
+use crate::base::printable;
 use crate::scenario::Context;
 use crate::value::{Origin, Value};
 

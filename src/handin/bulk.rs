@@ -144,7 +144,7 @@ impl Weight {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::join;
+    use crate::base::join;
     use crate::testing::default_settings;
 
     /// Each group is a path in which `#` is counted up, how many there are, and the size of each.

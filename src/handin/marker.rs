@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::decode;
+use crate::base::decode;
 pub use crate::files::clutter::MARKER;
 use crate::files::{Folder, RelPath, Tree};
 use crate::settings::LearnerId;

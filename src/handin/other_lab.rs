@@ -4,8 +4,7 @@ use std::cell::LazyCell;
 
 use super::submission::Submission;
 use super::work_pattern::{Likeness, WorkPattern};
-use crate::base::text::{printable, shorten};
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, printable, shorten};
 use crate::files::RelPath;
 use crate::grade::{Report, Status};
 use crate::lab::{Catalog, Lab};

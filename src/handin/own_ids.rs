@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::join;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, join};
 use crate::settings::LearnerId;
 
 /// The ids that those who handed in one submission may have started the lab with.

@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::submission::Submission;
 use super::work_pattern::{WorkPart, WorkPattern};
-use crate::base::text::{printable, shorten};
-use crate::base::{Fault, Limits, Result};
+use crate::base::{Fault, Limits, Result, printable, shorten};
 use crate::files::archive::is_meant_as_archive;
 use crate::files::clutter::is_litter;
 use crate::files::{Digests, Entry, FileKind, RelPath, Tree};

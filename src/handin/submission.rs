@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use super::bulk;
 use super::marker::{MARKER, Marker};
-use crate::base::text::{printable, shorten};
-use crate::base::{Fault, Limits, OrGraderFault, Result};
+use crate::base::{Fault, Limits, OrGraderFault, Result, printable, shorten};
 use crate::files::archive::{ArchiveFormat, is_document, is_meant_as_archive};
 use crate::files::clutter::is_provider;
 use crate::files::unpack::Unpacker;

@@ -162,7 +162,7 @@ impl Likeness {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::join;
+    use crate::base::join;
     use crate::testing::{Fixture, pattern_of};
 
     #[test]

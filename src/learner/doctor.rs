@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::base::text::join;
-use crate::base::{Fault, Result, TempDir};
+use crate::base::{Fault, Result, TempDir, join};
 use crate::expr::{Expression, Scope};
 use crate::lab::{Action, CommandAction, CommandMode, Edit, ExpectedExit};
 use crate::sandbox::machine::{LEAST_ROOM, complaint};

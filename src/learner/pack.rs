@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::work::Work;
-use crate::base::text::short_list;
-use crate::base::{CommandError, Fault, Listener, Result, atomic, without_links};
+use crate::base::{CommandError, Fault, Listener, Result, atomic, short_list, without_links};
 
 use crate::files::archive::ArchiveFormat;
 use crate::handin::{PackedWork, is_as_packed};

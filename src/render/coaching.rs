@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::page::{Page, mark};
 use super::passage;
-use crate::base::text::shell_word;
+use crate::base::shell_word;
 use crate::grade::Status;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::markdown;
 use super::phrases::{particulars, points, story, total, warnings};
-use crate::base::text::{defuse, shorten};
+use crate::base::{defuse, shorten};
 use crate::grade::{Report, Status, StepReport};
 
 /// The runner cuts a message at 4096 UTF-16 units, and one character can take two.

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::phrases::{graded_with, particulars, story, total, warnings};
-use crate::base::text::join;
+use crate::base::join;
 use crate::grade::{CheckReport, Report, Status, to_json};
 
 pub fn render(report: &Report) -> String {

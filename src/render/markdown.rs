@@ -3,7 +3,7 @@
 use super::page::symbol;
 use super::phrases::{graded_with, particulars, points, total, warnings};
 use super::terminal::{Tone, badge};
-use crate::base::text::defuse;
+use crate::base::defuse;
 use crate::grade::{Report, Status, StepReport};
 
 pub fn render(report: &Report) -> String {

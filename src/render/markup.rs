@@ -12,8 +12,7 @@ use super::page::symbol;
 use super::passage::{Links, line_to_html, to_html};
 use super::phrases::{fraction, graded_with, particulars, points, story, total, warnings};
 use super::terminal::{Tone, badge};
-use crate::base::text::join;
-use crate::base::{Notices, OrGraderFault, Result, i18n};
+use crate::base::{Notices, OrGraderFault, Result, i18n, join};
 use crate::grade::{CheckReport, Report, Status, StepReport};
 
 const TEMPLATES: [(&str, &str); 5] = [

@@ -7,7 +7,7 @@ use regex::regex;
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
-use crate::base::text::{defuse, is_wide};
+use crate::base::{defuse, is_wide};
 use crate::grade::Status;
 
 pub const BOLD: Style = Style::new().bold();

@@ -5,7 +5,7 @@ use regex::regex;
 
 use super::page::Page;
 use super::typesetter::typeset;
-use crate::base::text::is_wide;
+use crate::base::is_wide;
 
 /// What becomes of links in HTML.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +94,7 @@ fn is_within_japanese(before: Option<&Event<'_>>, after: Option<&Event<'_>>) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::strip_colour;
+    use crate::base::strip_colour;
 
     #[test]
     fn text_is_wrapped_and_code_is_not() {

@@ -6,7 +6,7 @@ use super::options::RenderOptions;
 use super::page::{BOLD, DIM, Page, colour, mark, pad, paint, symbol, widest};
 use super::passage;
 use super::phrases::{costs_no_points, graded_with, particulars, points, total};
-use crate::base::text::join;
+use crate::base::join;
 use crate::grade::{CheckReport, Failure, Outcome, Report, Status, StepReport};
 
 /// How many further failures of a step are named below the one that is explained.

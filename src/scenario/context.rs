@@ -6,8 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
 use super::secrets::redact::Redactor;
-use crate::base::text::{join, shorten};
-use crate::base::{Fault, Listener, Result, lock};
+use crate::base::{Fault, Listener, Result, join, lock, shorten};
 use crate::expr::Scope;
 use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use regex::regex;
 
 use super::scope::Scenario;
-use crate::base::Result;
-use crate::base::text::{decode, join, shell_argument, shell_word};
+use crate::base::{Result, decode, join, shell_argument, shell_word};
 use crate::expr::Expression;
 use crate::files::{RelPath, Tree};
 use crate::lab::{Action, CommandAction, CommandMode, Edit};

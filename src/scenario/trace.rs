@@ -15,8 +15,7 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 
 use super::scope::Scenario;
-use crate::base::text::{printable, shorten};
-use crate::base::{OrGraderFault, Result};
+use crate::base::{OrGraderFault, Result, printable, shorten};
 use crate::expr::Scope;
 use crate::files::copy_all;
 use crate::value::Value;

@@ -6,8 +6,7 @@ use std::path::Path;
 use age::pq::{Identity, Recipient};
 use age::secrecy::ExposeSecret;
 
-use crate::base::text::decode;
-use crate::base::{UsageError, read_given};
+use crate::base::{UsageError, decode, read_given};
 
 /// The private half, which lies beside the course's settings.
 pub const KEY_FILE: &str = "course.key";

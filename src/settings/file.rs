@@ -20,8 +20,7 @@ use super::providers::read_provider;
 use super::syllabus::Syllabus;
 use super::trust::Trust;
 use crate::base::i18n::Language;
-use crate::base::text::is_plain;
-use crate::base::{Limits, Size, UsageError, read_given};
+use crate::base::{Limits, Size, UsageError, is_plain, read_given};
 use crate::document::{Diagnostics, Item, Table};
 
 pub const FILE_NAME: &str = "grader.toml";
@@ -237,7 +236,7 @@ impl Display for SandboxMode {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::printable;
+    use crate::base::printable;
     use crate::testing::Fixture;
 
     fn load(text: &str) -> (Fixture, Result<Settings, UsageError>) {

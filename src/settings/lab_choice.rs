@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::UsageError;
-use crate::base::text::{printable, shorten};
+use crate::base::{UsageError, printable, shorten};
 
 /// Those who may name the lab. The work's own marker is not here, since it is read later.
 #[derive(Debug, Clone, Default)]

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::folded;
+use crate::base::folded;
 
 /// The same however it was typed. It may come from a submission, so it has nothing that a shell or
 /// a configuration would read as code.

@@ -1,6 +1,6 @@
 //! The names by which the settings know providers: `random` for HashiCorp's, and `acme/cloud` for others'.
 
-use crate::base::text::is_plain;
+use crate::base::is_plain;
 use crate::document::Item;
 
 /// Where HashiCorp's providers are published. OpenTofu publishes its builds of them under both.

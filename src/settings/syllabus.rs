@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::SECTION;
-use crate::base::i18n;
-use crate::base::text::printable;
+use crate::base::{i18n, printable};
 use crate::document::{Item, Table, Toml};
 
 #[derive(Debug, Clone, Default)]

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::host::Host;
 use super::micromamba;
 use super::staging::Staging;
-use crate::base::text::excerpt;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, excerpt};
 use crate::sandbox::{Command, Ending, Process};
 use crate::terraform::{output, transcript};
 

@@ -9,8 +9,7 @@ use super::cache::is_shim;
 use super::engine::{Engine, isolated};
 use super::host::Host;
 use super::sandbox_choice::SandboxChoice;
-use crate::base::text::{is_plain, join, shorten};
-use crate::base::{Fault, OrGraderFault, Result, TempDir};
+use crate::base::{Fault, OrGraderFault, Result, TempDir, is_plain, join, shorten};
 use crate::sandbox::{Command, Ending, Process};
 use crate::terraform::{Flavour, Release, Writer};
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::cache::{Cache, ProviderPin};
-use crate::base::text::join;
-use crate::base::{Fault, Listener, Result};
+use crate::base::{Fault, Listener, Result, join};
 use crate::settings::Settings;
 
 #[derive(Clone, Copy)]

@@ -6,8 +6,7 @@ use std::sync::OnceLock;
 use super::host::Host;
 use super::installer::Installer;
 use super::public_copies::PublicCopies;
-use crate::base::text::shorten;
-use crate::base::{Fault, Result, interrupt};
+use crate::base::{Fault, Result, interrupt, shorten};
 use crate::sandbox::platform::HAS_SANDBOX;
 use crate::sandbox::{
     Command, Ending, Isolation, Process, closes_common_folders, is_open_to_all, landlock_is_tight,

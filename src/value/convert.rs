@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::data::{Data, Type, Value};
 use super::number::Number;
-use crate::base::Result;
-use crate::base::text::composed;
+use crate::base::{Result, composed};
 
 impl Value {
     /// `None` for infinity and NaN, which no value holds.

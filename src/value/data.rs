@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use super::number::Number;
 use super::origin::Origin;
-use crate::base::text::composed;
-use crate::base::{Finding, Result};
+use crate::base::{Finding, Result, composed};
 
 #[derive(Debug, Clone)]
 pub struct Value {

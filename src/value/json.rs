@@ -9,7 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use super::data::{Data, Value};
 use super::number::Number;
 use super::show::MASK;
-use crate::base::text::join;
+use crate::base::join;
 
 impl Value {
     /// The error continues a sentence that names the text's source.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use crate::base::text::shorten;
+use crate::base::shorten;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Origin {

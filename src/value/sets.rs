@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::data::{Data, Value};
-use crate::base::Result;
-use crate::base::text::join;
+use crate::base::{Result, join};
 
 impl Value {
     pub fn set(items: BTreeSet<Self>) -> Self {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::data::{Data, Type, Value};
 use super::origin::Origin;
-use crate::base::text::{join, shorten};
-use crate::base::{Fault, Finding, Mismatch, Problem, i18n, nearest};
+use crate::base::{Fault, Finding, Mismatch, Problem, i18n, join, nearest, shorten};
 
 /// What is shown in place of a secret.
 pub const MASK: &str = "(sensitive)";

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::case::{PendingCase, holds};
 use super::sabotage::LearnerFile;
 use super::walkthrough::Walkthrough;
-use crate::base::text::{count, strip_colour};
+use crate::base::{count, strip_colour};
 use crate::files::{FileUse, Journal};
 use crate::terraform::hcl::{Splice, splice};
 use crate::terraform::names;

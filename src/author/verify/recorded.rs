@@ -4,8 +4,7 @@
 use super::case::{PendingCase, broken, holds};
 use super::trial::UnpassedCheck;
 use super::walkthrough::{Walkthrough, continued};
-use crate::base::Result;
-use crate::base::text::count;
+use crate::base::{Result, count};
 use crate::files::Journal;
 use crate::grade::Status;
 use crate::lab::{Alternative, Lab, RecordedMistake, Solution};

@@ -3,8 +3,7 @@
 use super::case::{PendingCase, Verdict, broken, holds};
 use super::trial::{Trial, TrialWork};
 use super::walkthrough::Walkthrough;
-use crate::base::text::join;
-use crate::base::{OrGraderFault, Result};
+use crate::base::{OrGraderFault, Result, join};
 use crate::files::{Entry, FileKind, FileUse, Folder, Journal, RelPath, Tree};
 
 /// A file that the solution adds or changes, and that some check reads. Or else a repository's `.git`.

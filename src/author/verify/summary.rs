@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::case::{Case, Verdict};
-use crate::base::text::{count, printable};
+use crate::base::{count, printable};
 use crate::grade::Status;
 use crate::render::page::{colour, mark, paint};
 

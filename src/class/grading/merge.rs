@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::base::text::join;
-use crate::base::{Fault, Result, UsageError, interrupt};
+use crate::base::{Fault, Result, UsageError, interrupt, join};
 use crate::class::store::manifest::{Manifest, Shard};
 use crate::class::store::output::{manifest_in, record_in, report_in};
 use crate::class::store::record::Record;

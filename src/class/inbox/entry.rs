@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::base::text::{join, shorten};
-use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file};
+use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file, join, shorten};
 use crate::class::platforms::Sender;
 use crate::files::archive::is_folder_or_archive;
 use crate::files::{Digests, Folder, Tree};

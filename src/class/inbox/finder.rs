@@ -9,9 +9,9 @@ use super::entry::InboxEntry;
 use super::layout::{Layout, PathKind};
 use super::naming::FoundPath;
 use super::{layout, naming};
-use crate::base::text::{decode, decode_name, printable};
 use crate::base::{
-    Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, in_parallel, interrupt,
+    Fault, Limits, Listener, OrGraderFault, Result, TempDir, cores, decode, decode_name,
+    in_parallel, interrupt, printable,
 };
 use crate::class::people::roster::Roster;
 use crate::class::platforms;
@@ -280,8 +280,7 @@ fn entries_of(folder: &Path) -> Result<BTreeSet<(String, PathBuf)>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Silent;
-    use crate::base::text::join;
+    use crate::base::{Silent, join};
     use crate::testing::{Fixture, default_settings, pattern_of};
 
     #[test]

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use super::canvas_ids;
 use super::entry::{InboxEntry, Upload};
-use crate::base::text::{join, printable};
-use crate::base::{Listener, Result};
+use crate::base::{Listener, Result, join, printable};
 use crate::class::people::roster::Roster;
 use crate::class::platforms;
 use crate::class::platforms::{DownloadPart, Identity, Receipt, Receipts, Sender};

@@ -10,7 +10,7 @@ use jiff::tz::{Offset, TimeZone};
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::folded;
+use crate::base::folded;
 
 /// In English, as English is shortened, and in French.
 const MONTHS: [[&str; 3]; 12] = [

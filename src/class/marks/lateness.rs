@@ -8,7 +8,7 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Deadline;
-use crate::base::text::{count, folded};
+use crate::base::{count, folded};
 use crate::class::platforms::Receipt;
 use crate::class::spelling::{decimal, readings};
 

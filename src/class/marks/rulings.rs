@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use super::standing::{Ruling, RulingTarget, Standing};
-use crate::base::text::{folded, join, printable};
-use crate::base::{UsageError, suggest};
+use crate::base::{UsageError, folded, join, printable, suggest};
 use crate::class::people::person::Person;
 use crate::class::people::roster::Roster;
 use crate::class::sheets::adjustments::Adjustment;

@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::lateness::Lateness;
-use crate::base::text::join;
+use crate::base::join;
 use crate::class::people::person::Person;
 use crate::class::platforms::Sender;
 use crate::class::store::row::ClassRow;

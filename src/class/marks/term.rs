@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::register::{Register, Results};
 use super::standing::Standing;
-use crate::base::Notices;
-use crate::base::text::folded;
+use crate::base::{Notices, folded};
 use crate::class::people::matching::shared_prefixes;
 use crate::class::people::person::Person;
 use crate::class::people::roster::Roster;

@@ -6,8 +6,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::person::Person;
-use crate::base::text::{decode, join, shorten};
-use crate::base::{Notices, Result, UsageError, read_given};
+use crate::base::{Notices, Result, UsageError, decode, join, read_given, shorten};
 use crate::class::marks::standing::Standing;
 use crate::handin::{IdSource, OwnIds};
 use crate::settings::LearnerId;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::person::{Account, Person};
 use super::roster::Roster;
-use crate::base::text::folded;
+use crate::base::folded;
 use crate::class::platforms::{Identity, Platform, Sender, Submitter};
 use crate::class::spelling::{letters, names_agree};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::folded;
+use crate::base::folded;
 use crate::class::platforms::{Identity, Platform, Receipt};
 
 /// Texts are empty where nothing is known.

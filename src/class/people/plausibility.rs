@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::roster::Roster;
-use crate::base::Notices;
-use crate::base::text::folded;
+use crate::base::{Notices, folded};
 use crate::class::marks::standing::Standing;
 use crate::class::sheets::Export;
 use crate::class::store::record::Record;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::person::{Account, Person};
-use crate::base::text::folded;
+use crate::base::folded;
 use crate::class::platforms::{Identity, Platform};
 use crate::class::spelling::{letters, names_agree, words};
 

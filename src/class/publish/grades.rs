@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::table::{CsvRows, cells, inert, score_cell};
-use crate::base::text::join;
+use crate::base::join;
 use crate::class::marks::register::Results;
 use crate::class::marks::standing::{RulingTarget, Standing};
 use crate::class::sheets::{Sheet, SheetRow, read_file};

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::standing_notes;
-use crate::base::Notices;
-use crate::base::text::{count, join};
+use crate::base::{Notices, count, join};
 use crate::class::marks::standing::Standing;
 use crate::class::people::person::Person;
 use crate::class::platforms::Platform;

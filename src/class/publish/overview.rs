@@ -8,8 +8,7 @@ use super::grid::{
 };
 use super::table::score_cell;
 use super::{similar, standing_notes};
-use crate::base::Severity;
-use crate::base::text::{count, join};
+use crate::base::{Severity, count, join};
 use crate::class::marks::register::Results;
 use crate::class::marks::standing::{RulingTarget, Standing};
 use crate::class::store::manifest::{Manifest, Shard};

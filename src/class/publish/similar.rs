@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::table::{cells, inert};
-use crate::base::text::join;
+use crate::base::join;
 use crate::class::store::row::ClassRow;
 
 pub struct Pair<'r> {

@@ -11,8 +11,7 @@ use super::headings::{
 };
 use super::people::{PersonColumns, is_points_row, participant_number};
 use super::sheet::{Sheet, SheetRow, read_file};
-use crate::base::text::folded;
-use crate::base::{UsageError, suggest};
+use crate::base::{UsageError, folded, suggest};
 use crate::class::people::person::Person;
 use crate::class::platforms::Platform;
 use crate::class::spelling::{decimal, readings};

@@ -9,8 +9,7 @@ use super::headings::{
     PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
 };
 use super::sheet::{Sheet, SheetRow, read_file};
-use crate::base::UsageError;
-use crate::base::text::{folded, join};
+use crate::base::{UsageError, folded, join};
 use crate::class::people::person::{Account, Person};
 use crate::class::platforms::{Platform, Receipt};
 use crate::class::spelling::{decimal, letters, readings};

@@ -6,8 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::base::UsageError;
-use crate::base::text::{decode, printable};
+use crate::base::{UsageError, decode, printable};
 use crate::class::spelling::letters;
 
 const LARGEST_MIB: u64 = 32;

@@ -6,8 +6,7 @@ use jiff::Timestamp;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::shorten;
-use crate::base::{Notices, Result};
+use crate::base::{Notices, Result, shorten};
 use crate::class::platforms::Sender;
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::markup::{PageExtras, html};

@@ -3,8 +3,7 @@
 use clap::Args;
 
 use crate::author;
-use crate::base::text::count;
-use crate::base::{CommandError, UsageError};
+use crate::base::{CommandError, UsageError, count};
 use crate::cli::exit::Exit;
 use crate::cli::options::{SettingsArgs, here};
 use crate::cli::output::{Spinner, to_stdout};

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::author::publish;
-use crate::base::CommandError;
-use crate::base::text::{count, printable};
+use crate::base::{CommandError, count, printable};
 use crate::cli::exit::Exit;
 use crate::cli::options::SettingsArgs;
 use crate::cli::output::{Spinner, new_page, print, warn};

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::base::CommandError;
-use crate::base::text::shell_word;
+use crate::base::{CommandError, shell_word};
 use crate::cli::exit::Exit;
 use crate::cli::options::SettingsArgs;
 use crate::cli::output::{Spinner, new_page, print};

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::base::text::shell_word;
-use crate::base::{CommandError, Result};
+use crate::base::{CommandError, Result, shell_word};
 use crate::cli::exit::Exit;
 use crate::cli::options::{SettingsArgs, named_lab};
 use crate::cli::output::{Spinner, new_page, print};

@@ -1,8 +1,7 @@
 //! What one row of the table of functions holds.
 
 use super::patterns::{between_slashes, compile};
-use crate::base::Result;
-use crate::base::text::count;
+use crate::base::{Result, count};
 use crate::expr::shape::Shape;
 use crate::files::{ReadScope, compile_glob};
 use crate::git::History;

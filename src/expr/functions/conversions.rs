@@ -9,7 +9,7 @@ use super::builtin::Implementation::Pure;
 use super::builtin::{ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, ROW, STRING};
 use super::collections::alike;
 use super::yaml;
-use crate::base::text::join;
+use crate::base::join;
 use crate::expr::shape::Shape;
 use crate::terraform::test_run;
 use crate::value::{Data, Number, Type, Value};

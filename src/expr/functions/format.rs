@@ -3,8 +3,7 @@
 use regex::{Captures, regex};
 
 use super::patterns::characters;
-use crate::base::text::shorten;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, shorten};
 use crate::value::{Number, Type, Value, with_point};
 
 pub fn fill(pattern: &str, args: &[Value]) -> Result<Value> {

@@ -5,8 +5,7 @@ use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::re2::Rewriting;
-use crate::base::text::shorten;
-use crate::base::{Fault, Result};
+use crate::base::{Fault, Result, shorten};
 use crate::value::Value;
 
 /// What the engines count as characters. Their rules are those of Unicode 15.0, in which a virama

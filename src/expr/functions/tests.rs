@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::builtin::{Builtin, LastParam};
 use super::*;
-use crate::base::text::join;
+use crate::base::join;
 use crate::files::RelPath;
 use crate::terraform::Flavour;
 use crate::terraform::names::LOCK_FILE;

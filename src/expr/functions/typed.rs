@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::builtin::Implementation::Pure;
 use super::builtin::{Builtin, ROW, STRING};
 use super::patterns::{MOST_PIECES, pieces};
-use crate::base::text::{shorten, strip_colour};
-use crate::base::{Result, narrow};
+use crate::base::{Result, narrow, shorten, strip_colour};
 use crate::value::Value;
 
 pub const ROWS: &[Builtin] = &[

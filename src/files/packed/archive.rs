@@ -10,8 +10,7 @@ use flate2::bufread::MultiGzDecoder;
 use regex::regex;
 use zip::result::ZipError;
 
-use crate::base::text::decode_name;
-use crate::base::{Fault, OrGraderFault, Result};
+use crate::base::{Fault, OrGraderFault, Result, decode_name};
 use crate::files::spellings::CodePage;
 
 /// Room for a header with the longest names that anyone uses.

@@ -3,8 +3,7 @@
 use std::io::{Read, Write};
 
 use super::archive::{FileContent, Member, MemberContent, damaged, has_ending};
-use crate::base::text::shorten;
-use crate::base::{Fault, OrGraderFault, Result, interrupt};
+use crate::base::{Fault, OrGraderFault, Result, interrupt, shorten};
 use crate::files::blanks::{Blanks, Lack};
 use crate::files::clutter::{is_litter, is_provider};
 use crate::files::folder::Folder;

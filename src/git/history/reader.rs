@@ -6,8 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use git2::{Commit, ErrorClass, ErrorCode, FileMode, ObjectType, Oid, Repository};
 
-use crate::base::text::{composed, shorten};
-use crate::base::{Fault, Finding, Limits, Result, interrupt, text};
+use crate::base::{Fault, Finding, Limits, Result, composed, decode, interrupt, shorten};
 use crate::files::clutter::is_provider;
 use crate::files::{FileUse, Folder, ReadScope, RelPath, TempFolder, zipped};
 use crate::git::refs::Refs;
@@ -108,7 +107,7 @@ impl History {
         let Ok(at) = files.binary_search_by(|file| (*composed(&file.path)).cmp(path)) else {
             return Err(Fault::bad_file(name, tr!("does not exist.")));
         };
-        let text = text::decode(&self.read(&files[at], &mut TreeWalk::default())?);
+        let text = decode(&self.read(&files[at], &mut TreeWalk::default())?);
         Ok(Value::from(text).at(Origin::described(name)))
     }
 
@@ -158,7 +157,7 @@ impl History {
         let mut bytes = 0;
         let mut add = |name: &str, id: Oid, message: &[u8]| {
             bytes += message.len() as u64;
-            let text = Value::from(text::decode(message)).secret_if(true);
+            let text = Value::from(decode(message)).secret_if(true);
             let fields = [
                 ("ref", name.into()),
                 ("commit", id.to_string().into()),
@@ -198,7 +197,7 @@ impl History {
 
     /// A file's text and, if it is a zip file, the texts in it. Any of them may be a secret.
     fn content(&self, file: &CommittedFile, walk: &mut TreeWalk) -> Result<(Value, Value)> {
-        let secret = |bytes: &[u8]| Value::from(text::decode(bytes)).secret_if(true);
+        let secret = |bytes: &[u8]| Value::from(decode(bytes)).secret_if(true);
         let bytes = self.read(file, walk)?;
         let mut members = Vec::new();
         for (name, bytes) in zipped::members(&file.path, &bytes, &self.limits)? {

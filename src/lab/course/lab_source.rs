@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::base::text::join;
-use crate::base::{UsageError, digest, i18n};
+use crate::base::{UsageError, digest, i18n, join};
 use crate::document::{Diagnostics, Item};
 use crate::files::Digests;
 use crate::lab::dir::DefinitionDir;

@@ -2,7 +2,7 @@
 
 use super::catalog::built_in_checks;
 use super::check_source::checks_in;
-use crate::base::text;
+use crate::base::decode;
 use crate::document::{Diagnostics, Item};
 
 fn reference() -> String {
@@ -22,7 +22,7 @@ fn reference() -> String {
                 page += &format!("| `{}` | {kind} | {} |\n", name.name(), text(param, "doc"));
             }
         }
-        let source = text::decode(&check.dir.read(&format!("{}.toml", check.name)).unwrap());
+        let source = decode(&check.dir.read(&format!("{}.toml", check.name)).unwrap());
         let (_, example) = source.split_once("[example]\n").unwrap();
         page += &format!("\n```toml\n{example}```\n");
     }

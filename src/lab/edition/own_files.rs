@@ -6,8 +6,7 @@ use std::ptr;
 use regex::{Regex, regex};
 
 use super::visible::VisibleLab;
-use crate::base::CommandError;
-use crate::base::text::{composed, join};
+use crate::base::{CommandError, composed, join};
 use crate::expr::LabUse;
 use crate::files::clutter::is_litter;
 use crate::files::{FileKind, RelPath};

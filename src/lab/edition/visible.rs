@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use toml::{Table, Value};
 
-use crate::base::UsageError;
-use crate::base::text::decode;
+use crate::base::{UsageError, decode};
 use crate::document::{Diagnostics, Item};
 use crate::expr::LabUse;
 use crate::lab::dir::DefinitionDir;

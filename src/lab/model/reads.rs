@@ -323,7 +323,7 @@ impl<'a> LabWalk<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::join;
+    use crate::base::join;
     use crate::testing::lab_with;
 
     #[test]

@@ -8,8 +8,7 @@ use regex::Regex;
 
 use super::action::{Action, Edit};
 use super::lab::Lab;
-use crate::base::UsageError;
-use crate::base::text::join;
+use crate::base::{UsageError, join};
 use crate::document::schema::Keys;
 use crate::document::{Diagnostics, Item, Table};
 use crate::expr::{Expression, Names};

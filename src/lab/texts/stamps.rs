@@ -4,8 +4,7 @@
 //! agreed. A translation is stale if its text has changed since, and it has not.
 
 use super::locale::Texts;
-use crate::base::text::{count, join};
-use crate::base::{digest, suggest, text};
+use crate::base::{count, decode, digest, join, suggest};
 use crate::document::Item;
 use crate::lab::dir::DefinitionDir;
 
@@ -34,7 +33,7 @@ impl Locale<'_> {
             }
         }
 
-        let lock = text::decode(&self.dir.read(&self.lock_name()).unwrap_or_default());
+        let lock = decode(&self.dir.read(&self.lock_name()).unwrap_or_default());
         let mut unstamped = 0;
         for (key, translation) in &self.translations {
             let Some(original) = find(self.originals, key) else {

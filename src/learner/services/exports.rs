@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::base::Result;
-use crate::base::text::{join, shell_word};
+use crate::base::{Result, join, shell_word};
 use crate::toolchain::Host;
 use crate::toolchain::engine::Engine;
 

@@ -1,7 +1,6 @@
 //! The model answer to a step, from doing the lab for real up to it.
 
-use crate::base::text::printable;
-use crate::base::{CommandError, Fault, Listener, Result, track};
+use crate::base::{CommandError, Fault, Listener, Result, printable, track};
 use crate::grade::{Portion, Status};
 use crate::lab::Solution;
 use crate::learner::steps::step_named;

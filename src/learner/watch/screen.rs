@@ -1,6 +1,6 @@
 //! What `watch` shows: overall progress, and one step or the list of all.
 
-use crate::base::text::join;
+use crate::base::join;
 use crate::grade::{Report, Status, StepReport};
 use crate::learner::teaching::lesson::{Lesson, finished};
 use crate::render::coaching::Coaching;

@@ -3,8 +3,7 @@
 use std::mem::take;
 
 use super::screen::{WatchScreen, WatchView, footer};
-use crate::base::text::printable;
-use crate::base::{CommandError, Listener};
+use crate::base::{CommandError, Listener, printable};
 use crate::grade::{Report, Status, StepReport};
 use crate::handin::Submission;
 use crate::learner::locate::WorkPlace;

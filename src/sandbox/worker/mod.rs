@@ -22,9 +22,9 @@ use usage::{WorkerUsage, out_of_memory};
 use super::machine::complaint;
 use super::process::pipes::{Pipes, file_with};
 use super::{machine, platform};
-use crate::base::text::shorten;
 use crate::base::{
     CommandError, Event, Fault, Limits, Listener, OrGraderFault, TempDir, i18n, interrupt, lock,
+    shorten,
 };
 
 /// How often the worker's usage is measured.

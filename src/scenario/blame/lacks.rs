@@ -6,8 +6,7 @@ use std::path::Path;
 use regex::regex;
 
 use super::other_engine;
-use crate::base::Finding;
-use crate::base::text::shorten;
+use crate::base::{Finding, shorten};
 use crate::files::{Folder, Lack, RelPath, Tree};
 use crate::sandbox::closes_common_folders;
 use crate::scenario::commands::job::{Job, Site};

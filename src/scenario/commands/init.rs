@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::job::{Job, Site};
-use crate::base::text::{join, shell_word};
-use crate::base::{Fault, OrGraderFault, Result};
+use crate::base::{Fault, OrGraderFault, Result, join, shell_word};
 use crate::expr::Scope;
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};

@@ -4,8 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::log::CommandLog;
 use super::sleep_hold::SleepHold;
-use crate::base::text::{join, shell_argument, shorten};
-use crate::base::{Fault, Finding, Limits, Result, interrupt};
+use crate::base::{Fault, Finding, Limits, Result, interrupt, join, shell_argument, shorten};
 use crate::files::RelPath;
 use crate::lab::{CommandMode, ExpectedExit};
 use crate::sandbox::machine::complaint;

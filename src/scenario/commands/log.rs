@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::sync::{Arc, Mutex};
 
-use crate::base::lock;
-use crate::base::text::{join, shell_argument, shell_word};
+use crate::base::{join, lock, shell_argument, shell_word};
 use crate::files::RelPath;
 use crate::sandbox::{Command, Ending, Process};
 

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use super::secret_search::SecretSearch;
 use super::short_secrets::ShortSecrets;
-use crate::base::text::{excerpt, join, printable, shorten, strip_colour};
-use crate::base::{Fault, Finding, Mismatch, Problem};
+use crate::base::{
+    Fault, Finding, Mismatch, Problem, excerpt, join, printable, shorten, strip_colour,
+};
 use crate::files::Folder;
 use crate::terraform::Secrets;
 use crate::value::MASK;

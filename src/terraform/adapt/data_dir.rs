@@ -6,8 +6,7 @@ use std::{fs, io};
 
 use serde_json::json;
 
-use crate::base::text::join;
-use crate::base::{OrGraderFault, Result};
+use crate::base::{OrGraderFault, Result, join};
 use crate::files::{Folder, RelPath, Tree};
 use crate::settings::NAMESPACES;
 use crate::terraform::code::backend::Backend;

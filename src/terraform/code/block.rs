@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::text::join;
+use crate::base::join;
 use crate::files::RelPath;
 
 use crate::value::{Origin, Value};

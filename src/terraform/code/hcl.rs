@@ -11,8 +11,7 @@ use hcl_edit::visit_mut::VisitMut;
 use hcl_edit::{Formatted, Span, parser};
 use regex::regex;
 
-use crate::base::text::is_marked_utf16;
-use crate::base::{Fault, Limits, Result};
+use crate::base::{Fault, Limits, Result, is_marked_utf16};
 use crate::files::RelPath;
 use crate::value::{Number, Value};
 

@@ -3,7 +3,7 @@
 use regex::regex;
 use serde_json::Value as Json;
 
-use crate::base::text::join;
+use crate::base::join;
 use crate::value::Value;
 
 pub const FIELDS: [&str; 3] = ["name", "status", "message"];

@@ -2,8 +2,7 @@
 
 use regex::regex;
 
-use crate::base::text::strip_colour;
-use crate::base::{Fault, Result, text};
+use crate::base::{Fault, Result, decode, strip_colour};
 use crate::files::{FileUse, Located, zipped};
 use crate::value::{Origin, Value};
 
@@ -14,7 +13,7 @@ pub fn read(file: &Located<'_>) -> Result<Value> {
         let cause = tr!("is not text. It is a zip archive, which is what `plan -out` writes.");
         return Err(Fault::bad_file(&file.path, cause));
     }
-    Ok(Value::from(clean(&text::decode(&bytes))).at(Origin::file(&file.path)))
+    Ok(Value::from(clean(&decode(&bytes))).at(Origin::file(&file.path)))
 }
 
 pub fn clean(saved: &str) -> String {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use super::{saved_plan, state};
-use crate::base::text::decode;
-use crate::base::{Fault, Limits};
+use crate::base::{Fault, Limits, decode};
 use crate::files::{Folder, RelPath, Tree, zipped};
 use crate::terraform::code::config;
 use crate::terraform::names;
@@ -160,7 +159,7 @@ fn in_plan(path: &RelPath, bytes: &[u8], limits: &Limits) -> Option<Vec<String>>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::text::join;
+    use crate::base::join;
     use crate::testing::Fixture;
 
     fn state_with(secret: &str) -> String {

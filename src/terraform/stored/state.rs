@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::lock::{is_locked, states_in};
-use crate::base::text::{is_marked_utf16, shorten};
-use crate::base::{Fault, Finding, Limits, Result};
+use crate::base::{Fault, Finding, Limits, Result, is_marked_utf16, shorten};
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::terraform::release::Flavour;
 use crate::value::{Origin, Value, Withheld};
