@@ -10,14 +10,14 @@ python3 -m venv "$tools"
 export PATH=$tools/bin:$PATH
 
 target=$(rustc --print host-tuple)
-options=(--release --locked --target "$target" --out target/dist)
+options=(--release --locked --target "$target" --out ../target/dist)
 if [[ $target == *-linux-* ]]; then
   # zig links against an old glibc, and brings what libgcc_s would. zlib is built in too.
   options+=(--zig --compatibility manylinux_2_28)
   export LIBZ_SYS_STATIC=1
 fi
 rm -rf target/dist
-maturin build "${options[@]}"
+(cd release && maturin build "${options[@]}")
 
 cd target/dist
 binary=iac-grader-$target

@@ -21,8 +21,15 @@ jobs:
       - name: The tag is the crate's version
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - if: runner.os == 'macOS'
-        run: .ci/test-portable
+        run: ".ci/test-portable hints::"
       - run: release/build.sh
+      - if: matrix.runner == 'ubuntu-latest'
+        uses: mamba-org/setup-micromamba@v2
+      - name: Install in each way, and check the types for a Mac
+        if: matrix.runner == 'ubuntu-latest'
+        run: |
+          release/test-install.sh "$(command -v micromamba)"
+          release/check-macos.sh "$(command -v micromamba)"
       - name: Grade with the wheel
         if: matrix.runner != 'ubuntu-24.04-arm'
         run: pipx run --spec "$(echo target/dist/*.whl)" iac-grader demo
