@@ -7,7 +7,8 @@ use super::tree::Tree;
 use crate::base::{Result, digest, interrupt, join};
 
 pub struct Digests {
-    /// Stays the same, on any machine, for as long as all that grading can read does.
+    /// Stays the same, on any machine, for as long as all that grading can read does. Classes have it
+    /// stored, so its formula cannot change.
     pub content: String,
     /// Kept apart from the content, since two clones of one repository may differ in it.
     pub modes: String,
@@ -24,20 +25,21 @@ impl Digests {
         } in tree.walk(&RelPath::default(), &|_| true)?
         {
             interrupt::check()?;
-            let content = match kind {
-                FileKind::Dir => "folder".to_owned(),
-                FileKind::Special => "special".to_owned(),
+            let (word, content) = match kind {
+                FileKind::Dir => ("Dir", String::new()),
+                FileKind::Special => ("Special", String::new()),
                 // What it leads to is listed too, or cannot be read.
-                FileKind::Link => format!("link {}", join(tree.resolve(&path), "")),
+                FileKind::Link => ("Link", join(tree.resolve(&path), "")),
                 FileKind::File => {
                     let content = tree.read(&path).map(digest);
                     let mut folders = path.as_ref().iter().flat_map(|it| it.to_str());
                     is_whole &= content.is_ok() || folders.any(is_tool_folder);
                     modes += &format!("{mode:o} ");
-                    format!("file {} {}", mode & 0o100, content.unwrap_or_default())
+                    ("File", content.unwrap_or_default())
                 }
             };
-            contents += &format!("{path}\0{content}\0");
+            let is_executable = tree.is_executable(&path);
+            contents += &format!("{path} {word} {is_executable} {content}\n");
         }
         Ok(Self {
             content: digest(contents),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::base::{Limits, OrGraderFault, Result, TempDir, digest_file, join, shorten};
 use crate::class::platforms::Sender;
 use crate::files::archive::is_folder_or_archive;
-use crate::files::{Digests, Folder, Tree};
+use crate::files::{Digests, Folder};
 use crate::handin::{Search, Submission, WorkPattern};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -101,11 +101,9 @@ impl InboxEntry {
             })
         };
         let all = Vec::from_iter(self.uploads.iter().filter_map(of_upload));
-        let content = format!(
-            "{} {}\n",
-            self.sender.name,
-            join(all.iter().map(|it| &it.content), " ")
-        );
+        // `batch.json` has the digest of this spelling.
+        let spelled = all.iter().map(|it| format!("Some(\"{}\")", it.content));
+        let content = format!("{} [{}]\n", self.sender.name, join(spelled, ", "));
         let is_whole = all.iter().filter(|it| it.is_whole).count() == self.uploads.len();
         UploadsDigest {
             exact: is_whole.then(|| content.clone() + &join(all.iter().map(|it| &it.modes), " ")),
