@@ -114,7 +114,7 @@ impl Display for Problem {
 }
 
 impl Mismatch {
-    fn sentence(&self) -> String {
+    pub fn sentence(&self) -> String {
         let Self {
             found, expected, ..
         } = self;

@@ -3,6 +3,7 @@
 use regex::regex;
 use serde::Serialize;
 
+use crate::base::Mismatch;
 use crate::grade::Failure;
 
 #[derive(Serialize)]
@@ -18,7 +19,9 @@ impl LaidOutFailure {
     /// The author's advice comes first, since it names the cause.
     pub fn of(failure: &Failure) -> Self {
         let mut parts = Vec::new();
-        let words = match (&failure.advice, &failure.mismatch) {
+        // The parts are shown only if they make up the whole sentence.
+        let is_whole = |it: &&Mismatch| it.subject.is_some() || it.sentence() == failure.problem();
+        let words = match (&failure.advice, failure.mismatch.as_ref().filter(is_whole)) {
             (None, None) => failure.problem().to_owned(),
             (Some(advice), None) => {
                 parts.push((tr!("Found"), failure.problem().to_owned()));

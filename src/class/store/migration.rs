@@ -11,7 +11,7 @@ pub fn report(mut stored: Json) -> Option<StoredReport> {
     if stored["format"] != FORMAT {
         return None;
     }
-    let is_first_release = stored["grader_version"].is_null();
+
     for (key, value) in [
         ("source", json!({ "path": stored["submission"] })),
         ("grader_version", json!("0.1.0")),
@@ -29,11 +29,6 @@ pub fn report(mut stored: Json) -> Option<StoredReport> {
         {
             step["task"] = as_markdown(task).into();
         }
-        for check in step.get_mut("checks")?.as_array_mut()? {
-            if is_first_release && let Some(subject) = subject_in_message(check) {
-                check["where"] = subject.into();
-            }
-        }
     }
     serde_json::from_value(stored).ok()
 }
@@ -45,16 +40,6 @@ fn as_markdown(plain: &str) -> String {
         format!("{escape}{}", &found[0])
     });
     escaped.replace('\n', "  \n")
-}
-
-/// In every language, the message of a mismatch has the subject, a colon, and the two values.
-fn subject_in_message(check: &Json) -> Option<String> {
-    let start = check["advice"].as_str().map_or(0, |it| it.len() + 1);
-    let mut text = check["message"].as_str()?.get(start..)?;
-    for end in [check["expected"].as_str()?, check["found"].as_str()?, ":"] {
-        text = text.rsplit_once(end)?.0;
-    }
-    Some(text.trim_end().to_owned())
 }
 
 #[cfg(test)]
@@ -70,7 +55,7 @@ mod tests {
         assert_eq!(again["source"]["path"], "bob_2");
         let step = &again["steps"][0];
         assert_eq!(step["task"], "Ignore \\*.tf  \nand `*.tofu`");
-        assert_eq!(step["checks"][0]["where"], "answer in answer.txt");
+        assert_eq!(step["checks"][0]["found"], "\"wrong\"");
         assert_eq!(json!(report(again.clone()).unwrap()), again);
     }
 }
