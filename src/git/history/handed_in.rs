@@ -10,8 +10,9 @@ use crate::base::{Fault, Result};
 use crate::files::clutter::MARKER;
 use crate::files::unpack::add_link;
 use crate::files::{Folder, RelPath};
+use crate::git::hand_in::{self, PLACEHOLDER};
 use crate::git::refs::Refs;
-use crate::git::{PLACEHOLDER, hand_in, safe_copy};
+use crate::git::safe_copy;
 
 pub struct HandIn {
     pub commit: String,

@@ -12,11 +12,12 @@ use std::path::{Path, PathBuf};
 
 use visible::{VisibleLab, read_toml};
 
+use super::course::catalog::Catalog;
+use super::course::lab_source::{LAB_FILE, LabSource};
 use super::course::layout::lab_folders;
 use super::model::solution::STARTER_FILE;
 use super::texts::locale::Texts;
 use super::texts::{locale, texts_file};
-use super::{Catalog, LAB_FILE, LabSource};
 use crate::base::{CommandError, OrGraderFault, UsageError, join};
 use crate::document::{Diagnostics, Item, MarkdownSection};
 use crate::files::{FileKind, PLAIN_MODE};

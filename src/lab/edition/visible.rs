@@ -7,11 +7,14 @@ use toml::{Table, Value};
 use crate::base::{UsageError, decode};
 use crate::document::{Diagnostics, Item};
 use crate::expr::LabUse;
+use crate::lab::course::lab_source::{LAB_FILE, LabSource};
 use crate::lab::dir::DefinitionDir;
-use crate::lab::model::reads::use_of_lab;
+use crate::lab::model::lab::Lab;
+use crate::lab::model::reads::{Reads, use_of_lab};
+use crate::lab::model::solution::{Solution, starter};
+use crate::lab::model::variant::VARIANT;
 use crate::lab::texts::locale;
-use crate::lab::texts::locale::{Texts, with_original};
-use crate::lab::{LAB_FILE, Lab, LabSource, ORIGINAL, Reads, Solution, VARIANT, starter};
+use crate::lab::texts::locale::{ORIGINAL, Texts, with_original};
 use crate::settings::Settings;
 
 pub struct VisibleLab {

@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use super::job::{Job, Site};
 use crate::base::{Fault, OrGraderFault, Result, join, shell_word};
-use crate::expr::Scope;
 use crate::files::{Folder, Located, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;

@@ -1,7 +1,6 @@
 //! The two ways in which a scenario copies work: to go on with it, and to grade it.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Fault, Result};
