@@ -22,9 +22,14 @@ python3 -m venv "$outside/wheel"
 
 # These two show that the sources are complete, and a debug build shows that in far less time.
 install=(cargo install --quiet --locked --debug --target-dir target)
-cargo package --quiet --no-verify --allow-dirty --target-dir "$outside/package"
-tar -xzf "$outside"/package/package/*.crate -C "$outside"
-"${install[@]}" --root "$outside/crate" --path "$outside"/iac-grader-*/
+cargo package --quiet --workspace --no-verify --allow-dirty --target-dir "$outside/package"
+for crate in "$outside"/package/package/*.crate; do
+  tar -xzf "$crate" -C "$outside"
+done
+# The stand-in's crate is not published yet. Naming its folder changes the lock file.
+stand_in=$(echo "$outside"/iac-grader-stand-in-*/)
+"${install[@]/--locked/--force}" --root "$outside/crate" --path "$outside"/iac-grader-[0-9]*/ \
+  --config "patch.crates-io.iac-grader-stand-in.path='$stand_in'"
 "${install[@]}" --root "$outside/git" --git "file://$PWD" iac-grader
 
 for source in wheel crate git; do
