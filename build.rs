@@ -1,6 +1,6 @@
 fn main() {
     // Cargo does not see the folders that `include_dir!` embeds.
-    for folder in ["labs", "checks", "templates"] {
+    for folder in ["labs", "checks", "templates", "packs"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     // It picks the implementation in `src/sandbox/platform/`.
