@@ -20,7 +20,10 @@ pub struct TempDir(PathBuf);
 
 impl TempDir {
     pub fn new() -> Result<Self> {
-        let parent = std::env::temp_dir();
+        Self::inside(&std::env::temp_dir())
+    }
+
+    pub fn inside(parent: &Path) -> Result<Self> {
         let attempt = format!("make a temporary folder in {}", parent.display());
         let folder = tempfile::Builder::new()
             .prefix(PREFIX.get().map_or(USUAL_PREFIX, String::as_str))

@@ -15,7 +15,7 @@ pub mod worker;
 pub use budget::{Budget, Turn};
 pub use jail::attached::{AttachedCommand, Curtain};
 pub use jail::bridge::Port;
-pub use jail::command::{Command, Isolation};
+pub use jail::command::{Command, Isolation, OWN_PID};
 pub use jail::gaps::{closes_common_folders, gaps, landlock_is_tight};
 pub use jail::launcher;
 pub use jail::spare_user::{SpareUser, is_open_to_all};

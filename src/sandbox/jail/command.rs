@@ -40,6 +40,9 @@ const SYSTEM: &[&str] = &[
     "/etc/ssl/openssl.cnf",
 ];
 
+/// In the value of a variable, it becomes the id of a process that the command can signal.
+pub const OWN_PID: &str = "<iac-grader's pid>";
+
 const KERNEL_FOLDERS: [&str; 2] = ["/proc", "/dev"];
 const LONGEST_ALIAS: usize = 1024;
 
@@ -59,6 +62,8 @@ pub struct Jail {
     pub isolation: Isolation,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// Readable folders whose sockets it may connect to.
+    pub connectable: Vec<PathBuf>,
     /// A writable folder, and the other paths at which it is seen.
     pub aliases: Option<(PathBuf, Vec<PathBuf>)>,
     /// Only bubblewrap gives a jail the network of its own that this needs.
@@ -145,6 +150,7 @@ impl Command {
                 isolation: isolation.clone(),
                 readable,
                 writable: Vec::new(),
+                connectable: Vec::new(),
                 aliases: None,
                 bridge: Bridge::default(),
             }),
@@ -210,6 +216,13 @@ impl Command {
     pub fn serving(self, port: &Port) -> Self {
         let command = self.with_jail(|jail| jail.bridge.served = Some(port.clone()));
         command.reading_own_binary().writing(&port.folder)
+    }
+
+    pub fn connecting(mut self, folder: &Path) -> Self {
+        if let Some(jail) = &mut self.jail {
+            jail.connectable.push(folder.to_owned());
+        }
+        self.reading(folder)
     }
 
     /// A bridge is a run of it.

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use rustix::process::{Resource, nice, setsid};
 
 use super::bridge;
-use super::command::{Command, Isolation, Jail};
+use super::command::{Command, Isolation, Jail, OWN_PID};
 use super::launch::{Launch, LaunchResult, NICENESS, lower_limit};
 use crate::sandbox::platform;
 use crate::sandbox::process::guardian;
@@ -74,7 +74,13 @@ pub fn take_over() -> Option<ExitCode> {
 }
 
 fn launch_from(argument: &OsStr) -> LaunchResult<Infallible> {
-    let launch: Launch = serde_json::from_slice(argument.as_encoded_bytes())?;
+    let mut launch: Launch = serde_json::from_slice(argument.as_encoded_bytes())?;
+    // This process becomes the program, but for bubblewrap, whose jail has a first process of its own.
+    let has_own_ids = matches!(launch.jail.isolation, Isolation::Bubblewrap(_));
+    let pid = if has_own_ids { 1 } else { std::process::id() };
+    for (_, value) in &mut launch.env {
+        *value = value.replace(OWN_PID, &pid.to_string());
+    }
     // A session is a process group as well, and has no terminal to type into.
     setsid()?;
     if launch.yields {

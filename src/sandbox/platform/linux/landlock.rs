@@ -30,6 +30,7 @@ pub fn confine(jail: &Jail) -> LaunchResult {
         .add_rules(path_beneath_rules(&jail.readable, read))?
         .add_rules(path_beneath_rules(DEVICES, use_device))?
         .add_rules(path_beneath_rules(&jail.writable, everything))?
+        .add_rules(path_beneath_rules(&jail.connectable, AccessFs::ResolveUnix))?
         .restrict_self()?;
     if status.ruleset == RulesetStatus::NotEnforced {
         return Err("this kernel or container does not allow Landlock".into());
