@@ -8,6 +8,7 @@ mod release;
 mod stored;
 
 pub use adapt::adapter::{Adapter, LiftedPin};
+pub use adapt::attach::{ATTACHED_PROVIDERS, attached_providers};
 pub use adapt::data_dir::{Dependencies, ProviderBuild};
 pub use adapt::relocation::{Relocation, is_quotable};
 pub use code::backend::{
@@ -16,12 +17,12 @@ pub use code::backend::{
 pub use code::config;
 pub use code::constraint::Constraint;
 pub use code::hcl;
-pub use code::requirements::{Requirement, requirements};
+pub use code::requirements::{Requirement, locked_versions, requirements};
 pub use printed::output;
 pub use printed::plan;
 pub use printed::test_run;
 pub use printed::transcript;
-pub use release::{Flavour, Release};
+pub use release::{Flavour, Release, version_numbers};
 pub use stored::lock::{is_locked, locked_states};
 pub use stored::provenance::{Provenance, asks_for_its_folder};
 pub use stored::saved_plan;

@@ -98,12 +98,12 @@ pub fn is_sign_of_work(name: &str) -> bool {
 
 /// Whether an engine reads it, unless it came with a tool's packages, as the examples in a `.venv` do.
 pub fn is_learner_s_input(path: &RelPath) -> bool {
-    let is_package_folder = |name: &OsStr| {
-        ["site-packages", "node_modules", ".venv"]
-            .iter()
-            .any(|it| name == *it)
-    };
-    is_engine_input(path.name()) && !path.as_ref().iter().any(is_package_folder)
+    let mut folders = path.as_ref().iter().flat_map(OsStr::to_str);
+    is_engine_input(path.name()) && !folders.any(is_package_folder)
+}
+
+pub fn is_package_folder(name: &str) -> bool {
+    matches!(name, "site-packages" | "node_modules" | ".venv")
 }
 
 /// Whether it ties a folder to one machine, or holds code that an engine would run.

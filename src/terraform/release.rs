@@ -70,11 +70,17 @@ impl Flavour {
 }
 
 impl Release {
-    /// The version in a form that sorts.
     pub fn numbers(&self) -> Vec<u64> {
-        let parts = self.version.split(['.', '-']);
-        parts.map_while(|part| part.parse().ok()).collect()
+        version_numbers(&self.version)
     }
+}
+
+/// A version in a form that sorts.
+pub fn version_numbers(version: &str) -> Vec<u64> {
+    version
+        .split(['.', '-'])
+        .map_while(|part| part.parse().ok())
+        .collect()
 }
 
 impl Display for Release {

@@ -17,7 +17,6 @@ use crate::terraform::release::Flavour;
 
 /// Each call of a module is read for itself, and a module may even call itself.
 const MOST_MODULE_CALLS: usize = 50;
-const BUILT_IN_PROVIDER: &str = "terraform";
 const LOCK_FILE_HEADING: &str = "# Written by iac-grader, in place of init.\n";
 
 /// What a configuration has `init` install.
@@ -68,19 +67,13 @@ impl Dependencies {
                 }
                 found.providers.insert(wanted.name);
             }
-            for kind in ["resource", "data", "ephemeral"] {
-                let provider = |it: &str| it.split('_').next().map(str::to_owned);
-                found
-                    .providers
-                    .extend(blocks.of_kind(kind).filter_map(|it| provider(it.label())));
-            }
             for call in blocks.of_kind("module") {
                 pending
                     .push(module.call(call.label().to_owned(), call.attr("source")?.str().ok()?)?);
             }
             found.modules.push(module);
         }
-        found.providers.remove(BUILT_IN_PROVIDER);
+
         Some(found)
     }
 

@@ -47,6 +47,18 @@ impl Constraint {
         self.can_be_met() && is_later.is_some_and(all_are_later)
     }
 
+    /// Whether it allows a later release of the same major version.
+    pub fn allows_later_than(&self, version: &str) -> bool {
+        let [major, minor, patch] = Bound::parse(version).map_or([0; 3], |it| it.numbers);
+        let later = [
+            (minor, patch.saturating_add(1)),
+            (minor.saturating_add(1), 0),
+        ];
+        later
+            .iter()
+            .any(|(minor, patch)| self.allows(&format!("{major}.{minor}.{patch}")))
+    }
+
     pub fn can_be_met(&self) -> bool {
         !self.edges().is_empty()
     }

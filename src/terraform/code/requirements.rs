@@ -1,10 +1,14 @@
 //! The providers that a configuration asks for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::regex;
 
 use super::block::Block;
 use crate::settings::{NAMESPACES, provider_key};
 use crate::value::Value;
+
+const BUILT_IN_PROVIDER: &str = "terraform";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement {
@@ -14,7 +18,7 @@ pub struct Requirement {
     pub pin: Option<String>,
 }
 
-/// From `required_providers` and from `provider` blocks.
+/// From `required_providers`, from `provider` blocks, and from the types of resources.
 pub fn requirements(config: &Block) -> Vec<Requirement> {
     let text = |parent: &Value, key: &str| parent.find(key)?.text().ok();
     let mut by_local_name = BTreeMap::new();
@@ -36,7 +40,22 @@ pub fn requirements(config: &Block) -> Vec<Requirement> {
             ..declared.unwrap_or(Requirement::new(provider.label(), None))
         });
     }
+    let users = ["resource", "data", "ephemeral"]
+        .into_iter()
+        .flat_map(|kind| config.of_kind(kind));
+    let mut implied = BTreeSet::from_iter(users.filter_map(|it| it.label().split('_').next()));
+    implied.retain(|name| *name != BUILT_IN_PROVIDER && !by_local_name.contains_key(*name));
+    found.extend(implied.into_iter().map(|name| Requirement::new(name, None)));
     found
+}
+
+/// The version of each provider in a lock file, by its name in the settings.
+pub fn locked_versions(lock_file: &str) -> Vec<(String, String)> {
+    let entry = regex!(r#"(?m)^provider "([^"]+)" \{\s*version\s*=\s*"([^"]+)""#);
+    let locked = entry.captures_iter(lock_file);
+    locked
+        .map(|it| (Requirement::new(&it[1], None).key(), it[2].to_owned()))
+        .collect()
 }
 
 impl Requirement {

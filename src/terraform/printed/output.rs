@@ -70,6 +70,27 @@ pub fn refuses_code(text: &str) -> bool {
     errors.any(|error| is_about_code.is_match(error) && !is_asked_for.is_match(error))
 }
 
+/// Whether another release of a provider could take away every error. `printed` is the raw output, in
+/// which each error says what kind of block it is in.
+pub fn refuses_by_schema(text: &str, printed: &str) -> bool {
+    let is_of_schema = regex!(
+        r"(?x) ^ ( Unsupported\ (argument|block\ type|attribute) | Invalid\ (resource\ type|data\ source|ephemeral)
+        | Missing\ required\ argument | (Insufficient|Too\ many)\ \S+\ blocks | Value\ for\ unconfigurable | Function\ not\ found )"
+    );
+    let is_of_the_language = regex!(r#"(, in |"context":")(module|variable|output|terraform)\b"#)
+        .is_match(printed)
+        && !text.contains("Error: Unsupported attribute");
+    let mut errors = regex!("(?m)^Error: ").split(text).skip(1).peekable();
+    errors.peek().is_some()
+        && errors.all(|error| is_of_schema.is_match(error))
+        && !is_of_the_language
+}
+
+/// Whether an expression has failed on the value that it was given.
+pub fn refuses_a_value(text: &str) -> bool {
+    regex!(r"(?m)^Error: (Invalid (index|function argument|template interpolation)|Error in function call|Attempt to )").is_match(text)
+}
+
 /// Whether Terraform has met something that only OpenTofu has.
 pub fn meets_tofu_s_language(text: &str) -> bool {
     let signs = regex!(
