@@ -17,10 +17,16 @@ pub fn run(mut overrides: Overrides) -> Result<Exit, CommandError> {
     let spinner = Spinner::new();
     let grader = Grader::new(&lab, &settings, &spinner);
     let toolchain = &grader.toolchain;
-    let engine = toolchain.set_up(&lab.providers)?;
+    let names_any = !lab.providers.is_empty() || !lab.played.is_empty();
+    let engine = toolchain.set_up(names_any.then_some(&lab.providers))?;
 
     let line = |name: &str, path: &Path| format!("  {name:18}{}\n", path.display());
     let mut table = line(&engine.release.to_string(), &engine.path);
+    for name in &lab.played {
+        if !toolchain.has_real(name)? {
+            table += &line(&format!("provider {name}"), tr!("the stand-in").as_ref());
+        }
+    }
     for (name, dir) in toolchain.host.providers()? {
         table += &line(&format!("provider {name}"), &dir);
     }

@@ -41,7 +41,7 @@ pub fn examine<'a>(context: &'a Context<'a>) -> Vec<(String, Result<String>)> {
     findings.push((tr!("engine"), engine));
     findings.push((
         tr!("providers"),
-        providers.map(|()| lab.providers.join(", ")),
+        providers.map(|()| join(lab.providers.iter().chain(&lab.played), ", ")),
     ));
     if can_plan {
         findings.push((tr!("plan"), tiny_plan(context)));
@@ -75,10 +75,13 @@ fn services_start(context: &Context<'_>) -> Result<String> {
 /// Plans one built-in resource. A `provider` block makes the engine start that provider too.
 fn tiny_plan<'a>(context: &'a Context<'a>) -> Result<String> {
     let mut config = json!({ "resource": { "terraform_data": { "probe": {} } } });
-    for source in &context.lab.providers {
+    for source in context.lab.providers.iter().chain(&context.lab.played) {
         let name = source.replace('/', "-");
         config["terraform"]["required_providers"][&name] = json!({ "source": source });
-        config["provider"][name] = json!({});
+        // The block of a cloud's provider may need arguments.
+        if context.lab.providers.contains(source) {
+            config["provider"][name] = json!({});
+        }
     }
     let write = Edit::Write {
         path: Expression::literal("main.tf.json"),

@@ -50,6 +50,8 @@ pub struct Settings {
     /// Pinned versions, by name.
     pub engines: BTreeMap<String, String>,
     pub providers: BTreeMap<String, String>,
+    /// The stand-in plays those that cannot be installed.
+    pub optional_providers: BTreeMap<String, String>,
     /// The conda package, as `name=version`, for each program.
     pub tools: BTreeMap<String, String>,
     pub limits: Limits,
@@ -134,6 +136,11 @@ impl Settings {
         }
         self.providers
             .extend(file.entries("providers").iter().filter_map(provider));
+        self.optional_providers.extend(
+            file.entries("optional_providers")
+                .iter()
+                .filter_map(provider),
+        );
         self.tools
             .extend(file.entries("tools").iter().filter_map(package));
         apply_limits(&mut self.limits, file.get("limits")?)

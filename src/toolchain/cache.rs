@@ -12,6 +12,7 @@
 //!
 //! Each thing arrives by one rename or link, so a folder that exists is whole, and readers need no lock.
 
+use std::fmt::Display;
 use std::fs;
 use std::fs::File;
 use std::io::Read;
@@ -77,20 +78,22 @@ impl Cache {
         Some(self.root.join("versions").join(fingerprint))
     }
 
-    pub fn was_unavailable(&self, release: &Release) -> bool {
+    pub fn was_unavailable(&self, what: &impl Display) -> bool {
         let noted = self
-            .failure_note(release)
+            .failure_note(what)
             .metadata()
             .and_then(|it| it.modified());
         noted.is_ok_and(|time| time.elapsed().is_ok_and(|since| since < RETRY_AFTER))
     }
 
-    pub fn note_unavailable(&self, release: &Release) {
-        let _ = atomic::write(&self.failure_note(release), "");
+    pub fn note_unavailable(&self, what: &impl Display) {
+        let _ = atomic::write(&self.failure_note(what), "");
     }
 
-    fn failure_note(&self, release: &Release) -> PathBuf {
-        self.root.join("unavailable").join(folder_name(release))
+    fn failure_note(&self, what: &impl Display) -> PathBuf {
+        self.root
+            .join("unavailable")
+            .join(what.to_string().replace([' ', '/'], "-"))
     }
 
     /// Newest first.

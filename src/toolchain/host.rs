@@ -30,7 +30,15 @@ impl<'a> Host<'a> {
 
     /// The providers that a submission may use.
     pub fn pins(self) -> Vec<ProviderPin<'a>> {
-        let providers = self.settings.providers.iter();
+        let Settings {
+            providers,
+            optional_providers,
+            ..
+        } = self.settings;
+        let optional = optional_providers
+            .iter()
+            .filter(|(name, _)| !providers.contains_key(*name));
+        let providers = providers.iter().chain(optional);
         Vec::from_iter(providers.map(|(name, version)| ProviderPin { name, version }))
     }
 

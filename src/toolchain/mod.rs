@@ -123,6 +123,27 @@ impl<'a> Toolchain<'a> {
         installed.or_else(|missing| self.install_unless_offline(&names, &missing))
     }
 
+    /// Whether the real provider is the one to use. An optional one is installed now, if it can be.
+    pub fn has_real(&self, name: &str) -> Result<bool> {
+        let settings = self.host.settings;
+        let Some(version) = settings
+            .optional_providers
+            .get(name)
+            .filter(|_| !settings.providers.contains_key(name))
+        else {
+            return Ok(settings.providers.contains_key(name));
+        };
+        let (cache, release) = (self.host.cache()?, format!("{name} {version}"));
+        if !settings.offline
+            && !cache.was_unavailable(&release)
+            && self.install_provider(name).is_err()
+        {
+            interrupt::check()?;
+            cache.note_unavailable(&release);
+        }
+        Ok(self.host.providers()?.contains_key(name))
+    }
+
     pub fn tool(&self, name: &str, release: ToolRelease) -> Result<Tool> {
         let mut known = lock(&self.tools);
         let tool = known.entry((name.to_owned(), release));
@@ -145,8 +166,8 @@ impl<'a> Toolchain<'a> {
             .collect()
     }
 
-    /// Installs the sandbox, the engine and these providers, or all providers if none is named.
-    pub fn set_up(&self, providers: &[String]) -> Result<Engine> {
+    /// Installs the sandbox, the engine and these providers, or all that are pinned.
+    pub fn set_up(&self, providers: Option<&[String]>) -> Result<Engine> {
         let settings = self.host.settings;
         self.discard_damaged()?;
         // A site with an engine and a mirror of its own may have no network.
@@ -164,11 +185,7 @@ impl<'a> Toolchain<'a> {
             finder.usual()?;
         }
         let all = Vec::from_iter(settings.providers.keys().cloned());
-        let engine = self.install(if providers.is_empty() {
-            &all
-        } else {
-            providers
-        })?;
+        let engine = self.install(providers.unwrap_or(&all))?;
         // Only now, because a failure above has the same cause and says so itself.
         if let Some(Err(fault)) = bubblewrap {
             let warning = tr!("bubblewrap was not installed. {fault}", fault);

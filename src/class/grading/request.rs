@@ -107,7 +107,11 @@ impl GradeRequest {
         let settings = (
             &settings.engine,
             &settings.engines,
-            &settings.providers,
+            (
+                &settings.providers,
+                &settings.optional_providers,
+                context.packs().ok()?,
+            ),
             &settings.tools,
             &settings.path,
             &settings.readable,
