@@ -24,6 +24,7 @@ mod robustness;
 mod sandbox;
 mod scenario;
 mod settings;
+mod stand_in;
 mod terraform;
 #[cfg(any(test, fuzzing))]
 #[cfg_attr(fuzzing, allow(dead_code))]

@@ -142,6 +142,7 @@ fn completions(shell: clap_complete::Shell) -> Result<Exit, CommandError> {
 pub fn run() -> ExitCode {
     let helpers = [
         launcher::take_over,
+        crate::stand_in::take_over,
         learner::serve_as_worker,
         crate::class::serve_as_worker,
     ];
