@@ -18,6 +18,7 @@ use crate::lab::texts::locale;
 use crate::lab::texts::locale::{ORIGINAL, Texts, with_original};
 use crate::lab::texts::stamps::Locale;
 use crate::settings::Settings;
+use crate::stand_in::Packs;
 
 /// Fails with every mistake at once. With `stamp`, it first records that the translations fit.
 pub fn lint(
@@ -32,6 +33,7 @@ pub fn lint(
         diagnostics: Diagnostics::default(),
         warnings: BTreeSet::new(),
         slips: Vec::new(),
+        pack_mistakes: BTreeSet::new(),
     };
     let mut others = Vec::from_iter(Catalog::new(settings).check_sections().err());
     for definition in definitions {
@@ -41,6 +43,7 @@ pub fn lint(
         };
         others.extend(outcome.err());
     }
+    others.extend(linter.pack_mistakes.iter().map(UsageError::new));
     for warning in &linter.warnings {
         listener.warn(warning);
     }
@@ -59,12 +62,17 @@ struct Linter<'a> {
     warnings: BTreeSet<String>,
     /// The mistakes that show only when facts and arguments are filled in.
     slips: Vec<UsageError>,
+    /// Each once, since the labs of a course share its packs.
+    pack_mistakes: BTreeSet<String>,
 }
 
 impl Linter<'_> {
     fn lab(&mut self, source: &LabSource) -> Result<(), UsageError> {
         let dir = &source.dir;
         let file = source.file(&self.diagnostics)?;
+        let packs = Packs::of(self.settings, &*dir.files).map(|it| it.mistakes());
+        self.pack_mistakes
+            .extend(packs.unwrap_or_else(|fault| vec![fault.to_string()]));
         let languages = dir.stems("locales");
         for language in with_original(&languages) {
             let lab = source.read(file.clone(), self.settings, language, &self.diagnostics);

@@ -20,9 +20,10 @@ use super::texts::locale::Texts;
 use super::texts::{locale, texts_file};
 use crate::base::{CommandError, OrGraderFault, UsageError, join};
 use crate::document::{Diagnostics, Item, MarkdownSection};
-use crate::files::{FileKind, PLAIN_MODE};
+use crate::files::{FileKind, PLAIN_MODE, RelPath};
 use crate::lab::dir::DefinitionDir;
 use crate::settings::{FILE_NAME, Settings};
+use crate::stand_in::{PACKS_FOLDER, Packs};
 
 #[derive(Default)]
 pub struct Edition {
@@ -49,12 +50,14 @@ impl Edition {
         let own_settings = settings::for_learners(own_settings, course, &mut edition.warnings)?;
         edition.add(FILE_NAME.into(), own_settings.to_string());
 
+        edition.add_packs(Path::new(""), &top)?;
         let mut libraries = Libraries::new();
         for folder in lab_folders(course) {
             let source = Catalog::new(settings).lab(&folder.to_string_lossy())?;
             let place = folder.strip_prefix(course).unwrap_or(&folder);
             let visible = VisibleLab::of(&source, settings)?;
             edition.add_lab(place, &source, &visible)?;
+            edition.add_packs(place, &source.dir)?;
             for name in visible.library_checks() {
                 let has_it = |dir: &&DefinitionDir| dir.stems(".").contains(&name);
                 let library = source.libraries().find(has_it);
@@ -112,6 +115,17 @@ impl Edition {
         let unused = chosen.unused.iter().map(|path| place.join(path));
         self.unused
             .extend(unused.filter(|path| !self.files.contains_key(path)));
+        Ok(())
+    }
+
+    fn add_packs(&mut self, place: &Path, dir: &DefinitionDir) -> Result<(), CommandError> {
+        for path in Packs::files_in(&*dir.files, &RelPath::new(PACKS_FOLDER)?)? {
+            let bytes = match path.name().ends_with(".toml") {
+                true => read_toml(dir, &path.to_string())?.to_string().into(),
+                false => dir.files.read(&path)?,
+            };
+            self.files.insert(place.join(path), (bytes, PLAIN_MODE));
+        }
         Ok(())
     }
 

@@ -12,12 +12,13 @@ use crate::files::clutter::is_litter;
 use crate::files::{FileKind, RelPath};
 use crate::lab::course::lab_source::LAB_FILE;
 use crate::lab::model::solution::{self, STARTER_FOLDER};
+use crate::stand_in::PACKS_FOLDER;
 
 /// Where authors keep what their solutions copy.
 const SOLUTION_FOLDER: &str = "solution";
 
 /// The lab's definitions, which hold what must stay hidden.
-const DEFINITIONS: [&str; 4] = [LAB_FILE, solution::FILE, "locales", "checks"];
+const DEFINITIONS: [&str; 5] = [LAB_FILE, solution::FILE, "locales", "checks", PACKS_FOLDER];
 
 #[derive(Default)]
 pub struct ChosenFiles {

@@ -25,6 +25,7 @@ const PUBLISHED: &[&str] = &[
     "micromamba.url",
     "micromamba.sha256",
     "providers",
+    "optional_providers",
     "tools",
     "limits",
 ];

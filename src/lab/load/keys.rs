@@ -19,7 +19,7 @@ pub const LAB: Keys = &[&[
     optional("workdir", Text, "The absolute path where learners work."),
     optional("files", TEXTS, "The files and folders by which the work is recognised in an upload. By default, those that the checks read."),
     optional("attachments", TEXTS, "Files and folders beside this one that `publish` is to include, though nothing reads them."),
-    optional("providers", TEXTS, "The providers to install before the first engine run."),
+    optional("providers", TEXTS, "The providers that the lab uses. Each is pinned in the settings, or has a pack for the stand-in."),
     optional("oldest_engine", Text, "The first release of either engine that can do the lab, such as `1.7`."),
     optional("tools", TEXTS, "The programs that `exec` commands may call."),
     optional("service", Named(&Table(SERVICE)), "Servers that checks and `shell` can talk to, by name."),

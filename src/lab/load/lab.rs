@@ -21,6 +21,7 @@ use crate::lab::model::service::Service;
 use crate::lab::model::variant;
 use crate::lab::model::variant::Variant;
 use crate::settings::{Settings, read_provider};
+use crate::stand_in::Packs;
 
 pub fn load(
     file: &Item,
@@ -42,7 +43,10 @@ pub fn load(
     let tools = table.each("tools", |it| {
         it.plain("the name of a program, such as `node`")
     });
-    let providers = table.each("providers", |it| provider(it, settings));
+    let providers = table
+        .each("providers", |it| provider(it, settings, dir))
+        .into_iter();
+    let (providers, played) = providers.partition(|it| settings.providers.contains_key(it));
     let services = Service::read_all(table, settings);
     let limits = command_limits::read(table, settings);
     let named_value = |(name, value): &(Item, Item)| Some((id(name), expression(value, &names)?));
@@ -72,6 +76,7 @@ pub fn load(
         reads_hidden: BTreeSet::from_iter(table.each("reads_hidden", Item::string)),
         reads_history: table.bool_or("reads_history", false),
         providers,
+        played,
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
         services: services?,
@@ -146,13 +151,17 @@ pub fn workdir(item: &Item) -> Option<PathBuf> {
     }
 }
 
-fn provider(item: &Item, settings: &Settings) -> Option<String> {
+fn provider(item: &Item, settings: &Settings, dir: &DefinitionDir) -> Option<String> {
     let name = read_provider(item)?;
     if !settings.providers.contains_key(&name) {
-        let choices = suggest(&name, settings.providers.keys());
-        item.reject(format!(
-            "unknown provider `{name}`{choices}\nPin another under [providers] in grader.toml."
-        ));
+        // Each grading, and `lint`, say what is wrong with a pack.
+        let packs = Packs::of(settings, &*dir.files).unwrap_or_default();
+        if !packs.has(&name) {
+            let choices = suggest(&name, settings.providers.keys().chain(packs.providers()));
+            item.reject(format!(
+                "unknown provider `{name}`{choices}\nPin another under [providers] in grader.toml, or give it a pack with `iac-grader new pack`."
+            ));
+        }
     }
     Some(name)
 }

@@ -20,7 +20,9 @@ pub struct Lab {
     pub intro: Intro,
     /// Where learners do the lab.
     pub workdir: Option<PathBuf>,
+    /// Those of its providers that the settings pin, and those that the stand-in may play.
     pub providers: Vec<String>,
+    pub played: Vec<String>,
     /// The first release of either engine that can do the lab.
     pub oldest_engine: Option<Vec<u64>>,
     /// The programs that `exec` commands may call.
@@ -152,6 +154,11 @@ impl Check {
 }
 
 impl Lab {
+    /// Whether a learner can do it only in `shell`.
+    pub fn needs_shell(&self) -> bool {
+        !self.services.is_empty() || !self.played.is_empty()
+    }
+
     /// Whether this check, or one that it continues, starts any program.
     pub fn runs_commands(&self, check: usize) -> bool {
         let Check { actions, from, .. } = &self.checks[check];
