@@ -32,6 +32,7 @@ impl Serialize for Report {
             "score": self.score(),
             "max_score": self.max_score(),
             "engine": self.engine,
+            "providers": self.providers => !self.providers.is_empty(),
             "sandbox": self.sandbox,
             "sandbox_gaps": self.sandbox_gaps => !self.sandbox_gaps.is_empty(),
             "learner": self.learner => self.learner.is_some(),

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Mismatch, Problem, join, printable};
+use crate::scenario::ProviderInUse;
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
@@ -17,6 +18,8 @@ pub struct Report {
     pub grader_version: String,
     /// `None` if the graded steps need no engine, or none was found.
     pub engine: Option<Release>,
+    #[serde(default)]
+    pub providers: Vec<ProviderInUse>,
     /// `None` if no sandbox works, or if none was asked for and no command ran.
     pub sandbox: Option<SandboxMode>,
     /// What that sandbox leaves open. Empty for the user's own work.

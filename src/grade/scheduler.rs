@@ -139,6 +139,7 @@ impl<'a> Scheduler<'a> {
                 (Some(mode), Ownership::Foreign) => gaps(mode),
                 _ => Vec::new(),
             },
+            providers: context.providers_so_far(),
             adaptations: context.adaptations(),
             learner: context.learner.clone(),
             notes: hidden_notes(lab),

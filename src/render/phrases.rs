@@ -23,6 +23,13 @@ pub fn graded_with(report: &Report) -> String {
     if let Some(engine) = &report.engine {
         line += &tr!(", graded with {engine}", engine);
     }
+    for provider in &report.providers {
+        let (name, version) = (&provider.name, &provider.version);
+        line += &match provider.stand_in {
+            true => tr!(", a stand-in for {name} {version}", name, version),
+            false => tr!(", the real {name} {version}", name, version),
+        };
+    }
     if let Some(mode) = report.sandbox {
         line += &tr!(", sandbox {mode}", mode);
     }

@@ -66,6 +66,7 @@ impl Scenario<'_> {
         }
         // A server's end explains whatever else went wrong.
         outcome = std::mem::take(&mut self.servers).stop().and(outcome);
+        self.players = self.players.branch();
         self.turn = None;
         outcome
     }

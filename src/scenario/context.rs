@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::secrets::redact::Redactor;
 use crate::base::{Fault, Listener, Result, join, lock, shorten};
 use crate::expr::Scope;
@@ -13,6 +15,7 @@ use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
 use crate::sandbox::{Budget, Command, Isolation};
 use crate::settings::{LearnerId, Settings};
+use crate::stand_in::Packs;
 use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
 use crate::toolchain::{EngineFinder, Tool, ToolRelease, Toolchain};
@@ -30,6 +33,15 @@ pub struct Grader<'a> {
     /// Whose variant of the lab it is.
     pub learner: Option<LearnerId>,
     empty: OnceLock<Result<TempFolder>>,
+    packs: OnceLock<Result<Packs>>,
+}
+
+/// A provider that has a pack, and so could have been either the real one or the stand-in.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ProviderInUse {
+    pub name: String,
+    pub version: String,
+    pub stand_in: bool,
 }
 
 /// One grading of one folder. It is also the scope of facts.
@@ -59,6 +71,8 @@ pub struct Context<'a> {
     top: RelPath,
     parsed: ParsedFiles,
     adaptations: Mutex<BTreeSet<String>>,
+    providers: Mutex<BTreeSet<ProviderInUse>>,
+    packs: &'a OnceLock<Result<Packs>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     variant: OnceLock<Result<Value>>,
     provenance: OnceLock<Provenance>,
@@ -80,6 +94,7 @@ impl<'a> Grader<'a> {
             budget: Budget::default(),
             learner: settings.learner.clone(),
             empty: OnceLock::new(),
+            packs: OnceLock::new(),
         }
     }
 
@@ -103,6 +118,8 @@ impl<'a> Grader<'a> {
             top: RelPath::default(),
             parsed: ParsedFiles::default(),
             adaptations: Mutex::default(),
+            providers: Mutex::default(),
+            packs: &self.packs,
             facts: facts.collect(),
             variant: OnceLock::new(),
             provenance: OnceLock::new(),
@@ -137,6 +154,23 @@ impl<'a> Context<'a> {
 
     pub(super) fn note_adaptation(&self, sentence: String) {
         lock(&self.adaptations).insert(sentence);
+    }
+
+    pub fn packs(&self) -> Result<&'a Packs> {
+        let packs = self
+            .packs
+            .get_or_init(|| Packs::of(self.settings(), &*self.lab.dir.files));
+        packs
+            .as_ref()
+            .map_err(|fault| Fault::grader(fault.to_string()))
+    }
+
+    pub(super) fn note_provider(&self, provider: ProviderInUse) {
+        lock(&self.providers).insert(provider);
+    }
+
+    pub fn providers_so_far(&self) -> Vec<ProviderInUse> {
+        lock(&self.providers).iter().cloned().collect()
     }
 
     /// How the copies so far have differed from the submission, in words fit for a report.

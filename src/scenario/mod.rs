@@ -12,8 +12,9 @@ mod secrets;
 mod trace;
 
 pub use actions::ActionFailure;
+pub use commands::playing::{CLOUD, whole_cast};
 pub use commands::servers::{Servers, port_of, require_bubblewrap};
-pub use context::{Context, Grader, ProseScope};
+pub use context::{Context, Grader, ProseScope, ProviderInUse};
 pub use copy::work::export;
 pub use narration::{Told, narrate};
 pub use scope::{AdviceScope, Scenario};

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::blame::{lacks, machine_faults, syntax_error};
 use super::commands::job::Job;
 use super::commands::log::CommandLog;
+use super::commands::playing::Players;
 use super::commands::servers;
 use super::commands::servers::Servers;
 use super::context::{Context, ProseScope, whole_or_field};
@@ -43,6 +44,7 @@ pub struct Scenario<'a> {
     pub(super) services: Vec<&'a Service>,
     /// They run from its first command until it has finished.
     pub(super) servers: Servers<'a>,
+    pub(super) players: Players,
     /// Declared after the jobs and servers, so that their processes end before the folder goes.
     files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
@@ -86,6 +88,7 @@ impl<'a> Scenario<'a> {
             log: CommandLog::default(),
             services: Vec::new(),
             servers: Servers::default(),
+            players: Players::default(),
             files: CurrentFiles::Original,
             revision: None,
             runs_commands: false,
@@ -117,6 +120,7 @@ impl<'a> Scenario<'a> {
             turn: None,
             services: self.services.clone(),
             servers: Servers::default(),
+            players: self.players.branch(),
             revision: self.revision.clone(),
             files,
             ..*self

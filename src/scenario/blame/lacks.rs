@@ -6,6 +6,7 @@ use std::path::Path;
 use regex::regex;
 
 use super::other_engine;
+use super::other_release;
 use crate::base::{Finding, shorten};
 use crate::files::{Folder, Lack, RelPath, Tree};
 use crate::sandbox::closes_common_folders;
@@ -27,6 +28,7 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
             .or_else(|| lacks_file(original, site, &format!("{} {text}", job.full_label())))
             .or_else(|| lacks_repository(original, &text))
             .or_else(|| meets_closed_path(context, site, &text))
+            .or_else(|| other_release::of_stand_in(job))
             .or_else(|| other_engine::refused_code(context, site, &text))
             .or_else(|| lacks_remote_module(&text))
             .or_else(|| other_engine::read_a_lifted_pin(job, || scripts_in(site)))

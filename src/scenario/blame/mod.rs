@@ -3,4 +3,5 @@
 pub mod lacks;
 pub mod machine_faults;
 pub mod other_engine;
+mod other_release;
 pub mod syntax_error;

@@ -53,12 +53,17 @@ pub fn imitate(
         .flavour
         .filter(|it| *it != flavour);
     // Terraform takes the providers in OpenTofu's states for others than its own.
-    if other_writer == Some(Flavour::Tofu) || stand_ins(context, site)?.is_some() {
+    if other_writer == Some(Flavour::Tofu) || repinned(context, site)?.is_some() {
         return Ok(false);
     }
     let installed = context.toolchain.providers()?;
     let mut builds = Vec::new();
-    for name in &dependencies.providers {
+    let is_played = |name: &&String| {
+        site.playing
+            .iter()
+            .any(|it| it.stand_in.cast.contains_key(*name))
+    };
+    for name in dependencies.providers.iter().filter(|it| !is_played(it)) {
         // OpenTofu 1.11's `show` wants the providers under the names that Terraform's state has.
         for flavour in [flavour].into_iter().chain(other_writer) {
             let mirror = installed.get(name.as_str());
@@ -225,14 +230,21 @@ fn init(
             _ => Err(fault),
         };
     };
-    let allowed = &context.settings().providers;
+    let allowed = Vec::from_iter(context.toolchain.host.pins().iter().map(|it| it.name));
     let name = &*Requirement::new(&provider, None).key();
-    if !allowed.contains_key(name) {
+    if !allowed.contains(&name) {
         return Err(Fault::wrong(tr!(
             "The configuration in {folder} needs the provider {provider}. The only ones here are {names}.",
             folder = site.dir.as_folder(),
             provider,
-            names = join(allowed.keys(), ", ")
+            names = join(
+                context
+                    .settings()
+                    .providers
+                    .keys()
+                    .chain(&context.lab.played),
+                ", "
+            )
         )));
     }
     if offered.contains_key(name) {
@@ -259,7 +271,7 @@ pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) 
     let installed = context.toolchain.providers()?;
 
     let mut options = Vec::new();
-    for dir in installed.into_values().chain(stand_ins(context, site)?) {
+    for dir in installed.into_values().chain(repinned(context, site)?) {
         options.push(shell_word(&format!("-plugin-dir={}", dir.display())));
         command = command.reading(dir);
     }
@@ -267,12 +279,15 @@ pub fn with_providers(context: &Context<'_>, mut command: Command, site: &Site) 
     if options.is_empty() {
         options.push("-plugin-dir=/dev/null".to_owned());
     }
+    if let Some(playing) = &site.playing {
+        command = playing.stand_in.serve(command);
+    }
     Ok(command.env("TF_CLI_ARGS_init", options.join(" ")))
 }
 
-/// The folder of the providers that stand in for other versions, if any has to.
-fn stand_ins(context: &Context<'_>, site: &Site) -> Result<Option<PathBuf>> {
+/// The folder in which providers are offered under other versions, if any has to be.
+fn repinned(context: &Context<'_>, site: &Site) -> Result<Option<PathBuf>> {
     let installed = context.toolchain.providers()?;
-    let stand_ins = &site.scratch.surroundings().stand_ins;
-    stand_ins.mirror(&installed, |said| context.note_adaptation(said))
+    let pins = &site.scratch.surroundings().pins;
+    pins.mirror(&installed, |said| context.note_adaptation(said))
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::log::CommandLog;
+use super::playing::Playing;
 use super::sleep_hold::SleepHold;
 use crate::base::{Fault, Finding, Limits, Result, interrupt, join, shell_argument, shorten};
 use crate::files::RelPath;
@@ -20,6 +21,8 @@ const KILLED: i32 = 137;
 /// Where a command runs.
 #[derive(Clone)]
 pub struct Site {
+    /// It lasts as long as the job, whose saved plan may be shown much later.
+    pub playing: Option<Playing>,
     pub scratch: Arc<Scratch>,
     pub dir: RelPath,
     /// Set if a trace was asked for.
@@ -160,6 +163,11 @@ impl Job {
         self.process.ending() == Some(Ending::Exited(1))
     }
 
+    /// Whether it has ended on errors that another release of a provider might not give.
+    pub fn was_refused_by_schema(&self) -> bool {
+        output::refuses_by_schema(&self.text(), &self.process.output())
+    }
+
     pub fn has_ended(&self) -> bool {
         self.process.ending().is_some()
     }
@@ -257,6 +265,9 @@ impl Job {
         let Some(ending) = self.process.ending() else {
             return Err(Fault::wrong(tr!("{command} is still running.", command)));
         };
+        if let Some(playing) = &self.site.playing {
+            playing.stand_in.require_sound()?;
+        }
         match (ending, &self.kind) {
             (Ending::Killed, _) => Ok(KILLED),
             (Ending::Exceeded(ExceededLimit::Time), _) if self.has_own_timeout => Err(out_of_time(

@@ -3,6 +3,7 @@
 pub mod init;
 pub mod job;
 pub mod log;
+pub mod playing;
 pub mod programs;
 pub mod read_watch;
 pub mod run;

@@ -15,6 +15,7 @@ use crate::expr::Expression;
 use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
+use crate::scenario::context::ProviderInUse;
 use crate::scenario::scope::Scenario;
 use crate::terraform::{config, default_state, hcl, state};
 use crate::toolchain::engine::isolated;
@@ -68,7 +69,8 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     if action.mode == CommandMode::Plan && config::files(scenario.folder(), dir)?.is_empty() {
         return Err(Fault::bad_file(dir.as_folder(), tr!("holds no .tf file.")));
     }
-    let site = Site {
+    let mut site = Site {
+        playing: None,
         scratch: scenario.scratch()?,
         dir: dir.clone(),
         log: scenario
@@ -90,15 +92,31 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     let watch = journal.map(|journal| ReadWatch::new(scratch.folder(), journal));
     let _watch = watch.transpose()?;
 
-    let mut tried = None;
-    if init::imitate(scenario, action, &args, &site)? {
-        let job = start(scenario, action, &args, site.clone(), false)?;
-        tried = (!job.failed_before_any_change()).then_some(job);
-    }
-    let job = match tried {
-        Some(job) => job,
-        None => start(scenario, action, &args, site, action.init)?,
+    let job = loop {
+        let mut players = std::mem::take(&mut scenario.players);
+        let playing = players.for_command(scenario.context, scenario.original(), &scratch, dir);
+        scenario.players = players;
+        site.playing = playing?;
+        let job = start_after_init(scenario, action, &args, &site)?;
+        let can_run_again =
+            matches!(action.mode, CommandMode::Plan | CommandMode::Run) && action.until.is_none();
+        match &site.playing {
+            Some(playing)
+                if can_run_again
+                    && job.failed_before_any_change()
+                    && job.was_refused_by_schema()
+                    && scenario.players.recast(playing, &job.process().output()) => {}
+            _ => break job,
+        }
     };
+    for role in site.playing.iter().flat_map(|it| it.roles.clone()) {
+        let (name, version) = (role.provider, role.version);
+        scenario.context.note_provider(ProviderInUse {
+            name,
+            version,
+            stand_in: true,
+        });
+    }
     let words = as_typed(scenario, action, &values)?;
     let job = Arc::new(job.typed_as(&words));
     scenario.typed_commands.push((dir.clone(), words));
@@ -112,6 +130,21 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         }
         _ => wait(scenario, &job, &action.until, None),
     }
+}
+
+fn start_after_init(
+    scenario: &mut Scenario<'_>,
+    action: &CommandAction,
+    args: &[String],
+    site: &Site,
+) -> Result<Job> {
+    if init::imitate(scenario, action, args, site)? {
+        let job = start(scenario, action, args, site.clone(), false)?;
+        if !job.failed_before_any_change() {
+            return Ok(job);
+        }
+    }
+    start(scenario, action, args, site.clone(), action.init)
 }
 
 /// Without the options that only the grader needs.

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::log::CommandLog;
+use super::playing::CLOUD;
 use crate::base::{Fault, Finding, OrGraderFault, Result, interrupt};
 use crate::files::{Folder, RelPath, copy_all};
 use crate::lab::{Service, ToolCall};
@@ -114,9 +115,14 @@ pub fn port_of(service: &Service, home: &Path) -> Port {
 
 /// Gives servers that will start in the home `to` what those in `from` have kept.
 pub fn copy_files(context: &Context<'_>, from: &Path, to: &Path) -> Result<()> {
-    for service in &context.lab.services {
-        if let Ok(files) = Folder::open(&files_of(service, from), context.lab.limits) {
-            let copied = copy_all(&files, &files_of(service, to), None);
+    let of_services = context
+        .lab
+        .services
+        .iter()
+        .map(|it| files_of(it, Path::new("")));
+    for folder in of_services.chain([CLOUD.into()]) {
+        if let Ok(files) = Folder::open(&from.join(&folder), context.lab.limits) {
+            let copied = copy_all(&files, &to.join(folder), None);
             copied.map_err(|fault| Fault::grader(fault.to_string()))?;
         }
     }

@@ -17,20 +17,20 @@ use crate::terraform::{Constraint, Flavour, ProviderBuild, Requirement};
 const MOST_VERSIONS: usize = 100;
 
 #[derive(Default)]
-pub struct ProviderStandIns {
+pub struct ProviderPins {
     requirements: BTreeSet<Requirement>,
     mirror: Mutex<Mirror>,
 }
 
 #[derive(Default)]
 struct Mirror {
-    /// Made when the first stand-in is needed.
+    /// Made when the first build has to be offered again.
     dir: Option<TempDir>,
     /// The providers that have been looked at. Another may be installed later.
     providers: BTreeSet<String>,
 }
 
-impl ProviderStandIns {
+impl ProviderPins {
     pub fn new(requirements: impl IntoIterator<Item = Requirement>) -> Self {
         Self {
             requirements: requirements.into_iter().collect(),
@@ -39,7 +39,7 @@ impl ProviderStandIns {
     }
 
     /// A folder for `init -plugin-dir`, if the installed providers are not enough. `note` is told of
-    /// each stand-in.
+    /// each pin that is met so.
     pub fn mirror(
         &self,
         installed: &BTreeMap<&str, PathBuf>,

@@ -4,14 +4,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::provider_pins::ProviderStandIns;
+use super::provider_pins::ProviderPins;
 use crate::base::Result;
 use crate::files::{Folder, RelPath, Tree};
 use crate::lab::Service;
 use crate::sandbox::{Command, Isolation};
 use crate::scenario::context::Context;
 use crate::terraform::names::ConfigName;
-use crate::terraform::{Adapter, LiftedPin, Release, Relocation, config, requirements};
+use crate::terraform::{
+    Adapter, LiftedPin, Release, Relocation, Requirement, config, requirements,
+};
 
 #[derive(Default)]
 pub struct Surroundings {
@@ -24,7 +26,9 @@ pub struct Surroundings {
     pub lifted: Vec<LiftedPin>,
     /// The configuration files that differ from what the learner wrote.
     pub adapted: BTreeMap<RelPath, AdaptedFile>,
-    pub stand_ins: ProviderStandIns,
+    /// The providers that its configurations use, by their names in the settings.
+    pub providers: BTreeSet<String>,
+    pub pins: ProviderPins,
     /// The types of the backends that stay in force, since a service plays them.
     pub served_backends: Vec<String>,
 }
@@ -77,7 +81,8 @@ impl Surroundings {
             context.note_adaptation(adaptation);
         }
         surroundings.lifted = adapter.lifted;
-        surroundings.stand_ins = ProviderStandIns::new(required);
+        surroundings.providers = required.iter().map(Requirement::key).collect();
+        surroundings.pins = ProviderPins::new(required);
         let mut after = code_in(copy)?;
         for path in BTreeSet::from_iter(before.keys().chain(after.keys()).cloned()) {
             let (before, after) = (before.remove(&path), after.remove(&path));
