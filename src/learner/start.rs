@@ -183,11 +183,11 @@ fn make<'a>(
     Ok(scenario)
 }
 
-/// Even with nothing to apply yet, the learner is about to need an engine. In a lab with services,
+/// Even with nothing to apply yet, the learner is about to need an engine. In a lab with servers,
 /// `shell` provides it.
 fn engine_for_shell(context: &Context<'_>) -> Result<Vec<String>> {
     let host = context.toolchain.host;
-    if context.lab.providers.is_empty() || !context.lab.services.is_empty() {
+    if context.lab.providers.is_empty() || context.lab.needs_shell() {
         return Ok(Vec::new());
     }
     match context.engine() {

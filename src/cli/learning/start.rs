@@ -73,7 +73,7 @@ impl StartArgs {
         page.line(&tr!("Next:"));
         page.command(&format!("cd {}", shell_word(&folder)));
         let mut suggest = |command, why| page.command(&format!("iac-grader {command:9}# {why}"));
-        if !grader.lab.services.is_empty() {
+        if grader.lab.needs_shell() {
             suggest("shell", tr!("do the lab in there"));
         }
         suggest("task", tr!("what to do"));

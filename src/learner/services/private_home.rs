@@ -55,7 +55,7 @@ pub fn curtain(needed: impl IntoIterator<Item = PathBuf>) -> Curtain {
 
 /// For a machine where nothing can be mounted: fills `empty` with links to the rest of the home, and
 /// returns the variables that make it the home.
-pub fn stand_in(empty: &Path) -> Result<Vec<(&'static str, PathBuf)>> {
+pub fn imitation(empty: &Path) -> Result<Vec<(&'static str, PathBuf)>> {
     let home = std::env::home_dir().unwrap_or_default();
     let entries = home.read_dir().into_iter().flatten().flatten();
     let visible = entries

@@ -10,10 +10,12 @@ use regex::regex;
 use super::exports::provider_options;
 use super::private_home;
 use super::store::{ServiceUse, home_of};
-use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir};
+use crate::base::{CommandError, Listener, OrGraderFault, Result, TempDir, join};
+use crate::learner::progress::record::Progress;
 use crate::learner::work::Work;
-use crate::sandbox::{AttachedCommand, Isolation};
-use crate::scenario::{Context, port_of, require_bubblewrap};
+use crate::sandbox::{AttachedCommand, Command, Isolation};
+use crate::scenario::{CLOUD, Context, port_of, require_bubblewrap, whole_cast};
+use crate::stand_in::StandIn;
 use crate::toolchain::engine::ISOLATION;
 
 /// Runs `command`, or else talks to the learner. Returns the shell's exit code.
@@ -32,8 +34,16 @@ pub fn open_shell(
     };
     let grader = work.grader(listener);
     let context = grader.begin(folder, None);
+    for name in &work.lab.played {
+        // An optional one is installed now, if it can be.
+        grader.toolchain.has_real(name)?;
+    }
     let links = TempDir::new()?;
     let mut shell = bash(&context, links.path(), command)?;
+    let stand_in = start_stand_in(&context, progress)?;
+    if let Some((name, value)) = stand_in.as_ref().map(StandIn::variable) {
+        shell.env.push((name.into(), value.into()));
+    }
     let curtain = private_home::curtain(needed_paths(&context)?);
     if work.lab.services.is_empty() {
         greet(&context, command, listener);
@@ -41,7 +51,7 @@ pub fn open_shell(
             return Ok(shell.run_behind(&bwrap, &curtain, Vec::new())?);
         }
         let home = TempDir::new()?;
-        for (name, path) in private_home::stand_in(home.path())? {
+        for (name, path) in private_home::imitation(home.path())? {
             shell.env.push((name.into(), path.into()));
         }
         return Ok(shell.run()?);
@@ -55,6 +65,33 @@ pub fn open_shell(
     let exit = used.during(|| shell.run_behind(&bwrap, &curtain, ports))??;
     used.end(listener)?;
     Ok(exit)
+}
+
+/// It reads only the learner's own work, so it needs no jail.
+fn start_stand_in(context: &Context<'_>, progress: &Progress) -> Result<Option<StandIn>> {
+    let cast = whole_cast(context)?;
+    if !context.lab.played.iter().any(|it| cast.contains_key(it)) {
+        return Ok(None);
+    }
+    let (work, binary) = (
+        context.submission,
+        std::env::current_exe().could_not("find the grader's binary")?,
+    );
+    let mut command = Command::confined(&Isolation::Off, &binary, work.root(), context.settings());
+    command.limits = context.lab.limits;
+    context.toolchain.host.listener.note(&tr!(
+        "Here a stand-in plays {names}. You need no account, and nothing real is made.",
+        names = join(
+            context
+                .lab
+                .played
+                .iter()
+                .filter(|it| cast.contains_key(*it)),
+            ", "
+        )
+    ));
+    let cloud = home_of(work, progress)?.join(CLOUD);
+    StandIn::start(command, context.packs()?, cast, work.root(), &cloud).map(Some)
 }
 
 /// What the shell must see, even in a hidden folder.
