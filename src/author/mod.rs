@@ -3,6 +3,7 @@
 mod course_key;
 mod demo;
 mod eval;
+mod new_pack;
 mod publish;
 pub mod scaffold;
 pub mod verify;
@@ -12,6 +13,7 @@ use std::path::Path;
 pub use course_key::new_key;
 pub use demo::demonstrate;
 pub use eval::{evaluate, lab_of_course};
+pub use new_pack::new_pack;
 pub use publish::publish;
 
 use crate::base::UsageError;

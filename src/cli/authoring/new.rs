@@ -1,15 +1,16 @@
-//! `new`: writes the first files of a lab, a library check or a translation, or a course's key. It never overwrites one.
+//! `new`: writes the first files of a lab, a library check or a translation, a pack, or a course's key.
+//! It never overwrites one.
 
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
 use super::lint::DefinitionArgs;
-use crate::author::{new_key, scaffold};
+use crate::author::{new_key, new_pack, scaffold};
 use crate::base::{CommandError, Result};
 use crate::cli::exit::Exit;
 use crate::cli::options::{SettingsArgs, here};
-use crate::cli::output::to_stdout;
+use crate::cli::output::{Spinner, to_stdout};
 use crate::lab::Catalog;
 use crate::settings::{FILE_NAME, KEY_FILE, Overrides};
 
@@ -31,6 +32,17 @@ pub enum NewArgs {
     },
     /// The course's key, with which learners seal the secrets that they hand in through Git
     Key(SettingsArgs),
+    /// A pack of a real provider's schema, in the course's packs/, from which the stand-in plays it
+    Pack {
+        /// Such as kubernetes or acme/cloud
+        provider: String,
+        version: String,
+        /// What `providers schema -json` has printed [default: install the provider, and ask it]
+        #[arg(long, value_name = "FILE")]
+        schema: Option<PathBuf>,
+        #[command(flatten)]
+        options: SettingsArgs,
+    },
     /// A translation file that lists every text
     Locale {
         /// Its code, such as ja or de
@@ -55,6 +67,27 @@ impl NewArgs {
             Self::Check { name, options } => {
                 let files = scaffold::check(&name, &options.of_author()?, &here)?;
                 (files, format!("verify {name}"))
+            }
+            Self::Pack {
+                provider,
+                version,
+                schema,
+                options,
+            } => {
+                let settings = options.of_author()?;
+                let course = settings
+                    .course
+                    .clone()
+                    .filter(|it| here.starts_with(it))
+                    .unwrap_or_default();
+                let (path, bytes) = new_pack(
+                    &provider,
+                    &version,
+                    schema.as_deref(),
+                    settings,
+                    &Spinner::new(),
+                )?;
+                (vec![(course.join(path), bytes, 0o666)], "lint".to_owned())
             }
             Self::Key(options) => return make_key(options.overrides().config, &here),
             Self::Locale { language, subjects } => {
