@@ -263,8 +263,8 @@ fn an_engine_on_the_path_that_is_too_old_for_the_lab_is_passed_over() {
 }
 
 #[test]
-fn the_aws_example_has_no_mistake() {
-    let settings = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/aws/grader.toml");
+fn the_moto_example_has_no_mistake() {
+    let settings = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/moto/grader.toml");
     let said = World::empty().says(0, &["lint", "--config", settings]);
     assert_holds(&said, &["No mistakes in 1 lab"]);
 }
