@@ -56,6 +56,7 @@ mod setup;
 #[cfg(not(portable))]
 mod shell;
 mod source;
+mod stand_in;
 mod support;
 mod surroundings;
 mod teaching;

@@ -58,7 +58,7 @@ const LAYERS: [&[&str]; 11] = [
     &["document", "value"],
     &["files", "settings"],
     &["git", "sandbox", "terraform"],
-    &["expr"],
+    &["expr", "stand_in"],
     &["lab", "toolchain"],
     &["scenario"],
     &["grade"],
@@ -207,7 +207,8 @@ fn each_subject_has_one_home() {
         let prints =
             regex!(r"\b(print|println|io::stdout|io::stderr|ExitCode)[!(:]").is_match(&code);
         let is_helper_process =
-            regex!(r"^sandbox/(jail/launcher|worker/inside)\.rs$").is_match(&path);
+            regex!(r"^(sandbox/(jail/launcher|worker/inside)|stand_in/helper)\.rs$")
+                .is_match(&path);
         assert!(
             !prints || path.starts_with("cli/") || is_helper_process,
             "{path}"
