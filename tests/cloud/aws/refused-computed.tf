@@ -1,0 +1,3 @@
+resource "aws_vpc" "main" {
+  arn = "mine"
+}
