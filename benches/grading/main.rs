@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs every part; `cargo bench -- speed` runs one.
 
+mod cloud;
 mod measure;
 mod services;
 mod work;
@@ -38,6 +39,9 @@ struct Args {
     /// Another build of the grader, which `labs` and `batch` measure too.
     #[arg(long, value_name = "PATH")]
     beside: Option<PathBuf>,
+    /// The AWS configuration that `cloud` applies, in place of its own.
+    #[arg(long, value_name = "FILE")]
+    network: Option<PathBuf>,
     /// Cargo passes it.
     #[arg(long, hide = true)]
     bench: bool,
@@ -45,10 +49,11 @@ struct Args {
 
 fn main() -> Result {
     let args = Args::parse();
-    let bench = Bench::new(args.beside)?;
-    let parts: [(&str, Part); 8] = [
+    let bench = Bench::new(args.beside, args.network)?;
+    let parts: [(&str, Part); 9] = [
         ("labs", labs),
         ("services", services::measure),
+        ("cloud", cloud::measure),
         ("speed", speed),
         ("files", files),
         ("scale", scale),

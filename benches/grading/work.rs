@@ -17,16 +17,18 @@ pub const ENGINES: [&str; 3] = ["tofu@1.9.1", "tofu@1.11.5", "terraform@1.15.5"]
 pub struct Bench {
     /// This one, and then any that is measured beside it.
     pub builds: Vec<PathBuf>,
+    pub network: Option<PathBuf>,
     pub cache: PathBuf,
     pub dir: tempfile::TempDir,
 }
 
 impl Bench {
-    pub fn new(beside: Option<PathBuf>) -> Result<Self> {
+    pub fn new(beside: Option<PathBuf>, network: Option<PathBuf>) -> Result<Self> {
         let mut builds = vec![PathBuf::from(THIS_BUILD)];
         builds.extend(beside.map(fs::canonicalize).transpose()?);
         Ok(Self {
             builds,
+            network,
             cache: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
             dir: tempfile::tempdir()?,
         })
