@@ -24,6 +24,8 @@ const STORY: &str = r#"{
   changed = second.changes
   state = { for it in second.json.prior_state.values.root_module.resources : it.address => it.values if it.mode == "managed" }
 }"#;
+/// A real refresh copies a separate route into its table. The docs list this among what the stand-in cannot see.
+const KNOWN_DIFFERENCE: &str = r#"nat.tf: state.aws_route_table.private.route.nat_gateway_id is null, and really ["aws_nat_gateway.nat"]"#;
 
 fn evaluate(course: &Path, code: &str, check: &str, expression: &str) -> Json {
     let work = tempfile::tempdir().unwrap();
@@ -135,6 +137,7 @@ fn compare(share: usize) {
             differ(&path, json!(value), Json::Null);
         }
     }
+    differences.retain(|it| it != KNOWN_DIFFERENCE);
     assert!(differences.is_empty(), "\n{}", differences.join("\n"));
 }
 
