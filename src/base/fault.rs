@@ -29,6 +29,8 @@ pub enum Fault {
 pub struct Finding {
     /// Relative to the submission.
     pub file: Option<String>,
+    /// In that file, counted from 1.
+    pub line: Option<usize>,
     pub problem: Problem,
     /// The text or output at fault. It stays whole until its secrets are masked, because a secret
     /// that has been cut can no longer be found.
@@ -80,6 +82,7 @@ impl Finding {
     pub fn stated(statement: impl Into<String>) -> Self {
         Self {
             file: None,
+            line: None,
             problem: Problem::Stated(statement.into()),
             evidence: None,
             is_absence: false,

@@ -111,8 +111,11 @@ impl<'a> Evaluator<'a> {
     fn join(&mut self, parts: &[Value]) -> Result<Value> {
         let mut text = String::new();
         for part in parts {
-            let is_masked = self.masking && part.holds_secret();
-            let part = if is_masked { part.show() } else { part.text()? };
+            let part = if self.masking {
+                part.in_prose()?
+            } else {
+                part.text()?
+            };
             self.spend(part.len() / BYTES_PER_STEP)?;
             text += &part;
         }
@@ -237,7 +240,7 @@ impl<'a> Evaluator<'a> {
                 }))
             };
             match self.visit_item(each, (item.key.clone(), item.value.clone()), &mut make) {
-                Err(Fault::Wrong(_)) => return Err(item.fault()),
+                Err(Fault::Wrong(_)) => return Err(item.reason.clone()),
                 outcome => made.extend(outcome?),
             }
         }

@@ -84,10 +84,7 @@ impl Expression {
         let mut evaluator = Evaluator::new(scope);
         evaluator.masking = true;
         let value = evaluator.eval(&self.node).ok()?;
-        match value.text() {
-            Ok(text) if !value.holds_secret() => Some(text),
-            _ => Some(value.show()),
-        }
+        Some(value.in_prose().unwrap_or_else(|_| value.show()))
     }
 
     /// `None` if it cannot be evaluated, or gives no bool.

@@ -43,6 +43,7 @@ pub fn explained(
     };
     let mut failure = Failure::new(advice, problem);
     failure.file = finding.file.as_ref().map(|file| redactor.text(file));
+    failure.line = finding.line;
     failure.excerpt = redactor.excerpt(finding);
     failure.hint = hint.unwrap_or_default();
     failure.is_unfinished = is_unfinished;

@@ -91,6 +91,7 @@ impl Serialize for CheckReport {
             entries! { map,
                 "advice": failure.advice,
                 "file": failure.file,
+                "line": failure.line => failure.line.is_some(),
                 "where": subject => subject.is_some(),
                 "found": mismatch.map(|it| &it.found),
                 "expected": mismatch.map(|it| &it.expected),

@@ -135,6 +135,7 @@ pub struct Failure {
     pub mismatch: Option<Mismatch>,
     /// Relative to the submission.
     pub file: Option<String>,
+    pub line: Option<usize>,
     /// A few lines of the text or output at fault.
     pub excerpt: Option<String>,
     /// Empty if there is none.

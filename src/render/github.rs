@@ -50,13 +50,16 @@ fn annotation(step: &StepReport, top: &Path) -> Option<String> {
         Status::Passed | Status::Blocked => return None,
     };
     let check = step.cause()?;
-    let file = match check.outcome.failure().and_then(|it| it.file.as_ref()) {
-        Some(file) => format!("file={},", property(&top.join(file).to_string_lossy())),
-        None => String::new(),
-    };
+    let mut place = String::new();
+    if let Some(failure) = check.outcome.failure()
+        && let Some(file) = &failure.file
+    {
+        place = format!("file={},", property(&top.join(file).to_string_lossy()));
+        place.extend(failure.line.map(|line| format!("line={line},")));
+    }
     let title = property(&format!("{} ({}): {}", step.id, status.word(), step.title));
     let message = data(&story(check));
-    Some(format!("::{level} {file}title={title}::{message}\n"))
+    Some(format!("::{level} {place}title={title}::{message}\n"))
 }
 
 fn data(text: &str) -> String {

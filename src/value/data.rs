@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::number::Number;
 use super::origin::Origin;
-use crate::base::{Finding, Result, composed};
+use crate::base::{Fault, Result, composed};
 
 #[derive(Debug, Clone)]
 pub struct Value {
@@ -19,6 +19,8 @@ pub struct Value {
     lab_path: bool,
     pub(super) is_set: bool,
     pub(super) withheld: Option<Arc<Vec<Withheld>>>,
+    /// What a message says in its place. Nothing that is computed from it takes this on.
+    pub(super) shown_as: Option<Arc<String>>,
 }
 
 /// An item that a list or a map neither has nor lacks.
@@ -26,7 +28,8 @@ pub struct Value {
 pub struct Withheld {
     pub key: Value,
     pub value: Value,
-    pub reason: Finding,
+    /// Never `Wrong`, which `try` and `can` would catch.
+    pub reason: Fault,
 }
 
 /// Texts and keys are in Unicode's composed form.
@@ -84,6 +87,7 @@ impl Value {
             lab_path: false,
             is_set: false,
             withheld: None,
+            shown_as: None,
         }
     }
 

@@ -13,6 +13,15 @@ pub struct Origin {
     /// The way from the whole source to this value. Empty for the whole.
     path: String,
     part: Option<OriginPart>,
+    resource: Option<Arc<DeclaredResource>>,
+}
+
+/// The resource that a value is a part of.
+#[derive(Debug, PartialEq)]
+struct DeclaredResource {
+    address: String,
+    /// Where its block starts, if the file's syntax has lines.
+    line: Option<usize>,
 }
 
 /// What a value is to the thing that its path leads to.
@@ -43,6 +52,33 @@ impl Origin {
             is_file: false,
             path: String::new(),
             part: None,
+            resource: None,
+        }
+    }
+
+    pub fn resource(address: &str, file: impl Display, line: Option<usize>) -> Self {
+        let address = address.to_owned();
+        Self {
+            path: shorten(&address, 160),
+            resource: Some(Arc::new(DeclaredResource { address, line })),
+            ..Self::file(file)
+        }
+    }
+
+    /// Of the resource that the value was read from.
+    pub fn address(&self) -> Option<&str> {
+        Some(&self.resource.as_ref()?.address)
+    }
+
+    pub fn line_of_block(&self) -> Option<usize> {
+        self.resource.as_ref()?.line
+    }
+
+    /// As in `main.tf:12`.
+    pub fn place(&self) -> String {
+        match self.line_of_block() {
+            Some(line) => format!("{}:{line}", self.source),
+            None => self.source.to_string(),
         }
     }
 
@@ -105,8 +141,8 @@ impl Origin {
 impl Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let source = match self.path.as_str() {
-            "" => self.source.to_string(),
-            part => tr!("{part} in {source}", part, source = self.source),
+            "" => self.place(),
+            part => tr!("{part} in {source}", part, source = self.place()),
         };
         f.write_str(&match self.part {
             Some(OriginPart::Length) => tr!("the length of {source}", source),

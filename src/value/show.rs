@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::data::{Data, Type, Value};
 use super::origin::Origin;
-use crate::base::{Fault, Finding, Mismatch, Problem, i18n, join, nearest, shorten};
+use crate::base::{Fault, Finding, Mismatch, Problem, Result, i18n, join, nearest, shorten};
 
 /// What is shown in place of a secret.
 pub const MASK: &str = "(sensitive)";
@@ -22,11 +22,31 @@ impl Value {
         shorten(&self.literal(3), SHOWN_CHARACTERS)
     }
 
+    /// For a value that would mean nothing to a learner as it is, such as an id that was made up.
+    pub fn shown_as(mut self, words: String) -> Self {
+        self.shown_as = Some(Arc::new(words));
+        self
+    }
+
+    /// The value as a part of a sentence.
+    pub fn in_prose(&self) -> Result<String> {
+        let has_words = |it: &Self| it.shown_as.is_some();
+        match &self.data {
+            _ if self.secret || has_words(self) => Ok(self.show()),
+            Data::List(items) if items.iter().all(has_words) && !items.is_empty() => {
+                Ok(first_few(items.iter().map(Self::show)))
+            }
+            _ if self.holds_secret() => Ok(self.show()),
+            _ => self.text(),
+        }
+    }
+
     fn literal(&self, depth: usize) -> String {
         let inner = |part: &Self| part.literal(depth - 1);
         let entry = |(key, value): &(String, Self)| format!("{key} = {}", inner(value));
         match &self.data {
             _ if self.secret => MASK.to_owned(),
+            _ if let Some(words) = &self.shown_as => words.to_string(),
             Data::String(text) => serde_json::json!(shorten(text, SHOWN_CHARACTERS)).to_string(),
             Data::List(_) | Data::Map(_) if depth == 0 => "…".to_owned(),
             Data::List(items) => format!("[{}]", first_few(items.iter().map(inner))),
@@ -43,7 +63,7 @@ impl Value {
             return self.finding(Problem::Stated(sentence.to_owned()), None);
         }
         let (found, evidence) = match &self.data {
-            _ if self.secret => (self.show(), None),
+            _ if self.secret || self.shown_as.is_some() => (self.show(), None),
             Data::String(text) if text.trim().is_empty() => (tr!("empty text"), None),
             Data::String(text) if text.len() > 80 => (count_lines(text), Some(Arc::clone(text))),
             _ => (self.show(), None),
@@ -109,6 +129,7 @@ impl Value {
         let file = self.origin().and_then(Origin::file_name).map(str::to_owned);
         Finding {
             file,
+            line: self.origin().and_then(Origin::line_of_block),
             problem,
             evidence,
             is_absence: false,

@@ -5,20 +5,27 @@
 
 use std::sync::Arc;
 
-use super::data::{Value, Withheld};
+use super::data::{Data, Value, Withheld};
 use crate::base::{Fault, Result};
-
-impl Withheld {
-    /// Of the kind that `try` and `can` do not catch.
-    pub fn fault(&self) -> Fault {
-        Fault::over_limit(self.reason.clone())
-    }
-}
 
 impl Value {
     pub fn withholding(mut self, items: Vec<Withheld>) -> Self {
         self.withheld = (!items.is_empty()).then(|| Arc::new(items));
         self
+    }
+
+    /// Withholds those entries of a map whose keys are meant.
+    pub fn withhold_entries(&mut self, is_meant: impl Fn(&str) -> bool, reason: &Fault) {
+        let mut withheld = self.withheld().to_vec();
+        if let Data::Map(entries) = &mut self.data {
+            let meant = Arc::make_mut(entries).extract_if(.., |(key, _)| is_meant(key));
+            withheld.extend(meant.map(|(key, value)| Withheld {
+                key: key.into(),
+                value,
+                reason: reason.clone(),
+            }));
+        }
+        *self = self.clone().withholding(withheld);
     }
 
     pub fn withheld(&self) -> &[Withheld] {
@@ -32,7 +39,7 @@ impl Value {
     /// Fails if an item that matters is withheld.
     pub fn require_none_withheld(&self, matters: impl Fn(&Withheld) -> bool) -> Result<()> {
         match self.withheld().iter().find(|it| matters(it)) {
-            Some(item) => Err(item.fault()),
+            Some(item) => Err(item.reason.clone()),
             None => Ok(()),
         }
     }

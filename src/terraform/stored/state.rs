@@ -82,7 +82,7 @@ pub fn read(path: &RelPath, bytes: &[u8], limits: &Limits) -> Result<Value> {
         let withheld = |key, value| Withheld {
             key,
             value,
-            reason: Finding::about(path, &cause),
+            reason: Fault::over_limit(Finding::about(path, &cause)),
         };
         in_map.push(withheld(address, record.get("attributes")?));
         in_list.push(withheld(place.into(), record.clone()));
