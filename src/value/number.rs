@@ -103,6 +103,10 @@ impl Number {
         exact.is_int().then(|| exact.to_int().value())
     }
 
+    pub fn without_fraction(&self) -> Self {
+        Self::from_whole(self.exact().to_int().value()).unwrap_or(self.clone())
+    }
+
     pub fn is_negative(&self) -> bool {
         *self < Self::from(0)
     }

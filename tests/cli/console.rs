@@ -301,9 +301,9 @@ fn every_function_takes_nulls_and_odd_values_as_opentofu_does() {
     let values = Vec::from_iter(values.split(' '));
     let of_one = "length keys values merge one concat flatten distinct sort reverse alltrue anytrue toset setunion
         tonumber tostring jsondecode jsonencode yamldecode base64decode sha256 coalesce range min max sum abs lower
-        upper trimspace basename dirname format";
+        upper trimspace basename dirname format floor ceil signum compact chomp strrev tobool tolist base64encode cidrnetmask";
     let of_two = "contains lookup concat index zipmap setunion setintersection setsubtract parseint range min
-        strcontains startswith endswith trimprefix trimsuffix split join cidrhost";
+        strcontains startswith endswith trimprefix trimsuffix split join cidrhost trim element chunklist";
     let mut calls = Vec::new();
     for a in &values {
         calls.extend(of_one.split_whitespace().map(|name| format!("{name}({a})")));
@@ -368,4 +368,30 @@ fn rare_cases_come_out_as_in_opentofu() {
         yamldecode("a: &x [*x]")"##;
     let sources = Vec::from_iter(sources.lines().map(str::to_owned));
     assert_eq!(assert_as_the_engine(&sources), 11.0 / 16.0);
+}
+
+#[test]
+fn networks_and_regrouped_lists_come_out_as_in_opentofu() {
+    let mut sources = Vec::new();
+    let networks =
+        "10.1.2.3/16 10.1.2.0/24 010.0.0.0/8 0.0.0.0/0 10.1.2.3/32 fd00:1::/56 10.1.2.3 x";
+    for a in networks.split(' ') {
+        sources.push(format!(r#"cidrnetmask("{a}")"#));
+        sources.extend(
+            networks
+                .split(' ')
+                .map(|b| format!(r#"cidrcontains("{a}", "{b}")"#)),
+        );
+        for numbers in ["8, 2", "4, 15", "4, 16", "1, 1", "9, 3", "17, 1"] {
+            sources.push(format!(r#"cidrsubnet("{a}", {numbers})"#));
+            sources.push(format!(r#"cidrsubnets("{a}", {numbers}, 2)"#));
+        }
+    }
+    let lists = r#"[setproduct([1, 2], ["a", 3], [true]), setproduct([], [1]), coalescelist([], [1], [2])]
+        [transpose({ a = ["x", 1], b = ["x"], c = [] }), matchkeys([1, 2, 3], ["a", "b", "a"], ["a"])]
+        [floor(-0.5), ceil(-1.5), floor(1e30 + 0.5), ceil(2), chunklist([1, 2, 3], 2), element([1, 2, 3], 7)]
+        coalescelist([], [])
+        matchkeys([1], [], [])"#;
+    sources.extend(lists.lines().map(str::to_owned));
+    assert!(assert_as_the_engine(&sources) > 0.3);
 }

@@ -1,12 +1,14 @@
 //! The functions that change a value's type, and the two that catch failures.
 
 use base64::Engine as _;
-use base64::engine::general_purpose::{GeneralPurpose, PAD, URL_SAFE_NO_PAD};
+use base64::engine::general_purpose::{GeneralPurpose, PAD, STANDARD, URL_SAFE_NO_PAD};
 use dashu_int::IBig;
 use sha2::{Digest, Sha256};
 
 use super::builtin::Implementation::Pure;
-use super::builtin::{ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, ROW, STRING};
+use super::builtin::{
+    ANY, Builtin, FailureText, Implementation, LastParam, NUMBER, Param, ROW, STRING,
+};
 use super::collections::alike;
 use super::yaml;
 use crate::base::join;
@@ -52,6 +54,29 @@ pub const ROWS: &[Builtin] = &[
         body: Pure(|args| match args[0].data() {
             Data::Null => Ok(Value::NULL),
             _ => Ok(args[0].text()?.into()),
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "tobool",
+        params: &[ANY],
+        doc: "The bool that a text spells.",
+        example: (r#"tobool("true")"#, "true"),
+        body: Pure(|args| match args[0].is_null() {
+            true => Ok(Value::NULL),
+            false => args[0].converted(Type::Bool),
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "tolist",
+        shape: |list| list,
+        params: &[Param::OrNull(Type::List)],
+        doc: "A set as a list, whose items have their indices as keys in a `for`.",
+        example: ("tolist(toset([2, 1]))", "[1,2]"),
+        body: Pure(|args| match args[0].is_null() {
+            true => Ok(Value::NULL),
+            false => Ok(Value::from_iter(alike(args[0].items()?))),
         }),
         ..ROW
     },
@@ -114,6 +139,14 @@ pub const ROWS: &[Builtin] = &[
                 .ok_or_else(|| args[0].mismatch(tr!("text in Base64")))?
                 .into())
         }),
+        ..ROW
+    },
+    Builtin {
+        name: "base64encode",
+        params: &[STRING],
+        doc: "A text in Base64.",
+        example: (r#"base64encode("hi")"#, r#""aGk=""#),
+        body: Pure(|args| Ok(STANDARD.encode(args[0].str()?).into())),
         ..ROW
     },
     Builtin {

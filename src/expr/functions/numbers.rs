@@ -1,13 +1,7 @@
-//! The functions on numbers and on network addresses.
-
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-
-use dashu_int::IBig;
-use ipnet::IpNet;
-use regex::regex;
+//! The functions on numbers.
 
 use super::builtin::Implementation::Pure;
-use super::builtin::{Builtin, LIST, LastParam, NUMBER, ROW, STRING};
+use super::builtin::{Builtin, LIST, LastParam, NUMBER, ROW};
 use super::collections::each_as;
 use crate::base::{Fault, Result};
 use crate::value::{Number, Type, Value};
@@ -64,24 +58,27 @@ pub const ROWS: &[Builtin] = &[
         ..ROW
     },
     Builtin {
-        name: "cidrhost",
-        params: &[STRING, NUMBER],
-        doc: "The address with this number in a network. A negative number counts from the end.",
-        example: (r#"cidrhost("10.0.8.0/24", 5)"#, r#""10.0.8.5""#),
-        body: Pure(|args| {
-            let number = args[1].number()?;
-            // The engines read a part with leading zeros as decimal.
-            let plain = regex!(r"(^|[./])0+([0-9])").replace_all(args[0].str()?, "$1$2");
-            let network = plain.parse().ok();
-            let wanted = || {
-                tr!(
-                    "a network such as 10.0.0.0/16, with a host {number}",
-                    number
-                )
-            };
-            let host = network.and_then(|network| host(network, number.whole()?));
-            Ok(host.ok_or_else(|| args[0].mismatch(wanted()))?.into())
-        }),
+        name: "signum",
+        params: &[NUMBER],
+        doc: "-1, 0 or 1, by the sign of a whole number.",
+        example: ("signum(-7)", "-1"),
+        body: Pure(|args| Ok(Number::from(args[0].whole()?.signum()).into())),
+        ..ROW
+    },
+    Builtin {
+        name: "floor",
+        params: &[NUMBER],
+        doc: "The nearest whole number that is not larger.",
+        example: ("floor(-2.5)", "-3"),
+        body: Pure(|args| rounded(&args[0], -1)),
+        ..ROW
+    },
+    Builtin {
+        name: "ceil",
+        params: &[NUMBER],
+        doc: "The nearest whole number that is not smaller.",
+        example: ("ceil(2.5)", "3"),
+        body: Pure(|args| rounded(&args[0], 1)),
         ..ROW
     },
 ];
@@ -112,22 +109,12 @@ fn range(args: &[Value]) -> Result<Value> {
     }
 }
 
-fn host(network: IpNet, number: IBig) -> Option<String> {
-    let bits = |address| match address {
-        IpAddr::V4(it) => IBig::from(it.to_bits()),
-        IpAddr::V6(it) => IBig::from(it.to_bits()),
-    };
-    let all = bits(network.network())..bits(network.broadcast()) + 1;
-    let from = if number < IBig::ZERO {
-        &all.end
-    } else {
-        &all.start
-    };
-    let address = Some(from + number).filter(|it| all.contains(it))?;
-    Some(match network {
-        IpNet::V4(_) => Ipv4Addr::from_bits(address.try_into().ok()?).to_string(),
-        IpNet::V6(_) => Ipv6Addr::from_bits(address.try_into().ok()?)
-            .to_canonical()
-            .to_string(),
-    })
+/// `direction` is 1 for up, and -1 for down.
+fn rounded(value: &Value, direction: i64) -> Result<Value> {
+    let number = value.number()?;
+    let cut = number.without_fraction();
+    let is_wrong_way = cut != *number && number.is_negative() == (direction < 0);
+    Ok(cut
+        .plus(&Number::from(if is_wrong_way { direction } else { 0 }))
+        .into())
 }

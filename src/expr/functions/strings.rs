@@ -109,6 +109,39 @@ pub const ROWS: &[Builtin] = &[
         ..ROW
     },
     Builtin {
+        name: "trim",
+        params: &[STRING, STRING],
+        doc: "Text without any of these characters at its ends.",
+        example: (r#"trim("/a/b/", "/")"#, r#""a/b""#),
+        body: Pure(|args| {
+            let unwanted = args[1].str()?;
+            Ok(args[0]
+                .str()?
+                .trim_matches(|it| unwanted.contains(it))
+                .into())
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "chomp",
+        params: &[STRING],
+        doc: "Text without the line ends at its end.",
+        example: (r#"chomp("a \n")"#, r#""a ""#),
+        body: Pure(|args| Ok(args[0].str()?.trim_end_matches(['\r', '\n']).into())),
+        ..ROW
+    },
+    Builtin {
+        name: "strrev",
+        params: &[STRING],
+        doc: "Text with its characters in reverse order.",
+        example: (r#"strrev("abc")"#, r#""cba""#),
+        body: Pure(|args| {
+            let characters = Vec::from_iter(characters(args[0].str()?));
+            Ok(String::from_iter(characters.into_iter().rev()).into())
+        }),
+        ..ROW
+    },
+    Builtin {
         name: "trimprefix",
         params: &[STRING, STRING],
         doc: "Text without a prefix, if it has it.",

@@ -1,12 +1,14 @@
 //! What the functions on text share: characters, regular expressions, and a cap on the parts that they make.
 
+mod re2;
+
 use regex::{Captures, Regex, RegexBuilder, regex};
 use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::re2::Rewriting;
 use crate::base::{Fault, Result, shorten};
 use crate::value::Value;
+use re2::Rewriting;
 
 /// What the engines count as characters. Their rules are those of Unicode 15.0, in which a virama
 /// does not join two consonants.
