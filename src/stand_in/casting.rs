@@ -6,10 +6,10 @@ use super::packs::Packs;
 use crate::base::Result;
 use crate::files::{Folder, RelPath, Tree};
 use crate::terraform::names::{self, ConfigName};
-use crate::terraform::{Constraint, config, locked_versions, requirements, version_numbers};
-
-/// Each is read for itself, and far fewer make a real configuration.
-const MOST_MODULES: usize = 200;
+use crate::terraform::{
+    Constraint, MOST_MODULE_CALLS, config, local_calls, locked_versions, requirements,
+    version_numbers,
+};
 
 #[derive(Debug, PartialEq)]
 pub struct Casting {
@@ -33,7 +33,7 @@ pub fn pins_in(work: &Folder, dir: &RelPath, locked: &Folder) -> BTreeMap<String
     }
     let (mut pins, mut seen) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     while let Some(module) = pending.pop()
-        && seen.len() < MOST_MODULES
+        && seen.len() < MOST_MODULE_CALLS
     {
         if seen.insert(module.clone())
             && let Ok(config) = config::in_folder(work, &module)
@@ -41,14 +41,7 @@ pub fn pins_in(work: &Folder, dir: &RelPath, locked: &Folder) -> BTreeMap<String
             for required in requirements(&config) {
                 pins.entry(required.key()).or_default().extend(required.pin);
             }
-            let sources = config
-                .of_kind("module")
-                .filter_map(|it| it.attr("source")?.text().ok());
-            pending.extend(
-                sources
-                    .filter(|it| it.starts_with('.'))
-                    .flat_map(|it| module.join(it)),
-            );
+            pending.extend(local_calls(&config, &module).map(|(_, dir)| dir));
         }
     }
     let lock_file = dir.join(names::LOCK_FILE).and_then(|it| locked.read(&it));

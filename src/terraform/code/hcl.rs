@@ -1,6 +1,6 @@
 //! HCL's native syntax: parsing a file, reading its constants, and editing it in place.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::brackets;
 use super::brackets::{LongMap, PARTS_FUNCTION};
@@ -171,6 +171,31 @@ fn unevaluated(expression: &Expression) -> String {
     let mut bare = expression.clone();
     hcl_edit::Decorate::decor_mut(&mut bare).clear();
     brackets::rejoined(format!("${{{bare}}}"))
+}
+
+/// Where the lines of a file end.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(Vec::from_iter(
+            (0..bytes.len()).filter(|at| bytes[*at] == b'\n'),
+        ))
+    }
+
+    /// Counted from 1.
+    pub fn around(&self, span: &Range<usize>) -> RangeInclusive<usize> {
+        let line = |offset: usize| self.0.partition_point(|end| *end < offset) + 1;
+        line(span.start)..=line(span.end)
+    }
+}
+
+/// A text as an expression.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text)
+        .to_string()
+        .replace("${", "$${")
+        .replace("%{", "%%{")
 }
 
 /// A span of a file and its new text.
