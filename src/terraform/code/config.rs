@@ -8,7 +8,6 @@ use super::block::{self, Block};
 use super::hcl;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Entry, FileKind, Folder, Located, RelPath, Tree, clutter};
-use crate::terraform::names;
 use crate::terraform::names::ConfigName;
 use crate::value::{Data, Origin, Value};
 
@@ -175,7 +174,7 @@ fn labelled(labels: Vec<String>, value: Value, count: usize) -> Result<Vec<(Vec<
 /// The constant values in a variable file, by name.
 pub fn variables_in(folder: &Folder, path: &RelPath) -> Option<Value> {
     let bytes = folder.read(path).ok()?;
-    if !names::is_native_hcl(path.name()) {
+    if path.name().contains(".tfvars.json") {
         hcl::check_limits(path, &bytes, folder.limits()).ok()?;
         return Value::from_json(&bytes).ok();
     }
