@@ -67,7 +67,10 @@ pub fn refuses_code(text: &str) -> bool {
     );
     let is_about_code = regex!(r"(?m)^\s+on \S+ line [0-9]+|\A(Unsupported|Cycle|Invalid)");
     let mut errors = regex!("(?m)^Error: ").split(text).skip(1);
-    errors.any(|error| is_about_code.is_match(error) && !is_asked_for.is_match(error))
+    let is_wrong_on_all =
+        regex!(r"(?m)^Error: (Incorrect attribute value type|Reference to undeclared module)");
+    !is_wrong_on_all.is_match(text)
+        && errors.any(|error| is_about_code.is_match(error) && !is_asked_for.is_match(error))
 }
 
 /// Whether another release of a provider could take away every error. `printed` is the raw output, in
