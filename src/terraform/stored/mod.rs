@@ -1,5 +1,6 @@
 //! What an engine stores, and what that tells: states, their locks, and saved plans.
 
+pub mod inventory;
 pub mod lock;
 pub mod provenance;
 pub mod saved_plan;
