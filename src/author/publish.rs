@@ -2,13 +2,16 @@
 
 mod output;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crate::base::{CommandError, Listener, OrGraderFault, Result, without_links};
-use crate::files::Folder;
+use crate::base::{CommandError, Fault, Listener, OrGraderFault, Result, without_links};
+use crate::files::{Folder, RelPath, Tree};
 use crate::lab::{Catalog, Definition, Edition, course_around, lint};
 use crate::settings::Settings;
+use crate::terraform::{MIRROR_FOLDER, ModuleTree};
+use crate::toolchain::{Host, remote_module};
 
 pub fn publish(
     settings: &Settings,
@@ -35,9 +38,40 @@ pub fn publish(
         ));
     }
     lint(settings, &definitions, false, listener)?;
-    let edition = Edition::of(&course, settings)?;
+    let mut edition = Edition::of(&course, settings)?;
+    add_modules(&mut edition, Host { settings, listener })?;
     let opened = fs::create_dir_all(output).and_then(|()| Folder::open(output, settings.limits));
     let folder = opened.could_not(format_args!("write to {}", output.display()))?;
     output::write(&edition, &folder)?;
     Ok(edition)
+}
+
+/// Those that the course and its labs list, and those that they call in turn.
+fn add_modules(edition: &mut Edition, host: Host<'_>) -> Result<()> {
+    let (mirror, listed) = (
+        host.module_mirror(),
+        edition.modules.iter().chain(&host.settings.modules),
+    );
+    let mut pending: Vec<_> = listed.map(remote_module).collect::<Result<_>>()?;
+    let mut seen = BTreeSet::new();
+    while let Some(module) = pending.pop() {
+        let missing = || {
+            Fault::grader(format!(
+                "The mirror lacks the module {module}. Run `iac-grader setup` for its lab."
+            ))
+        };
+        let found = mirror.find(&module).ok_or_else(missing)?;
+        let package = found.open(host.settings.limits)?;
+        if !seen.insert((found.way.clone(), module.folder.clone())) {
+            continue;
+        }
+        pending.extend(ModuleTree::of(&package, &RelPath::new(&module.folder)?).remote);
+        for file in package.work_files()? {
+            let place = Path::new(MIRROR_FOLDER).join(&found.way).join(&file);
+            edition
+                .files
+                .insert(place, (package.read(&file)?, package.mode(&file)));
+        }
+    }
+    Ok(())
 }

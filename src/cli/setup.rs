@@ -8,6 +8,7 @@ use crate::base::{CommandError, Listener, join};
 use crate::learner::current_lab;
 use crate::scenario::Grader;
 use crate::settings::Overrides;
+use crate::toolchain::remote_module;
 
 pub fn run(mut overrides: Overrides) -> Result<Exit, CommandError> {
     // Being offline only keeps other commands from installing.
@@ -29,6 +30,11 @@ pub fn run(mut overrides: Overrides) -> Result<Exit, CommandError> {
     }
     for (name, dir) in toolchain.host.providers()? {
         table += &line(&format!("provider {name}"), &dir);
+    }
+    for listed in lab.modules.iter().chain(&settings.modules) {
+        toolchain.host.install_module(&engine, listed)?;
+        let found = toolchain.host.module_mirror().find(&remote_module(listed)?);
+        table.extend(found.map(|it| line("module", &it.path)));
     }
     let context = grader.begin_empty(None)?;
     let mut missing = Vec::new();

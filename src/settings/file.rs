@@ -15,6 +15,7 @@ use super::course_key::CourseKey;
 use super::keys::{ENGINES, KEYS, LIMITS, MICROMAMBA};
 use super::lab_choice::LabChoice;
 use super::learner_id::LearnerId;
+use super::modules::{ListedModule, listed_modules};
 use super::ownership::Ownership;
 use super::providers::read_provider;
 use super::syllabus::Syllabus;
@@ -52,6 +53,7 @@ pub struct Settings {
     pub providers: BTreeMap<String, String>,
     /// The stand-in plays those that cannot be installed.
     pub optional_providers: BTreeMap<String, String>,
+    pub modules: Vec<ListedModule>,
     /// The conda package, as `name=version`, for each program.
     pub tools: BTreeMap<String, String>,
     pub limits: Limits,
@@ -141,6 +143,7 @@ impl Settings {
                 .iter()
                 .filter_map(provider),
         );
+        self.modules.extend(listed_modules(file));
         self.tools
             .extend(file.entries("tools").iter().filter_map(package));
         apply_limits(&mut self.limits, file.get("limits")?)

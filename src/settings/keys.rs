@@ -23,6 +23,7 @@ pub const KEYS: Keys = &[&[
     optional("micromamba", Table(MICROMAMBA), "The conda client that is downloaded if none is on PATH."),
     optional("providers", Named(&Text), "The providers that a submission may use, as `NAME` or `NAMESPACE/NAME`, and their versions."),
     optional("optional_providers", Named(&Text), "The same, for those that the stand-in plays if they cannot be installed."),
+    optional("modules", Named(&TEXTS), "The remote modules that any lab's work may call: each source, with its versions or Git references."),
     optional("tools", Named(&Text), "For each program, the conda-forge `package=version` to install if it is missing."),
     optional("limits", Table(LIMITS), "Past a limit, the checks concerned fail."),
 ]];

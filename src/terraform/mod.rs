@@ -10,19 +10,28 @@ mod stored;
 pub use adapt::adapter::{Adapter, LiftedPin};
 pub use adapt::attach::{ATTACHED_PROVIDERS, attached_providers};
 pub use adapt::data_dir::{Dependencies, ProviderBuild};
+pub use adapt::mirror::{MIRROR_FOLDER, MIRRORED, ModuleMirror};
 pub use adapt::relocation::{Relocation, is_quotable};
+pub use adapt::set_aside;
 pub use code::backend::{
     Backend, REMOTE_BACKENDS, default_state, files_behind_plan, out_of_reach, variables_file,
 };
 pub use code::config;
 pub use code::constraint::Constraint;
+pub use code::flow::{Flow, Influence};
 pub use code::hcl;
+pub use code::modules::{MOST_MODULE_CALLS, ModuleTree, local_calls};
+pub use code::remote_module::{DEFAULT_BRANCH, RemoteModule};
 pub use code::requirements::{Requirement, locked_versions, requirements};
+pub use code::roots::Configurations;
+pub use code::variables::{VariableFile, VariableFileKind, VariableType};
+pub use printed::errors::EngineError;
 pub use printed::output;
 pub use printed::plan;
 pub use printed::test_run;
 pub use printed::transcript;
 pub use release::{Flavour, Release, version_numbers};
+pub use stored::inventory::{BuiltResource, DECLARATION_FIELDS, Inventory};
 pub use stored::lock::{is_locked, locked_states};
 pub use stored::provenance::{Provenance, asks_for_its_folder};
 pub use stored::saved_plan;

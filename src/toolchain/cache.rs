@@ -4,6 +4,7 @@
 //! bubblewrap-0.11.1/bin/bwrap
 //! engines/tofu-1.11.5/tofu
 //! micromamba-2.5.0-1/micromamba, and the channel's index in packages/
+//! module-mirror/PACKAGE/VERSION
 //! providers/local-2.9.0/REGISTRY/hashicorp/local/VERSION/PLATFORM/BINARY
 //! tools/nodejs-22.22.3 -> nodejs-22.22.3.files/env
 //! unavailable/tofu-1.8.0

@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use super::cache::{Cache, ProviderPin};
 use crate::base::{Listener, OrGraderFault, Result, atomic, interrupt};
-use crate::terraform::{Flavour, Release};
+use crate::terraform::{Flavour, MIRROR_FOLDER, Release, RemoteModule};
 
 /// The right to add to the cache, and a place to prepare what is added.
 pub struct Staging {
@@ -114,6 +114,17 @@ impl Staging {
             copy_tree(&mirror.join(found), &dir.join(&filed[0]), false)?;
             copy_tree(&dir.join(&filed[0]), &dir.join(&filed[1]), true)
         })
+    }
+
+    /// Takes the package that an engine has fetched, without its history.
+    pub fn add_module(&self, module: &RemoteModule, package: &Path) -> Result<()> {
+        let [name, version] = module.mirror_names();
+        let place = self.cache.root.join(MIRROR_FOLDER).join(name).join(version);
+        if place.exists() {
+            return Ok(());
+        }
+        self.discard(&package.join(".git"))?;
+        self.publish(&place, |dir| fs::rename(package, dir))
     }
 
     /// Takes a folder out of the cache, all at once.

@@ -26,6 +26,7 @@ const PUBLISHED: &[&str] = &[
     "micromamba.sha256",
     "providers",
     "optional_providers",
+    "modules",
     "tools",
     "limits",
 ];

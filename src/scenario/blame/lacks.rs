@@ -1,13 +1,14 @@
 //! Finds out whether a check failed because its commands lacked something that the work had on the
 //! learner's machine. Such a failure is no verdict.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex::regex;
 
 use super::other_engine;
 use super::other_release;
-use crate::base::{Finding, shorten};
+use crate::base::{Finding, short_list, shorten};
 use crate::files::{Folder, Lack, RelPath, Tree};
 use crate::sandbox::closes_common_folders;
 use crate::scenario::commands::job::{Job, Site};
@@ -15,7 +16,8 @@ use crate::scenario::commands::programs::missing_program;
 use crate::scenario::context::Context;
 use crate::settings::SandboxMode;
 use crate::terraform::{
-    Backend, asks_for_its_folder, config, default_state, names, out_of_reach, output, state,
+    Backend, ModuleTree, asks_for_its_folder, config, default_state, names, out_of_reach, output,
+    state,
 };
 
 /// The reason why this command may not have run as it did for the learner. `original` holds the
@@ -30,7 +32,7 @@ pub fn about(context: &Context<'_>, original: &Folder, job: &Job) -> Option<Stri
             .or_else(|| meets_closed_path(context, site, &text))
             .or_else(|| other_release::of_stand_in(job))
             .or_else(|| other_engine::refused_code(context, site, &text))
-            .or_else(|| lacks_remote_module(&text))
+            .or_else(|| lacks_remote_module(site, &text))
             .or_else(|| other_engine::read_a_lifted_pin(job, || scripts_in(site)))
     };
     let of_engine = || {
@@ -158,10 +160,19 @@ fn scripts_in(site: &Site) -> String {
         .into_owned()
 }
 
-fn lacks_remote_module(text: &str) -> Option<String> {
-    output::lacks_remote_module(text).then(|| tr!(
-        "The work takes a module from a registry or a repository, and grading has no network and no Git. Keep the module in a folder, and give its relative path."
-    ))
+fn lacks_remote_module(site: &Site, text: &str) -> Option<String> {
+    output::lacks_remote_module(text)
+        .then(|| unmirrored(&ModuleTree::of(site.scratch.folder(), &site.dir)))
+}
+
+/// For a configuration that still calls remote modules once the mirror has served it.
+pub fn unmirrored(tree: &ModuleTree) -> String {
+    tr!(
+        "The work calls a module that is not in the course's mirror, and grading has no network: {names}. Have the course list it under `modules`, or keep it in a folder and give its relative path.",
+        names = short_list(BTreeSet::from_iter(
+            tree.remote.iter().map(ToString::to_string)
+        ))
+    )
 }
 
 fn lacks_state(original: &Folder, site: &Site) -> Option<String> {

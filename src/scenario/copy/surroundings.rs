@@ -12,7 +12,8 @@ use crate::sandbox::{Command, Isolation};
 use crate::scenario::context::Context;
 use crate::terraform::names::ConfigName;
 use crate::terraform::{
-    Adapter, LiftedPin, Release, Relocation, Requirement, config, requirements,
+    Adapter, LiftedPin, MIRRORED, Release, Relocation, Requirement, config, local_calls,
+    requirements,
 };
 
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl Surroundings {
         };
         let mut before = code_in(copy)?;
         surroundings.place(context, copy)?;
-        let dirs = BTreeSet::from_iter(before.keys().map(RelPath::parent));
+        let mut dirs = BTreeSet::from_iter(before.keys().map(RelPath::parent));
         if dirs.is_empty() {
             return Ok(surroundings);
         }
@@ -71,10 +72,16 @@ impl Surroundings {
             lifted: Vec::new(),
         };
         let mut required = Vec::new();
-        for dir in dirs {
+        let mirror = context.toolchain.host.module_mirror();
+        let mut pending = Vec::from_iter(dirs.iter().rev().cloned());
+        while let Some(dir) = pending.pop() {
+            adapter.adaptations.extend(mirror.serve(copy, &dir)?);
             adapter.adapt(&dir)?;
             if let Ok(blocks) = config::in_folder(copy, &dir) {
                 required.extend(requirements(&blocks));
+                let called = local_calls(&blocks, &dir).map(|(_, dir)| dir);
+                pending
+                    .extend(called.filter(|it| it.has_part(MIRRORED) && dirs.insert(it.clone())));
             }
         }
         for adaptation in adapter.adaptations {

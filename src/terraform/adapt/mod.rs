@@ -3,4 +3,6 @@
 pub mod adapter;
 pub mod attach;
 pub mod data_dir;
+pub mod mirror;
 pub mod relocation;
+pub mod set_aside;
