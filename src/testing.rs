@@ -8,18 +8,19 @@
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 #[cfg(test)]
 use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
 use crate::base::{Result, UsageError};
-use crate::expr::{Expression, Names, Scope};
+use crate::expr::{Builder, Expression, Names, Scope};
 use crate::files::{Folder, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::handin::WorkPattern;
 use crate::lab::{Catalog, Lab};
 use crate::settings::Settings;
+use crate::terraform::{Inventory, ModuleTree};
 use crate::value::Value;
 
 /// The same cases on every run.
@@ -38,6 +39,8 @@ pub struct Fixture {
     temp: TempFolder,
     base: RelPath,
     parsed: ParsedFiles,
+    /// Its state stands for the work's apply.
+    inventory: OnceLock<Inventory>,
 }
 
 impl Fixture {
@@ -46,6 +49,7 @@ impl Fixture {
             temp: TempFolder::new(default_settings().limits).unwrap(),
             base: RelPath::default(),
             parsed: ParsedFiles::default(),
+            inventory: OnceLock::new(),
         };
         for (path, text) in files {
             fixture.write(path, text);
@@ -123,7 +127,11 @@ pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 }
 
 fn parse(source: &str) -> Expression {
-    Expression::parse(source, &Names::default()).unwrap()
+    let names = Names {
+        has_build: true,
+        ..Names::default()
+    };
+    Expression::parse(source, &names).unwrap()
 }
 
 impl Scope for Fixture {
@@ -144,6 +152,23 @@ impl Scope for Fixture {
             journal: None,
             parsed: &self.parsed,
         }
+    }
+
+    fn builder(&self) -> Option<&dyn Builder> {
+        Some(self)
+    }
+}
+
+impl Builder for Fixture {
+    fn root_module(&self) -> RelPath {
+        self.base.clone()
+    }
+
+    fn inventory(&self) -> Result<&Inventory> {
+        let state = self.eval(r#"state("terraform.tfstate")"#)?;
+        let tree = ModuleTree::of(&self.temp.folder, &self.base);
+        let inventory = Inventory::of(&state, &tree, &["id".to_owned()].into())?;
+        Ok(self.inventory.get_or_init(|| inventory))
     }
 }
 

@@ -12,7 +12,7 @@ use super::expression::Expression;
 use super::forms::{UNKNOWN, any_of, doubtful_if, has_unknown, is_certain, template};
 use super::functions::builtin::{Implementation, Param};
 use super::lab_use::{LabUse, in_lab};
-use super::node::{Call, For, Node};
+use super::node::{Call, For, Function, Node};
 use crate::files::{RelPath, Tree};
 use crate::value::Value;
 
@@ -29,6 +29,8 @@ pub struct DryRun<'a> {
     facts: Option<&'a BTreeMap<String, Expression>>,
     known_facts: BTreeMap<String, Value>,
     known_variant: BTreeMap<String, Value>,
+    /// By all that a call of a defined function depends on. Without it, nested calls would multiply.
+    known_calls: BTreeMap<(String, Vec<Value>, Vec<RelPath>, bool), Value>,
     /// Without it, the lab's files and its variant are as unknown as the submission.
     pub lab: Option<LabContent<'a>>,
     pub lab_use: LabUse,
@@ -210,6 +212,7 @@ impl<'a> DryRun<'a> {
             }
             Node::For(each) => Some(self.comprehension(each)),
             Node::Call(call) => self.call(call),
+            Node::Defined(function, args) => Some(self.call_defined(function, args)),
         }
     }
 
@@ -328,8 +331,28 @@ impl<'a> DryRun<'a> {
             }
             Implementation::Try => Some(any_of(args)),
             Implementation::Origin => args.into_iter().next(),
-            Implementation::Can => None,
+            Implementation::Can | Implementation::Built(_) => None,
         }
+    }
+
+    fn call_defined(&mut self, function: &Function, args: &[Node]) -> Value {
+        let args = self.visit_each(args);
+        let call = (
+            function.name.clone(),
+            args.clone(),
+            self.bases.clone(),
+            self.is_idle,
+        );
+        if let Some(known) = self.known_calls.get(&call) {
+            return doubtful_if(!args.iter().all(is_certain), known.clone());
+        }
+        self.lab_use.functions.insert(function.name.clone());
+        let params = function.params.iter().cloned();
+        let outer = std::mem::replace(&mut self.names, params.zip(args).collect());
+        let value = self.visit(&function.body);
+        self.names = outer;
+        self.known_calls.insert(call, value.clone());
+        value
     }
 
     fn note_reads(&mut self, call: &Call, args: &[Value]) {

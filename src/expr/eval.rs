@@ -6,7 +6,7 @@ use hcl_edit::expr::BinaryOperator as Op;
 
 use super::functions::builtin::Implementation;
 use super::memo::Memo;
-use super::node::{Call, For, If, Node};
+use super::node::{Call, For, Function, If, Node};
 use super::scope::Scope;
 use crate::base::{Fault, Finding, Result};
 use crate::git::History;
@@ -69,6 +69,7 @@ impl<'a> Evaluator<'a> {
                 single => Value::from_iter([single]),
             }),
             Node::Call(call) => self.call(call),
+            Node::Defined(function, args) => self.call_defined(function, args),
             Node::Not(operand) => Ok((!self.truth(operand)?).into()),
             Node::Binary(Op::And, a, b) => Ok((self.truth(a)? && self.truth(b)?).into()),
             Node::Binary(Op::Or, a, b) => Ok((self.truth(a)? || self.truth(b)?).into()),
@@ -146,6 +147,15 @@ impl<'a> Evaluator<'a> {
                     .get_or_insert_with(|| History::open(&scope.read_scope()));
                 run(opened.as_ref().map_err(Fault::clone)?, args)
             }),
+            Implementation::Built(run) => {
+                self.call_checked(call, |_, args| match scope.builder() {
+                    Some(builder) => run(builder, args),
+                    None => Err(Fault::grader(format!(
+                        "Only a check can call `{}`.",
+                        call.function.name
+                    ))),
+                })
+            }
             Implementation::Try => self.first_that_works(&call.args),
             Implementation::Can => match self.first_that_works(&call.args) {
                 Err(Fault::Wrong(_)) => Ok(false.into()),
@@ -156,6 +166,32 @@ impl<'a> Evaluator<'a> {
                 Ok(args[0].clone().said_to_be_from(args[1].str()?))
             }
         }
+    }
+
+    /// A result that has no origin of its own is about the first argument.
+    fn call_defined(&mut self, function: &'a Function, args: &'a [Node]) -> Result<Value> {
+        let args = self.each(args)?;
+        if let Some(outcome) = self.memo.recall(function, &args) {
+            return outcome;
+        }
+        let outcome = self.inside(function, &args, |this| this.eval(&function.body));
+        let outcome = outcome.map(|it| args.iter().take(1).fold(it, Value::derived_from));
+        self.memo.keep(function, args, outcome.clone());
+        outcome
+    }
+
+    /// Runs `visit` with a function's parameters bound.
+    pub fn inside<T>(
+        &mut self,
+        function: &'a Function,
+        args: &[Value],
+        visit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let params = function.params.iter().map(String::as_str);
+        let outer = std::mem::replace(&mut self.locals, params.zip(args.iter().cloned()).collect());
+        let outcome = visit(self);
+        self.locals = outer;
+        outcome
     }
 
     /// Gives `run` arguments of the declared number and types.

@@ -40,6 +40,10 @@ impl<'a> Evaluator<'a> {
                 Ok(comparison(*operator, wanted, left, right))
             }
             Node::If(choice) => self.choose(choice).and_then(|it| self.explain(it, wanted)),
+            Node::Defined(function, args) => {
+                let args = self.each(args)?;
+                self.inside(function, &args, |this| this.explain(&function.body, wanted))
+            }
             Node::Call(call) if let Some(finding) = self.explain_call(call, wanted)? => Ok(finding),
             _ => Ok(self.eval(node)?.mismatch(wanted.to_string())),
         }

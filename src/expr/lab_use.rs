@@ -9,6 +9,8 @@ use crate::value::Value;
 #[derive(Default)]
 pub struct LabUse {
     pub facts: BTreeSet<String>,
+    /// The defined ones, also those that only another calls.
+    pub functions: BTreeSet<String>,
     /// Those that are asked for by name.
     pub variant_values: BTreeSet<String>,
     pub has_whole_variant: bool,

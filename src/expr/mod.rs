@@ -20,7 +20,10 @@ mod tests;
 
 pub use dry_run::{DryRun, LabContent};
 pub use expression::Expression;
+pub use functions::builtin::Builder;
+pub use functions::is_built_in;
 pub use lab_use::LabUse;
 pub use lowering::SyntaxError;
+pub use node::Function;
 pub use scope::{Names, Scope};
 pub use shape::Shape;

@@ -1,5 +1,7 @@
 //! The tree of an expression whose names and calls have been checked.
 
+use std::sync::Arc;
+
 use hcl_edit::expr::BinaryOperator;
 
 use super::functions::builtin::{Builtin, Param};
@@ -27,6 +29,8 @@ pub enum Node {
     /// A list as it is, null as an empty list, and anything else as a list of one: what a splat walks.
     AsList(Box<Node>),
     Call(Call),
+    /// A call of an author's function, with its arguments.
+    Defined(Arc<Function>, Vec<Node>),
     Not(Box<Node>),
     Binary(BinaryOperator, Box<Node>, Box<Node>),
     If(Box<If>),
@@ -39,6 +43,17 @@ pub struct Call {
     pub args: Vec<Node>,
     /// Whether the last argument is followed by `...`.
     pub spread: bool,
+}
+
+/// A function that a lab or a library defines. It can call only those defined before it, so it ends.
+pub struct Function {
+    /// As it is called, with its library.
+    pub name: String,
+    pub(super) params: Vec<String>,
+    pub(super) body: Node,
+    pub(super) shape: Shape,
+    /// Whether it asks what the work builds.
+    pub(super) needs_build: bool,
 }
 
 #[derive(Clone)]

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::functions::builtin::Builder;
+use super::node::Function;
 use super::shape::Shape;
 use crate::base::Result;
 use crate::files::ReadScope;
@@ -16,6 +18,11 @@ pub trait Scope {
     fn name(&self, name: &str, field: Option<&str>) -> Result<Value>;
 
     fn read_scope(&self) -> ReadScope<'_>;
+
+    /// `None` where nothing may be applied, as in a lesson.
+    fn builder(&self) -> Option<&dyn Builder> {
+        None
+    }
 }
 
 /// The names that an expression may use, as known when it is loaded.
@@ -24,12 +31,19 @@ pub struct Names {
     /// Each check has its own names, and they share these.
     pub facts: Arc<BTreeMap<String, Shape>>,
     pub bound: BTreeMap<String, Shape>,
+    pub functions: Arc<BTreeMap<String, Arc<Function>>>,
+    /// Whether it may ask what the work builds.
+    pub has_build: bool,
 }
 
 impl Names {
     pub fn add_fact(&mut self, name: &str, shape: Shape) {
         Arc::make_mut(&mut self.facts).insert(name.to_owned(), shape);
     }
+    pub fn define(&mut self, function: Arc<Function>) {
+        Arc::make_mut(&mut self.functions).insert(function.name.clone(), function);
+    }
+
     pub fn bind(&mut self, name: &str, shape: Shape) {
         self.bound.insert(name.to_owned(), shape);
     }

@@ -3,8 +3,9 @@
 use super::patterns::{between_slashes, compile};
 use crate::base::{Result, count};
 use crate::expr::shape::Shape;
-use crate::files::{ReadScope, compile_glob};
+use crate::files::{ReadScope, RelPath, compile_glob};
 use crate::git::History;
+use crate::terraform::Inventory;
 use crate::value::{Type, Value};
 
 pub struct Builtin {
@@ -56,11 +57,21 @@ pub enum Implementation {
     Reader(fn(&ReadScope<'_>, &[Value]) -> Result<Value>),
     /// The same, for one that reads the repository in the base directory.
     Repository(fn(&History, &[Value]) -> Result<Value>),
+    /// The same, for one that looks at what the work builds.
+    Built(fn(&dyn Builder, &[Value]) -> Result<Value>),
     /// Sets the origin of its result itself.
     Origin,
     // These two evaluate their own arguments.
     Try,
     Can,
+}
+
+/// Builds the work, when that is first needed.
+pub trait Builder {
+    /// This applies nothing.
+    fn root_module(&self) -> RelPath;
+
+    fn inventory(&self) -> Result<&Inventory>;
 }
 
 /// How a false result is put to a learner.

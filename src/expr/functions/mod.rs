@@ -1,13 +1,15 @@
 //! The functions, one table row each. Loading, evaluation, failure messages and the reference page
 //! all read that row.
 
+mod built;
 pub mod builtin;
 mod collections;
 mod conversions;
 mod format;
+mod lists;
+mod networks;
 mod numbers;
 mod patterns;
-mod re2;
 mod readers;
 mod repository;
 mod strings;
@@ -19,13 +21,16 @@ mod yaml;
 use builtin::Builtin;
 pub use collections::is_true;
 
-const GROUPS: [(&str, &[Builtin]); 7] = [
+const GROUPS: [(&str, &[Builtin]); 10] = [
     ("Readers", readers::ROWS),
+    ("What the work builds", built::ROWS),
     ("Git", repository::ROWS),
     ("Strings", strings::ROWS),
     ("Typed answers and paths", typed::ROWS),
-    ("Numbers and addresses", numbers::ROWS),
+    ("Numbers", numbers::ROWS),
+    ("Network addresses", networks::ROWS),
     ("Collections", collections::ROWS),
+    ("Regrouping lists", lists::ROWS),
     ("Conversions and errors", conversions::ROWS),
 ];
 
@@ -35,4 +40,8 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     all().find(|function| function.name == name)
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    find(name).is_some()
 }

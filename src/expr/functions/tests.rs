@@ -8,8 +8,9 @@ use crate::terraform::Flavour;
 use crate::terraform::names::LOCK_FILE;
 use crate::testing::{Fixture, zip};
 
-const STATE: &str = r#"{"version": 4, "serial": 1, "lineage": "a", "resources": [
-    {"mode": "managed", "type": "random_id", "name": "web", "instances": [{"attributes": {"hex": "c0ffee"}}]}]}"#;
+const STATE: &str = r#"{"version": 4, "serial": 1, "lineage": "a", "outputs": {"tag": {"value": "c0ffee"}}, "resources": [
+    {"mode": "managed", "type": "random_id", "name": "web", "instances": [{"attributes": {"id": "wP_u", "hex": "c0ffee", "byte_length": 3}}]},
+    {"mode": "managed", "type": "null_resource", "name": "web", "instances": [{"attributes": {"triggers": {"tag": "wP_u"}}}]}]}"#;
 
 /// Commits one file on `main`.
 fn commit(folder: &Path) -> Result<(), git2::Error> {

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use hcl_edit::expr::{
     BinaryOperator, Expression as Hcl, ForExpr, FuncCall, ObjectKey, ObjectValue, UnaryOperator,
 };
 use hcl_edit::{Decorated, Ident, Span, parser};
 
-use crate::base::{lookalike_help, suggest};
+use crate::base::{count, join, lookalike_help, suggest};
 use crate::expr::expression::Expression;
 use crate::expr::functions;
-use crate::expr::functions::builtin::Implementation::{Can, Origin, Try};
-use crate::expr::node::{Call, For, If, Node};
+use crate::expr::functions::builtin::Implementation::{Built, Can, Origin, Try};
+use crate::expr::node::{Call, For, Function, If, Node};
 use crate::expr::scope::Names;
 use crate::expr::shape::Shape;
 use crate::files::LAB_PREFIX;
@@ -35,6 +36,7 @@ pub struct Lowering<'a> {
     pub(super) locals: Vec<(String, Shape)>,
     /// The facts that the text mentions.
     pub facts: BTreeSet<String>,
+    needs_build: bool,
     errors: Vec<SyntaxError>,
 }
 
@@ -55,6 +57,37 @@ impl Expression {
     }
 }
 
+impl Function {
+    pub fn parse(
+        name: String,
+        params: Vec<String>,
+        source: &str,
+        names: &Names,
+    ) -> Result<Self, Vec<SyntaxError>> {
+        let mut lowering = Lowering::new(source, names);
+        lowering.locals = Vec::from_iter(params.iter().map(|it| (it.clone(), Shape::Any)));
+        let body = lowering.finish(Lowering::whole_expression)?;
+        Ok(Self {
+            name,
+            params,
+            needs_build: lowering.needs_build,
+            shape: body.shape(),
+            body: Arc::unwrap_or_clone(body.node),
+        })
+    }
+
+    /// In place of one with a mistake, so that its callers are not blamed too.
+    pub fn idle(name: String, params: Vec<String>) -> Self {
+        Self {
+            name,
+            params,
+            needs_build: false,
+            shape: Shape::Any,
+            body: Node::Literal(Value::NULL),
+        }
+    }
+}
+
 impl<'a> Lowering<'a> {
     fn new(source: &'a str, names: &'a Names) -> Self {
         Self {
@@ -63,14 +96,15 @@ impl<'a> Lowering<'a> {
             lead: 0,
             locals: Vec::new(),
             facts: BTreeSet::new(),
+            needs_build: false,
             errors: Vec::new(),
         }
     }
 
-    fn finish(mut self, read: fn(&mut Self) -> Node) -> Result<Expression, Vec<SyntaxError>> {
-        let node = read(&mut self);
+    fn finish(&mut self, read: fn(&mut Self) -> Node) -> Result<Expression, Vec<SyntaxError>> {
+        let node = read(self);
         if !self.errors.is_empty() {
-            return Err(self.errors);
+            return Err(std::mem::take(&mut self.errors));
         }
         let shape = self.shape(&node);
         Ok(Expression::new(node, self.source.trim(), shape))
@@ -125,6 +159,7 @@ impl<'a> Lowering<'a> {
             Node::List(items) => common(items).many(),
             Node::If(it) => Shape::common([self.shape(&it.then), self.shape(&it.otherwise)]),
             Node::Call(call) if !call.spread => (call.function.shape)(common(&call.args)),
+            Node::Defined(function, _) => function.shape.clone(),
             Node::For(comprehension) => comprehension.shape.clone(),
             _ => Shape::Any,
         }
@@ -205,14 +240,35 @@ impl<'a> Lowering<'a> {
 
     fn call(&mut self, call: &FuncCall, span: Option<Range<usize>>) -> Node {
         let args: Vec<Node> = call.args.iter().map(|arg| self.node(arg)).collect();
-        let name = call.name.name.as_str();
-        let Some(function) = functions::find(name).filter(|_| !call.name.is_namespaced()) else {
-            let choices = suggest(name, functions::all().map(|function| function.name));
+        let parts = call.name.namespace.iter().chain([&call.name.name]);
+        let name = &*join(parts.map(|part| part.as_str()), "::");
+        let spread = call.args.expand_final();
+        if let Some(defined) = self.names.functions.get(name) {
+            if spread || args.len() != defined.params.len() {
+                let wanted = count(defined.params.len(), "argument");
+                let params = defined.params.join(", ");
+                return self.reject(
+                    span,
+                    format!("`{name}({params})` takes {wanted}, and no `...`"),
+                );
+            }
+            if defined.needs_build {
+                self.require_build(name, span);
+            }
+            return Node::Defined(Arc::clone(defined), args);
+        }
+        let Some(function) = functions::find(name) else {
+            let defined = self.names.functions.keys().map(String::as_str);
+            let choices = suggest(
+                name,
+                defined.chain(functions::all().map(|function| function.name as &str)),
+            );
             let span = span.map(|span| span.start..span.start + name.len());
             return self.reject(span, format!("unknown function `{name}`{choices}"));
         };
-
-        let spread = call.args.expand_final();
+        if matches!(function.body, Built(_)) {
+            self.require_build(name, span.clone());
+        }
         if spread && matches!(function.body, Origin | Try | Can) {
             return self.reject(span, format!("`{name}` does not take `...`"));
         }
@@ -229,6 +285,16 @@ impl<'a> Lowering<'a> {
             args,
             spread,
         })
+    }
+
+    fn require_build(&mut self, function: &str, span: Option<Range<usize>>) {
+        self.needs_build = true;
+        if !self.names.has_build {
+            self.reject(
+                span,
+                format!("`{function}` is for the checks of a lab that has a [build] table"),
+            );
+        }
     }
 
     /// Lowers a loop whose `body` sees its variables.

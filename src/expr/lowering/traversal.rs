@@ -28,7 +28,7 @@ impl Lowering<'_> {
         } else if self.names.bound.contains_key(&name) {
             Node::Name { name, field: None }
         } else {
-            let Names { facts, bound } = self.names;
+            let Names { facts, bound, .. } = self.names;
             let locals = self.locals.iter().map(|(local, _)| local);
             let known = locals.chain(facts.keys()).chain(bound.keys());
             let message = format!("unknown name `{name}`{}", suggest(&name, known));
