@@ -54,7 +54,10 @@ pub fn evaluate<'a>(
 ) -> Result<Evaluation, CommandError> {
     let lab = context.lab;
     let check = row.map(|row| check_named(lab, row)).transpose()?;
-    let mut names = check.map_or_else(|| lab.names(), |check| lab.checks[check].names.clone());
+    let mut names = check.map_or_else(
+        || lab.names.clone(),
+        |check| lab.checks[check].names.clone(),
+    );
     if check.is_some() {
         names.bind(PARAM, Shape::Any);
     }

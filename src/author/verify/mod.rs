@@ -76,6 +76,9 @@ fn example_cases(verifier: &Verifier<'_>) -> Result<Vec<Case>> {
     let done = Walkthrough::new(&context, verifier.solution)?;
     let journals = [Journal::default()];
     let mut pending = vec![recorded::solution("right", &done, &journals)];
+    for right in &verifier.solution.alternatives {
+        pending.push(recorded::alternative(&done, verifier.solution, right));
+    }
     for wrong in &verifier.solution.mistakes {
         pending.push(recorded::mistake(wrong.id.clone(), &done, wrong));
     }

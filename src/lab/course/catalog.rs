@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::check_source::{CheckSource, checks_in};
+use super::check_source::{CheckSource, built_in_checks, checks_in};
 use super::lab_source::{LAB_FILE, LabSource};
 use super::layout::{LABS_FOLDER, course_around, id_of, lab_folders, subfolders};
 use crate::base::{UsageError, is_plain, suggest};
@@ -15,7 +15,6 @@ use crate::lab::model::lab::Lab;
 use crate::settings::{FILE_NAME, Settings};
 
 static LABS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/labs");
-static CHECKS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/checks");
 
 /// Reads nothing from a folder that the settings do not trust.
 pub struct Catalog<'a> {
@@ -247,10 +246,6 @@ fn folder_of(file: &Path) -> &Path {
 
 fn built_in_ids() -> Vec<String> {
     DefinitionDir::built_in(&LABS, LABS_FOLDER.to_owned()).names(".", FileKind::Dir)
-}
-
-pub fn built_in_checks() -> DefinitionDir {
-    DefinitionDir::built_in(&CHECKS, "checks".to_owned())
 }
 
 impl Definition {

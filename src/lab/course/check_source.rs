@@ -1,5 +1,7 @@
 //! A library check as an author's subject. Its example makes a small lab that can be verified.
 
+use include_dir::{Dir, include_dir};
+
 use crate::base::UsageError;
 use crate::document::{Diagnostics, Item, Table};
 use crate::lab::dir::DefinitionDir;
@@ -10,6 +12,8 @@ use crate::lab::model::solution::Solution;
 use crate::lab::texts::locale;
 use crate::settings::Settings;
 
+static CHECKS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/checks");
+
 /// The id of the step in the lab that an example makes.
 const EXAMPLE: &str = "example";
 
@@ -18,6 +22,10 @@ const EXAMPLE: &str = "example";
 pub struct CheckSource {
     pub name: String,
     pub dir: DefinitionDir,
+}
+
+pub fn built_in_checks() -> DefinitionDir {
+    DefinitionDir::built_in(&CHECKS, "checks".to_owned())
 }
 
 pub fn checks_in(dir: &DefinitionDir) -> Vec<CheckSource> {
@@ -48,11 +56,8 @@ impl CheckSource {
     ) -> Result<Option<(Lab, Solution)>, UsageError> {
         let file = self.file(diagnostics)?;
         let example = file.peek("example").and_then(|it| it.record(keys::EXAMPLE));
-        let library = Library {
-            dirs: std::slice::from_ref(&self.dir),
-            language,
-            diagnostics,
-        };
+        let dirs = [self.dir.clone(), built_in_checks()];
+        let library = Library::new(&dirs, language, diagnostics);
         let outline = self.lab_that_calls(&file, example);
         let lab = lab::load(&outline, &self.name, &self.dir, &library, settings);
         Ok(lab.zip(example.and_then(Solution::of_example)))
@@ -77,6 +82,10 @@ impl CheckSource {
         let checks = file.made_up_table([(self.name.as_str(), file.made_up_table(call))]);
         let step = file.made_up_table([("title", name.clone()), ("check", checks)]);
         let steps = file.made_up_table([(EXAMPLE, step)]);
-        file.made_up_table([("title", name), ("step", steps)])
+        file.made_up_table([
+            ("title", name),
+            ("step", steps),
+            ("build", file.made_up_table([])),
+        ])
     }
 }

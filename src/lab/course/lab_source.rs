@@ -92,11 +92,8 @@ impl LabSource {
     ) -> Option<Lab> {
         file.record(keys::LAB)?.require("format");
         locale::translate(&mut file, "", &self.dir, language, diagnostics);
-        let library = Library {
-            dirs: &Vec::from_iter(self.libraries().cloned()),
-            language,
-            diagnostics,
-        };
+        let dirs = Vec::from_iter(self.libraries().cloned());
+        let library = Library::new(&dirs, language, diagnostics);
         lab::load(&file, &self.id, &self.dir, &library, settings)
     }
 }

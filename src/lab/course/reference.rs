@@ -1,7 +1,6 @@
 //! Writes the reference page of the built-in library checks from their own files.
 
-use super::catalog::built_in_checks;
-use super::check_source::checks_in;
+use super::check_source::{built_in_checks, checks_in};
 use crate::base::decode;
 use crate::document::{Diagnostics, Item};
 

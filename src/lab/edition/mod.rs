@@ -15,6 +15,7 @@ use visible::{VisibleLab, read_toml};
 use super::course::catalog::Catalog;
 use super::course::lab_source::{LAB_FILE, LabSource};
 use super::course::layout::lab_folders;
+use super::load::library::functions_file;
 use super::model::solution::STARTER_FILE;
 use super::texts::locale::Texts;
 use super::texts::{locale, texts_file};
@@ -22,7 +23,7 @@ use crate::base::{CommandError, OrGraderFault, UsageError, join};
 use crate::document::{Diagnostics, Item, MarkdownSection};
 use crate::files::{FileKind, PLAIN_MODE, RelPath};
 use crate::lab::dir::DefinitionDir;
-use crate::settings::{FILE_NAME, Settings};
+use crate::settings::{FILE_NAME, ListedModule, Settings};
 use crate::stand_in::{PACKS_FOLDER, Packs};
 
 #[derive(Default)]
@@ -31,6 +32,8 @@ pub struct Edition {
     pub files: BTreeMap<PathBuf, (Vec<u8>, u32)>,
     /// Some of them are empty.
     pub folders: Vec<PathBuf>,
+    /// Those that its labs list.
+    pub modules: Vec<ListedModule>,
     pub labs: usize,
     pub hidden_checks: usize,
     /// The labs' files that nothing is known to use.
@@ -58,8 +61,14 @@ impl Edition {
             let visible = VisibleLab::of(&source, settings)?;
             edition.add_lab(place, &source, &visible)?;
             edition.add_packs(place, &source.dir)?;
-            for name in visible.library_checks() {
-                let has_it = |dir: &&DefinitionDir| dir.stems(".").contains(&name);
+            edition.modules.extend(visible.full.modules.clone());
+            let called = visible
+                .open
+                .iter()
+                .flat_map(|it| &it.functions)
+                .filter(|it| it.contains("::"));
+            for name in visible.library_checks().iter().chain(called) {
+                let has_it = |dir: &&DefinitionDir| dir.has(FileKind::File, &file_of(name));
                 let library = source.libraries().find(has_it);
                 let Some(dir) = library.filter(|dir| dir.path.is_some()) else {
                     continue;
@@ -68,7 +77,7 @@ impl Edition {
                 let place = if is_own { place } else { Path::new("") }.join("checks");
                 let none_yet = (dir.clone(), BTreeSet::new());
                 let (_, names) = libraries.entry(place).or_insert(none_yet);
-                names.insert(name);
+                names.insert(name.clone());
             }
         }
         for (place, (dir, names)) in &libraries {
@@ -138,7 +147,12 @@ impl Edition {
     ) -> Result<(), UsageError> {
         let mut texts = Texts::new();
         for name in names {
-            let file = format!("{name}.toml");
+            let file = file_of(name);
+            if let Some((library, _)) = name.split_once("::") {
+                let called = only_called(read_toml(dir, &file)?, library, names);
+                self.add(place.join(&file), called.to_string());
+                continue;
+            }
             let mut check = read_toml(dir, &file)?;
             check.retain(|key, _| key != "example" && key != "doc");
             if let Some(toml::Value::Table(params)) = check.get_mut("params") {
@@ -170,8 +184,28 @@ impl Edition {
     }
 }
 
-/// For each folder of library checks, by its path in the course, the checks that are used.
+/// For each folder of library checks, by its path in the course, the checks and the functions that are used.
 type Libraries = BTreeMap<PathBuf, (DefinitionDir, BTreeSet<String>)>;
+
+/// Of a library check, or of a library's function.
+fn file_of(name: &str) -> String {
+    match name.split_once("::") {
+        Some((library, _)) => functions_file(library),
+        None => format!("{name}.toml"),
+    }
+}
+
+/// A function that only hidden checks call may give an answer away.
+fn only_called(mut file: toml::Table, library: &str, called: &BTreeSet<String>) -> toml::Table {
+    file.remove("doc");
+    if let Some(toml::Value::Table(functions)) = file.get_mut("functions") {
+        functions.retain(|name, _| called.contains(&format!("{library}::{name}")));
+        for function in functions.iter_mut().filter_map(|(_, it)| it.as_table_mut()) {
+            function.remove("doc");
+        }
+    }
+    file
+}
 
 /// What stands before the first heading is the author's own note.
 fn without_preface(markdown: &[u8]) -> String {

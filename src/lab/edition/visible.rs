@@ -54,6 +54,9 @@ impl VisibleLab {
         if let Some(Value::Table(facts)) = table.get_mut("facts") {
             facts.retain(|name, _| open.iter().any(|it| it.facts.contains(name)));
         }
+        if let Some(Value::Table(functions)) = table.get_mut("functions") {
+            functions.retain(|name, _| open.iter().any(|it| it.functions.contains(name)));
+        }
         if let Some(Value::Table(values)) = table.get_mut(VARIANT) {
             keep_open_values(values, &open, &secret, source)?;
         }

@@ -53,11 +53,21 @@ impl<'a> DeclaredCheck<'a> {
         };
         let used = used.record(keys::LIBRARY_CHECK)?;
         used.check_format()?;
-        self.merge(used, from, names)
+        // A library check sees its parameters and what it binds itself, and nothing of the lab.
+        let mut inner = global_names();
+        inner.has_build = names.has_build;
+        library.offer_functions(used.item, &mut inner);
+        self.merge(used, from, names, inner)
     }
 
     /// Each part is read at the point where the names that it may use have been bound.
-    fn merge(&self, used: Table<'_>, from: Option<usize>, names: &mut Names) -> Option<Check> {
+    fn merge(
+        &self,
+        used: Table<'_>,
+        from: Option<usize>,
+        names: &mut Names,
+        mut inner: Names,
+    ) -> Option<Check> {
         let own = self.table;
         self.require_substance(used);
         let revision = self
@@ -68,8 +78,6 @@ impl<'a> DeclaredCheck<'a> {
         let own_loop = for_each(own, names, false);
         let arguments = self.arguments(used, names);
 
-        // A library check sees its parameters and what it binds itself, and nothing of the lab.
-        let mut inner = global_names();
         let params = used.entries("params").iter().map(|(name, _)| name.name());
         inner.bind(PARAM, Shape::record(params));
         let library_loop = for_each(used, &mut inner, true);

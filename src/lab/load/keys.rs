@@ -20,17 +20,39 @@ pub const LAB: Keys = &[&[
     optional("files", TEXTS, "The files and folders by which the work is recognised in an upload. By default, those that the checks read."),
     optional("attachments", TEXTS, "Files and folders beside this one that `publish` is to include, though nothing reads them."),
     optional("providers", TEXTS, "The providers that the lab uses. Each is pinned in the settings, or has a pack for the stand-in."),
+    optional("modules", Named(&TEXTS), "The remote modules that the work may call: each source, with its versions or Git references."),
+    optional("build", Table(BUILD), "Has the work applied once, as it arrives, for `resources` and its like to look at."),
     optional("oldest_engine", Text, "The first release of either engine that can do the lab, such as `1.7`."),
     optional("tools", TEXTS, "The programs that `exec` commands may call."),
     optional("service", Named(&Table(SERVICE)), "Servers that checks and `shell` can talk to, by name."),
     optional("limits", Table(LAB_LIMITS), "What each command needs, if that is more than the settings give."),
     optional("facts", Named(&Text), "Named expressions about the directory as submitted."),
+    optional("functions", Named(&Table(FUNCTION)), "Functions for its expressions, by name. Each can call those above it."),
     optional("variant", Named(&Text), "Expressions for values that differ between learners, from `learner.id`, `learner.number` and `learner.hex`."),
     optional("unique", Named(&Text), "Expressions whose values differ for every learner, such as a lineage. `batch` lists who shares one."),
     optional("reads_history", Bool, "Written by `publish`: hidden checks read the Git history, so `pack` takes it along."),
     optional("reads_hidden", TEXTS, "Written by `publish`: digests for the files that hidden checks read, so that `pack` keeps them."),
     optional("reads_modes", Bool, "Written by `publish`: hidden checks read the permissions of files, which `pack --git` would lose."),
     required("step", Named(&Table(STEP)), "The steps, by id, in the order of the report."),
+]];
+
+pub const BUILD: Keys = &[&[
+    optional("root", TEXTS, "Types of resource. The root module is the one that declares the first of them that any does."),
+    optional("variables", Named(&Any), "For a variable without a value, those to try, under a regular expression for its name."),
+    optional("personal", Text, "A regular expression for the variables whose placeholder may be replaced, if the engine refuses it."),
+    optional("files", Named(&Text), "For a file that was not handed in, its content, under a regular expression for its path."),
+]];
+
+pub const FUNCTIONS: Keys = &[&[
+    optional("format", Whole, "The version of this language: 1."),
+    optional("doc", Text, "What the library is for."),
+    required("functions", Named(&Table(FUNCTION)), "The functions, by name. Each can call those above it."),
+]];
+
+pub const FUNCTION: Keys = &[&[
+    optional("params", TEXTS, "The names of its parameters."),
+    optional("doc", Text, "What it gives, for authors."),
+    required("gives", Text, "An expression: its result."),
 ]];
 
 pub const SERVICE: Keys = &[&[
@@ -127,6 +149,8 @@ pub const EXAMPLE: Keys = &[&[
     EXPECT,
     required("right", ACTION_LIST, "Actions that make passing work in an empty folder."),
     required("wrong", ACTION_LIST, "Actions that then make it fail."),
+    optional("also_right", Named(&ACTION_LIST), "By id, actions that spell the passing work another way."),
+    optional("also_wrong", Named(&ACTION_LIST), "By id, other actions that make it fail."),
 ]];
 
 pub const STARTER: Keys = &[&[required(

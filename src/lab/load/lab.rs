@@ -1,5 +1,6 @@
 //! Loads `lab.toml`: its facts and steps, and how they depend on each other.
 
+use crate::lab::model::build::Build;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use super::check::DeclaredCheck;
 use super::library::Library;
 use super::order::dependencies_first;
 use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
-use super::{command_limits, keys, points};
+use super::{command_limits, functions, keys, points};
 use crate::base::{join, suggest};
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
@@ -20,7 +21,7 @@ use crate::lab::model::lab::{Check, Lab, Step};
 use crate::lab::model::service::Service;
 use crate::lab::model::variant;
 use crate::lab::model::variant::Variant;
-use crate::settings::{Settings, read_provider};
+use crate::settings::{Settings, listed_modules, read_provider};
 use crate::stand_in::Packs;
 
 pub fn load(
@@ -35,6 +36,9 @@ pub fn load(
 
     let first_names = variant::names_of(file);
     let mut names = first_names.clone();
+    names.has_build = table.get("build").is_some();
+    library.offer_functions(file, &mut names);
+    functions::define(table, "", &mut names);
     let variant = Variant::read(file);
     let facts = facts(table.entries("facts"), &mut names);
     let title = table.require("title").and_then(|title| text(title, &names));
@@ -65,6 +69,7 @@ pub fn load(
     let steps = all((0..outline.steps.len()).map(|step| outline.step(step, &names)));
     let checks = outline.checks(&names, library);
     let intro = Intro::read(table, &names);
+    library.offer_functions(file, &mut names);
     Some(Lab {
         id: lab_id.to_owned(),
         title: title?,
@@ -77,12 +82,15 @@ pub fn load(
         reads_history: table.bool_or("reads_history", false),
         providers,
         played,
+        modules: listed_modules(table),
+        build: table.get("build").and_then(Build::read),
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
         services: services?,
         limits,
         variant,
         first_names,
+        names,
         facts,
         unique,
         steps: steps?,

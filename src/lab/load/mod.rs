@@ -6,6 +6,7 @@ pub mod command_limits;
 // Its tables have one row to a line.
 #[rustfmt::skip]
 pub mod keys;
+pub mod functions;
 pub mod lab;
 pub mod library;
 pub mod order;

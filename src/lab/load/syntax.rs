@@ -70,11 +70,7 @@ fn typed(item: &Item, value: Expression, wanted: Type) -> Option<Expression> {
     item.expected(format!("a {}, not a {}", wanted.name(), found.name()))
 }
 
-fn report_errors(
-    item: &Item,
-    parsed: Result<Expression, Vec<SyntaxError>>,
-    help: &str,
-) -> Option<Expression> {
+pub fn report_errors<T>(item: &Item, parsed: Result<T, Vec<SyntaxError>>, help: &str) -> Option<T> {
     for error in parsed.as_ref().err().into_iter().flatten() {
         let may_be_code = item.is_verbatim() || error.message.starts_with("unknown name");
         let help = if may_be_code { help } else { "" };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::action::Action;
+use super::build::Build;
 use super::intro::Intro;
 use super::service::Service;
 use super::variant::Variant;
@@ -12,6 +13,7 @@ use crate::base::{Limits, Result};
 use crate::expr::{Expression, Names};
 use crate::files::RelPath;
 use crate::lab::dir::DefinitionDir;
+use crate::settings::ListedModule;
 use crate::value::{Type, Value};
 
 pub struct Lab {
@@ -23,6 +25,9 @@ pub struct Lab {
     /// Those of its providers that the settings pin, and those that the stand-in may play.
     pub providers: Vec<String>,
     pub played: Vec<String>,
+    pub modules: Vec<ListedModule>,
+    /// Set if its checks look at what the work builds.
+    pub build: Option<Build>,
     /// The first release of either engine that can do the lab.
     pub oldest_engine: Option<Vec<u64>>,
     /// The programs that `exec` commands may call.
@@ -34,6 +39,8 @@ pub struct Lab {
     pub variant: Option<Variant>,
     /// The names that exist before there is any work.
     pub first_names: Names,
+    /// Those that a free-standing expression about this lab may use.
+    pub names: Names,
     pub facts: BTreeMap<String, Expression>,
     /// Named values that no two learners share.
     pub unique: Vec<(String, Expression)>,
@@ -159,11 +166,11 @@ impl Lab {
         !self.services.is_empty() || !self.played.is_empty()
     }
 
-    /// Whether this check, or one that it continues, starts any program.
+    /// Whether this check, or one that it continues, may start any program.
     pub fn runs_commands(&self, check: usize) -> bool {
         let Check { actions, from, .. } = &self.checks[check];
         let runs_one = actions.iter().any(|it| it.command_mode().is_some());
-        runs_one || from.is_some_and(|from| self.runs_commands(from))
+        runs_one || self.build.is_some() || from.is_some_and(|from| self.runs_commands(from))
     }
 
     /// Whether this check works on the files of a Git revision, and not on those of the work.
@@ -220,15 +227,6 @@ impl Lab {
     /// What finds it again from anywhere: its id if it is built in, or else its folder.
     pub fn address(&self) -> String {
         self.dir.address(&self.id)
-    }
-
-    /// The names that a free-standing expression about this lab may use.
-    pub fn names(&self) -> Names {
-        let mut names = self.first_names.clone();
-        for (name, fact) in &self.facts {
-            names.add_fact(name, fact.shape());
-        }
-        names
     }
 
     pub fn check_names(&self) -> Vec<String> {

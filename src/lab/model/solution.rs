@@ -159,16 +159,36 @@ impl Solution {
     /// For the lab that a library check's example makes, which has one step and one check.
     pub fn of_example(example: Table<'_>) -> Option<Self> {
         let names = &global_names();
-        let right = example.require("right").map(|it| actions(it, names));
-        let mistake = RecordedMistake {
-            id: "wrong".to_owned(),
+        let right = example.require("right");
+        let mistake = |id: String, list: &Item| RecordedMistake {
+            id,
             after: 1,
-            actions: actions(example.require("wrong")?, names),
+            actions: actions(list, names),
             ..RecordedMistake::default()
         };
+        let mut mistakes = vec![mistake("wrong".to_owned(), example.require("wrong")?)];
+        let others = example.entries("also_wrong").iter();
+        mistakes.extend(others.map(|(name, list)| mistake(format!("wrong {}", id(name)), list)));
+        let right = right?;
+        let alternative = |(name, list): &(Item, Item)| Alternative {
+            id: id(name),
+            title: id(name),
+            steps: BTreeMap::from([(
+                0,
+                [right, list]
+                    .iter()
+                    .flat_map(|it| actions(it, names))
+                    .collect(),
+            )]),
+        };
         Some(Self {
-            steps: vec![right?],
-            mistakes: vec![mistake],
+            steps: vec![actions(right, names)],
+            alternatives: example
+                .entries("also_right")
+                .iter()
+                .map(alternative)
+                .collect(),
+            mistakes,
             ..Self::default()
         })
     }

@@ -30,8 +30,19 @@ const PROSE: [&str; 11] = [
     "say",
 ];
 /// The keys under which authors choose the names, so that a `title` there is not prose.
-const DATA: [&str; 9] = [
-    "service", "facts", "variant", "unique", "with", "params", "env", "let", "example",
+const DATA: [&str; 12] = [
+    "service",
+    "facts",
+    "variant",
+    "unique",
+    "with",
+    "params",
+    "env",
+    "let",
+    "example",
+    "build",
+    "functions",
+    "modules",
 ];
 
 /// Texts by their dotted key, in the order written. The items of a list count from 1.

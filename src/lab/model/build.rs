@@ -1,0 +1,61 @@
+//! How a lab has work applied that comes as code alone: its `[build]` table.
+
+use regex::{Regex, RegexBuilder};
+
+use crate::document::{Item, Toml};
+use crate::lab::load::keys;
+use crate::value::Value;
+
+#[derive(Default)]
+pub struct Build {
+    /// The root module is the one that declares the first of these types that any does.
+    pub root: Vec<String>,
+    /// For the names of the variables whose value may be replaced, if the engine refuses the work's own.
+    pub personal: Option<Regex>,
+    /// The values to try, by a pattern for the variable's name.
+    pub variables: Vec<(Regex, Vec<Value>)>,
+    /// The content of a missing file, by a pattern for its path.
+    pub files: Vec<(Regex, String)>,
+}
+
+impl Build {
+    pub fn read(item: &Item) -> Option<Self> {
+        let table = item.record(keys::BUILD)?;
+        let values = |(names, values): &(Item, Item)| {
+            pattern(names).zip(Some(values.one_or_many().iter().map(plain_value).collect()))
+        };
+        let content = |(paths, text): &(Item, Item)| pattern(paths).zip(text.string());
+        Some(Self {
+            root: table.each("root", |it| it.plain("a type of resource")),
+            personal: table.get("personal").and_then(pattern),
+            variables: table
+                .entries("variables")
+                .iter()
+                .filter_map(values)
+                .collect(),
+            files: table.entries("files").iter().filter_map(content).collect(),
+        })
+    }
+}
+
+fn pattern(item: &Item) -> Option<Regex> {
+    let compiled = RegexBuilder::new(item.str()?)
+        .case_insensitive(true)
+        .build();
+    compiled.inspect_err(|error| item.reject(error)).ok()
+}
+
+fn plain_value(item: &Item) -> Value {
+    match &item.data {
+        Toml::String(text) => text.as_str().into(),
+        Toml::Number(number) => Value::finite(*number).into(),
+        Toml::Bool(truth) => (*truth).into(),
+        Toml::Array(items) => items.iter().map(plain_value).collect(),
+        Toml::Table(entries) => Value::map(
+            entries
+                .iter()
+                .map(|(key, it)| (key.name(), plain_value(it))),
+        ),
+        Toml::Invalid => Value::NULL,
+    }
+}
