@@ -19,7 +19,7 @@ mod value;
 mod wire;
 
 pub use pack::Pack;
-pub use profile::Profile;
+pub use profile::{Drawn, Profile};
 pub use provider::Part;
 pub use server::{Director, serve};
 

@@ -23,6 +23,8 @@ pub type Table = BTreeMap<String, Json>;
 pub struct Profile {
     /// The releases that ended their major version.
     pub last_releases: Vec<String>,
+    /// The attributes, beside `id`, by which one object refers to another.
+    pub identifiers: Vec<String>,
     /// Names that every template can use.
     pub(crate) names: Table,
     resource: BTreeMap<String, Rules>,
@@ -52,6 +54,18 @@ pub(crate) struct Rules {
     pub matches: Option<Json>,
     /// Its arguments that say nothing about which object is meant.
     pub ignores: Vec<String>,
+    pub drawn: Option<Drawn>,
+}
+
+/// How the objects of a type appear in a drawing. Each text is the path of a field.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Drawn {
+    /// What its box shows. A type without it has no box, and only joins others.
+    pub shows: Option<Vec<String>>,
+    /// The fields that name what an arrow comes from, and what one goes to.
+    pub from: Vec<String>,
+    pub to: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -70,6 +84,7 @@ impl Profile {
     pub fn add(&mut self, text: &str) -> Result<()> {
         let other: Self = toml::from_str(text)?;
         self.last_releases.extend(other.last_releases);
+        self.identifiers.extend(other.identifiers);
         self.names.extend(other.names);
         for (own, theirs) in [
             (&mut self.resource, other.resource),
@@ -83,6 +98,10 @@ impl Profile {
             self.existing.entry(name).or_default().extend(objects);
         }
         Ok(())
+    }
+
+    pub fn drawn(&self, name: &str) -> Option<&Drawn> {
+        self.resource.get(name)?.drawn.as_ref()
     }
 
     pub(crate) fn describes(&self, name: &str) -> bool {
@@ -155,6 +174,7 @@ impl Rules {
         self.finds = other.finds.or(self.finds.take());
         self.matches = other.matches.or(self.matches.take());
         self.ignores.extend(other.ignores);
+        self.drawn = other.drawn.or(self.drawn.take());
     }
 
     fn tables(&self) -> impl Iterator<Item = (&String, &Json)> {
@@ -169,7 +189,14 @@ impl Rules {
             .iter()
             .chain(&self.at_most_one_of)
             .flatten();
-        let listed = groups.chain(&self.replaces).chain(&self.ignores);
+        let drawn = self
+            .drawn
+            .iter()
+            .flat_map(|it| it.shows.iter().chain([&it.from, &it.to]).flatten());
+        let listed = groups
+            .chain(&self.replaces)
+            .chain(&self.ignores)
+            .chain(drawn);
         self.tables()
             .map(|(path, _)| path)
             .chain(self.allows.keys())
