@@ -7,9 +7,10 @@ use std::sync::{Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::build::outcome::BuildSoFar;
 use super::secrets::redact::Redactor;
 use crate::base::{Fault, Listener, Result, join, lock, shorten};
-use crate::expr::Scope;
+use crate::expr::{Builder, Scope};
 use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
 use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
@@ -68,11 +69,12 @@ pub struct Context<'a> {
     pub has_timed_out: AtomicBool,
     /// Whether the actions do the lab, as a starter's or a solution's do. They get no adaptations.
     pub(super) is_making_work: bool,
+    pub(super) build: BuildSoFar,
+    grader: &'a Grader<'a>,
     top: RelPath,
     parsed: ParsedFiles,
     adaptations: Mutex<BTreeSet<String>>,
     providers: Mutex<BTreeSet<ProviderInUse>>,
-    packs: &'a OnceLock<Result<Packs>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     variant: OnceLock<Result<Value>>,
     provenance: OnceLock<Provenance>,
@@ -115,11 +117,12 @@ impl<'a> Grader<'a> {
             lacks_ignored_file: AtomicBool::new(false),
             has_timed_out: AtomicBool::new(false),
             is_making_work: false,
+            build: BuildSoFar::default(),
+            grader: self,
             top: RelPath::default(),
             parsed: ParsedFiles::default(),
             adaptations: Mutex::default(),
             providers: Mutex::default(),
-            packs: &self.packs,
             facts: facts.collect(),
             variant: OnceLock::new(),
             provenance: OnceLock::new(),
@@ -139,6 +142,18 @@ impl<'a> Grader<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The same grading, with nothing worked out yet.
+    pub(super) fn anew(&self) -> Self {
+        Self {
+            learner: self.learner.clone(),
+            journal: self.journal,
+            trace: self.trace.clone(),
+            shows_expressions: self.shows_expressions,
+            checkout: self.checkout,
+            ..self.grader.begin(self.submission, Some(self.seed))
+        }
+    }
+
     pub fn settings(&self) -> &'a Settings {
         self.toolchain.host.settings
     }
@@ -158,6 +173,7 @@ impl<'a> Context<'a> {
 
     pub fn packs(&self) -> Result<&'a Packs> {
         let packs = self
+            .grader
             .packs
             .get_or_init(|| Packs::of(self.settings(), &*self.lab.dir.files));
         packs
@@ -316,6 +332,10 @@ impl Scope for Context<'_> {
             journal: self.journal,
             parsed: &self.parsed,
         }
+    }
+
+    fn builder(&self) -> Option<&dyn Builder> {
+        Some(self)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod blame;
+mod build;
 mod commands;
 mod context;
 mod copy;
@@ -12,6 +13,8 @@ mod secrets;
 mod trace;
 
 pub use actions::ActionFailure;
+pub use build::drawing::{Drawing, DrawnBox};
+pub use build::reading::{MOST_READINGS, Reading};
 pub use commands::playing::{CLOUD, whole_cast};
 pub use commands::servers::{Servers, port_of, require_bubblewrap};
 pub use context::{Context, Grader, ProseScope, ProviderInUse};

@@ -19,7 +19,7 @@ use super::copy::surroundings::Surroundings;
 use super::copy::work;
 use super::secrets::redact::Redactor;
 use crate::base::{Fault, Finding, Result, join, shell_word, shorten};
-use crate::expr::{Expression, Scope};
+use crate::expr::{Builder, Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
 use crate::lab::{ENGINE, Reads, Service};
@@ -57,6 +57,8 @@ pub struct Scenario<'a> {
     pub(super) runs_commands: bool,
     /// Held from its first command until it has finished.
     pub(super) turn: Option<Turn>,
+    /// False for a build, which checks wait for while they hold their turns.
+    pub(super) needs_turn: bool,
     /// Whether any of them runs the engine.
     pub(super) uses_engine: bool,
     /// The one that the check asks for, in place of the usual one.
@@ -95,6 +97,7 @@ impl<'a> Scenario<'a> {
             initialised: BTreeSet::new(),
             edited: BTreeSet::new(),
             turn: None,
+            needs_turn: true,
             uses_engine: false,
             engine: None,
         }
@@ -368,6 +371,10 @@ impl Scope for Scenario<'_> {
         }
         scope
     }
+
+    fn builder(&self) -> Option<&dyn Builder> {
+        self.context.builder()
+    }
 }
 
 /// The scope of advice and hints, where naming the engine neither installs nor starts one.
@@ -389,5 +396,9 @@ impl Scope for AdviceScope<'_, '_> {
 
     fn read_scope(&self) -> ReadScope<'_> {
         self.0.read_scope()
+    }
+
+    fn builder(&self) -> Option<&dyn Builder> {
+        self.0.builder()
     }
 }

@@ -79,7 +79,7 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
             .is_some()
             .then(|| scenario.log.clone()),
     };
-    if scenario.turn.is_none() {
+    if scenario.turn.is_none() && scenario.needs_turn {
         scenario.turn = Some(scenario.context.budget.wait_for_turn()?);
     }
     if scenario.servers.is_empty() {

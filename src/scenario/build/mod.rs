@@ -1,0 +1,9 @@
+//! Applies work that comes as code alone, once for all the checks of a grading.
+
+mod attempt;
+mod builder;
+pub mod drawing;
+pub mod outcome;
+pub mod reading;
+mod search;
+mod supplied_files;
