@@ -42,6 +42,7 @@ impl Serialize for Report {
             "refusal": self.refusal,
             "notes": self.notes => !self.notes.is_empty(),
             "withheld": true => self.is_withheld,
+            "drawing": self.drawing => self.drawing.is_some(),
             "seed": self.seed,
             "steps": self.steps,
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Mismatch, Problem, join, printable};
-use crate::scenario::ProviderInUse;
+use crate::scenario::{Drawing, ProviderInUse};
 use crate::settings::{LearnerId, SandboxMode};
 use crate::terraform::Release;
 
@@ -41,6 +41,8 @@ pub struct Report {
     /// Whether its hidden checks have been cut down to their titles and statuses.
     #[serde(default, rename = "withheld")]
     pub is_withheld: bool,
+    /// Of what the work builds.
+    pub drawing: Option<Drawing>,
     pub seed: u32,
     pub steps: Vec<StepReport>,
 }

@@ -24,7 +24,7 @@ use crate::settings::Ownership;
 const FEWEST_WORKERS: usize = 6;
 
 /// What of a lab is to be reported. What that needs is graded too.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Portion {
     /// Indices into the lab's steps.
     Steps(Vec<usize>),
@@ -127,8 +127,7 @@ impl<'a> Scheduler<'a> {
             return Err(Lack::Gitlink.fault(folder));
         }
         let mut actions = checks.iter().flat_map(|check| &lab.checks[*check].actions);
-        let engine = actions
-            .any(Action::needs_engine)
+        let engine = (lab.build.is_some() || actions.any(Action::needs_engine))
             .then(|| context.installed_engine());
         let sandbox = context.toolchain.sandbox.mode_in_force();
         Ok(Report {
@@ -143,6 +142,7 @@ impl<'a> Scheduler<'a> {
             adaptations: context.adaptations(),
             learner: context.learner.clone(),
             notes: hidden_notes(lab),
+            drawing: context.drawing(),
             seed: context.seed,
             steps: Vec::from_iter(
                 steps

@@ -12,7 +12,7 @@ use super::submission::Submission;
 use super::through_git::{self, Requester};
 use crate::base::{Listener, Result, Silent, printable};
 use crate::files::Journal;
-use crate::grade::{Portion, Report, Scheduler, Source, refused};
+use crate::grade::{Portion, Report, Scheduler, Source, by_what_is_built, refused};
 use crate::scenario::{Context, Grader};
 use crate::terraform::locked_states;
 
@@ -93,8 +93,12 @@ impl<'a> Grading<'a> {
         let warnings = warnings_about(work);
         warnings.iter().for_each(|it| self.listener.warn(it));
         let scheduler = Scheduler::new(context);
-        let report = scheduler.report(&self.portion, self.listener)?;
-        let whole = || scheduler.report(&Portion::Steps(lab.all_steps()), &Silent);
+        let grade = |portion: &Portion, listener: &dyn Listener| match &lab.build {
+            Some(build) => by_what_is_built(context, build, portion, listener),
+            None => scheduler.report(portion, listener),
+        };
+        let report = grade(&self.portion, self.listener)?;
+        let whole = || grade(&Portion::Steps(lab.all_steps()), &Silent);
         if let Some(other) = other_lab(work, lab, settings, whole)? {
             return Err(for_other_lab(&other, lab));
         }

@@ -23,6 +23,8 @@ pub struct WorkPattern {
     paths: BTreeSet<RelPath>,
     /// Words that commands are given. A file of such a name is work, and a folder is chance.
     arguments: BTreeSet<RelPath>,
+    /// Whether the work is a whole repository, with its code in any of its folders.
+    is_repository: bool,
 }
 
 /// How well one folder matches, if it is taken as the top of the work.
@@ -67,6 +69,7 @@ impl WorkPattern {
             workdir: lab.workdir.clone(),
             paths,
             arguments,
+            is_repository: lab.build.is_some(),
         }
     }
 
@@ -131,7 +134,7 @@ impl WorkPattern {
 
     /// Of the folder `top` in a submission. What is past a limit counts as empty, and the checks say why.
     pub fn likeness_in(&self, folder: &Folder, top: &RelPath) -> Likeness {
-        self.likeness(&|way| {
+        let mut likeness = self.likeness(&|way| {
             let entries = top
                 .join(way)
                 .and_then(|dir| folder.list(&dir))
@@ -140,7 +143,38 @@ impl WorkPattern {
                 .iter()
                 .map(|it| (it.path.name().to_owned(), it.kind == FileKind::Dir));
             names.collect()
-        })
+        });
+        if self.is_repository {
+            let holders = self.folders_with_code(folder, top).into_iter();
+            likeness
+                .parts
+                .extend(holders.map(|name| (name, WorkPart::BegunFolder)));
+        }
+        likeness
+    }
+
+    /// Those directly in `top`. None if it is only a wrapper: around one folder, or around one that says
+    /// that it is the work.
+    fn folders_with_code(&self, folder: &Folder, top: &RelPath) -> Vec<String> {
+        let mut entries = folder.list(top).unwrap_or_default();
+        entries.retain(|it| !is_litter(it.path.name()));
+        let is_visible = |dir: &RelPath| !dir.name().starts_with('.');
+        let has_code = |dir: &&RelPath| {
+            let below = folder.walk(dir, &is_visible).unwrap_or_default();
+            is_visible(dir)
+                && below
+                    .iter()
+                    .any(|it| names::ConfigName::of(it.path.name()).is_some())
+        };
+        let holders = Vec::from_iter(entries.iter().map(|it| &it.path).filter(has_code));
+        let is_work = |dir: &&RelPath| {
+            let has = |name| matches!(dir.join(name).and_then(|it| folder.kind(&it)), Ok(Some(_)));
+            self.is_folder_name(dir.name()) || has(MARKER) || has(".git")
+        };
+        match entries.len() == 1 || holders.iter().any(is_work) {
+            true => Vec::new(),
+            false => holders.iter().map(|it| it.name().to_owned()).collect(),
+        }
     }
 }
 
