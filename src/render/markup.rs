@@ -7,6 +7,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
 
+use super::drawing;
 use super::headline::LaidOutFailure;
 use super::page::symbol;
 use super::passage::{Links, line_to_html, to_html};
@@ -38,7 +39,9 @@ pub fn junit(report: &Report) -> Result<String> {
 }
 
 pub fn html(report: &Report, extras: &PageExtras) -> Result<String> {
-    fill_template("report.html", &view(report, extras))
+    let mut view = view(report, extras);
+    view["drawing"] = drawing::view(report).into();
+    fill_template("report.html", &view)
 }
 
 fn view(report: &Report, extras: &PageExtras) -> Json {

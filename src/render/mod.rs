@@ -1,6 +1,7 @@
 //! Turns a report into each format. Nothing here prints or decides a score.
 
 pub mod coaching;
+mod drawing;
 pub mod github;
 pub mod gradescope;
 pub mod handout;
