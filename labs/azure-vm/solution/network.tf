@@ -1,0 +1,4 @@
+module "network" {
+  source = "./modules/network"
+  group  = azurerm_resource_group.main
+}

@@ -1,0 +1,4 @@
+module "storage" {
+  source = "./modules/storage"
+  group  = azurerm_resource_group.main
+}
