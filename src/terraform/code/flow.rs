@@ -14,6 +14,8 @@ use crate::value::{Data, Value};
 /// The parts that stand for any part of a block, and for which instances it has.
 const ANY: &str = "";
 const INSTANCES: &str = "#";
+/// After a part's name, in place of one of its fields: the part itself, or how many such blocks there are.
+const WHOLE: &str = "*";
 
 /// A module's index, a block's name, and one of its parts.
 type Spot = (usize, String, String);
@@ -44,7 +46,10 @@ impl<'t> Flow<'t> {
                 .for_each(|block| flow.add_block(index, block));
         }
         let texts = std::mem::take(&mut flow.texts);
-        let written = BTreeSet::from_iter(texts.iter().map(|(spot, _)| spot));
+        let part_of = |(module, block, field): &Spot| {
+            spot(*module, block, field.split('.').next().unwrap_or(field))
+        };
+        let written = BTreeSet::from_iter(texts.iter().map(|(it, _)| part_of(it)));
         let asked_for = BTreeSet::from_iter(texts.iter().flat_map(|(_, text)| fields_in(text)));
         for (spot, text) in &texts {
             for (block, field) in references_in(text) {
@@ -91,21 +96,7 @@ impl<'t> Flow<'t> {
         let called = self
             .called(module, block.label())
             .filter(|_| block.kind == "module");
-        let attrs = block
-            .attrs
-            .iter()
-            .map(|(key, value)| (key.as_str(), text_of(value)));
-        let nested = block.blocks.iter().map(|it| {
-            (
-                if it.kind == "dynamic" {
-                    it.label()
-                } else {
-                    &it.kind
-                },
-                text_in(it),
-            )
-        });
-        for (part, text) in attrs.chain(nested) {
+        for (part, field, text) in parts_of(block) {
             let own = match (&*block.kind, part) {
                 ("locals", _) => spot(module, &block_name("local", [part]), ANY),
                 ("variable" | "terraform", _) | (_, "depends_on" | "description") => continue,
@@ -119,7 +110,9 @@ impl<'t> Flow<'t> {
                     spot(called, &block_name("variable", [part]), ANY),
                 );
             }
-            self.texts.push((own, text));
+            let narrow = spot(module, &own.1, &format!("{}.{field}", own.2));
+            self.link(narrow.clone(), own);
+            self.texts.push((narrow, text));
         }
         let instances = spot(module, &name, INSTANCES);
         self.link(instances.clone(), spot(module, &name, ANY));
@@ -141,7 +134,7 @@ impl<'t> Flow<'t> {
         module: usize,
         block: &str,
         field: Option<&str>,
-        written: &BTreeSet<&Spot>,
+        written: &BTreeSet<Spot>,
         asked_for: &BTreeSet<&str>,
     ) -> Vec<Spot> {
         let mut sources = vec![spot(module, block, INSTANCES)];
@@ -165,13 +158,9 @@ impl<'t> Flow<'t> {
             (_, None) => {
                 let first = spot(module, block, ANY);
                 let parts = written
-                    .range::<&Spot, _>(&first..)
+                    .range(first..)
                     .take_while(|it| it.0 == module && it.1 == block);
-                sources.extend(
-                    parts
-                        .filter(|it| asked_for.contains(&*it.2))
-                        .map(|it| Spot::clone(it)),
-                );
+                sources.extend(parts.filter(|it| asked_for.contains(&*it.2)).cloned());
             }
         }
         sources
@@ -193,14 +182,53 @@ impl Influence {
         self.0.contains(&spot(module, block, INSTANCES))
     }
 
-    /// With an empty `part`, whether it decides anything of the block.
-    pub fn decides(&self, module: usize, block: &str, part: &str) -> bool {
-        self.0.contains(&spot(module, block, part))
+    /// Whether it decides anything of a block.
+    pub fn reaches(&self, module: usize, block: &str) -> bool {
+        self.0.contains(&spot(module, block, ANY))
+    }
+
+    /// Whether it decides an attribute, or with a `field`, that field of the nested blocks of this name.
+    pub fn decides(&self, module: usize, block: &str, part: &str, field: Option<&str>) -> bool {
+        self.0.contains(&spot(
+            module,
+            block,
+            &format!("{part}.{}", field.unwrap_or(WHOLE)),
+        ))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
 fn spot(module: usize, block: &str, part: &str) -> Spot {
     (module, block.to_owned(), part.to_owned())
+}
+
+/// The name of each part, one of its fields, and the texts in that.
+fn parts_of(block: &Block) -> Vec<(&str, &str, String)> {
+    let mut parts = Vec::from_iter(
+        block
+            .attrs
+            .iter()
+            .map(|(key, it)| (key.as_str(), WHOLE, text_of(it))),
+    );
+    for nested in &block.blocks {
+        let (mut part, mut content) = (nested.kind.as_str(), nested);
+        if part == "dynamic" {
+            part = nested.label();
+            parts.extend(nested.attrs.values().map(|it| (part, WHOLE, text_of(it))));
+            content = nested.of_kind("content").next().unwrap_or(nested);
+        }
+        parts.extend(
+            content
+                .attrs
+                .iter()
+                .map(|(key, it)| (part, key.as_str(), text_of(it))),
+        );
+        parts.extend(content.blocks.iter().map(|it| (part, WHOLE, text_in(it))));
+    }
+    parts
 }
 
 fn text_of(value: &Value) -> String {
@@ -283,7 +311,7 @@ mod tests {
                 .of_variable(name)
                 .0
                 .into_iter()
-                .filter(|it| it.1.starts_with("x_") && it.2 != ANY);
+                .filter(|it| it.1.starts_with("x_") && it.2 != ANY && !it.2.contains('.'));
             Vec::from_iter(spots.map(|(_, block, part)| format!("{block}.{part}")))
         };
         assert_eq!(of_resources("name"), ["x_host.a.title", "x_net.a.label"]);

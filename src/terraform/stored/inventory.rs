@@ -84,12 +84,32 @@ impl Inventory {
             }
         }
         for it in &mut self.resources {
+            if !influence.reaches(it.module, &it.block) {
+                continue;
+            }
+            let decides = |part: &str, field: Option<&str>| {
+                influence.decides(it.module, &it.block, part, field)
+            };
             it.attributes
-                .withhold_entries(|name| influence.decides(it.module, &it.block, name), reason);
+                .withhold_entries(|part| decides(part, None), reason);
+            for (part, _) in it
+                .attributes
+                .without_withheld()
+                .entries()
+                .unwrap_or_default()
+            {
+                let nested = it
+                    .attributes
+                    .part_mut(&part)
+                    .map_or(Vec::new(), Value::parts_mut);
+                nested.into_iter().for_each(|block| {
+                    block.withhold_entries(|field| decides(&part, Some(field)), reason)
+                });
+            }
         }
         if let Some(outputs) = &mut self.outputs {
             outputs.withhold_entries(
-                |name| influence.decides(0, &block_name("output", [name]), ""),
+                |name| influence.reaches(0, &block_name("output", [name])),
                 reason,
             );
         }
