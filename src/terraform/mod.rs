@@ -24,7 +24,7 @@ pub use code::modules::{MOST_MODULE_CALLS, ModuleTree, local_calls};
 pub use code::remote_module::{DEFAULT_BRANCH, RemoteModule};
 pub use code::requirements::{Requirement, locked_versions, requirements};
 pub use code::roots::Configurations;
-pub use code::variables::{VariableFile, VariableFileKind, VariableType};
+pub use code::variables::{VariableFile, VariableFileKind, VariableType, texts_in_validations};
 pub use printed::errors::EngineError;
 pub use printed::output;
 pub use printed::plan;

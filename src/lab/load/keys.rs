@@ -39,7 +39,8 @@ pub const LAB: Keys = &[&[
 pub const BUILD: Keys = &[&[
     optional("root", TEXTS, "Types of resource. The root module is the one that declares the first of them that any does."),
     optional("variables", Named(&Any), "For a variable without a value, those to try, under a regular expression for its name."),
-    optional("personal", Text, "A regular expression for the variables whose placeholder may be replaced, if the engine refuses it."),
+    optional("personal", Text, "A regular expression for the variables whose own value may be replaced, if it is empty or the engine refuses it."),
+    optional("placeholder", Text, "A regular expression for the values that may be replaced in any variable, if the engine refuses them."),
     optional("files", Named(&Text), "For a file that was not handed in, its content, under a regular expression for its path."),
 ]];
 

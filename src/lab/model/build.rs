@@ -10,8 +10,10 @@ use crate::value::Value;
 pub struct Build {
     /// The root module is the one that declares the first of these types that any does.
     pub root: Vec<String>,
-    /// For the names of the variables whose value may be replaced, if the engine refuses the work's own.
+    /// For the names of the variables whose own value may be replaced, if it is empty or the engine refuses it.
     pub personal: Option<Regex>,
+    /// For the values that may be replaced in any variable, if the engine refuses them.
+    pub placeholder: Option<Regex>,
     /// The values to try, by a pattern for the variable's name.
     pub variables: Vec<(Regex, Vec<Value>)>,
     /// The content of a missing file, by a pattern for its path.
@@ -27,6 +29,7 @@ impl Build {
         let content = |(paths, text): &(Item, Item)| pattern(paths).zip(text.string());
         Some(Self {
             root: table.each("root", |it| it.plain("a type of resource")),
+            placeholder: table.get("placeholder").and_then(pattern),
             personal: table.get("personal").and_then(pattern),
             variables: table
                 .entries("variables")

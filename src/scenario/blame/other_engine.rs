@@ -12,7 +12,10 @@ use crate::terraform::{Constraint, Flavour, LiftedPin, config, output};
 pub fn refused_code(context: &Context<'_>, site: &Site, text: &str) -> Option<String> {
     let engine = site.scratch.surroundings().engine.as_ref()?;
     let writer = &context.provenance().written_by;
-    let is_ahead = writer.may_be_other_flavour_than(engine) || writer.is_later_than(engine);
+    // Work that is built afresh has states only by chance, and an empty one names no engine.
+    let is_known = writer.flavour.is_some() || context.lab.build.is_none();
+    let is_ahead =
+        is_known && (writer.may_be_other_flavour_than(engine) || writer.is_later_than(engine));
     let asks_for_later = output::asks_for_later_engine(text, &engine.version);
     // No engine takes a syntax error.
     let is_well_formed = || config::in_folder(site.scratch.folder(), &site.dir).is_ok();

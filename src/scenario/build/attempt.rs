@@ -20,6 +20,9 @@ use crate::terraform::{
 };
 use crate::value::Value;
 
+/// What gives another answer on the learner's machine.
+const SURROUNDINGS: [&str; 2] = ["fileexists", "terraform.workspace"];
+
 pub struct Attempt<'a> {
     scenario: Scenario<'a>,
     reading: &'a Reading,
@@ -52,9 +55,9 @@ impl<'a> Attempt<'a> {
             .picked(picks)
             .filter_map(|(name, candidate)| match candidate {
                 CandidateValue::Own => None,
-                CandidateValue::FromFile(value, _) | CandidateValue::Guessed(value) => {
-                    Some((name, value.clone()))
-                }
+                CandidateValue::FromFile(value, _)
+                | CandidateValue::Empty(value)
+                | CandidateValue::Guessed(value) => Some((name, value.clone())),
             });
         set_aside::give_values(copy, root, &Value::map(values))?;
         let state = set_aside::state(copy, root)?;
@@ -137,12 +140,22 @@ impl<'a> Attempt<'a> {
         self.scenario.perform(&[Action::Command(Box::new(command))])
     }
 
-    /// What each guess may decide, with its name for a sentence.
-    pub fn guessed_files(&self, flow: &Flow<'_>) -> Vec<(Influence, String)> {
-        let guesses = self.supplied.iter().filter_map(SuppliedFile::guess);
+    /// What each guess other than a variable's may decide, with its name for a sentence.
+    pub fn other_guesses(&self, flow: &Flow<'_>) -> Vec<(Influence, String)> {
+        let files = self.supplied.iter().filter_map(SuppliedFile::guess);
+        let guesses = files.chain(SURROUNDINGS.map(|it| (it.to_owned(), it.to_owned())));
         guesses
-            .map(|(words, path)| (flow.of_text(&words), path))
+            .map(|(words, name)| (flow.of_text(&words), name))
+            .filter(|(it, _)| !it.is_empty())
             .collect()
+    }
+
+    /// Whether the last command got past its plan. From there on, it works on values that the stand-in made up.
+    pub fn has_begun_changes(&self) -> bool {
+        self.scenario
+            .jobs
+            .last()
+            .is_some_and(|it| !it.failed_before_any_change())
     }
 
     /// Once the apply has succeeded.
@@ -165,9 +178,9 @@ impl<'a> Attempt<'a> {
         let guessed = self
             .reading
             .picked(self.picks)
-            .filter(|(_, it)| matches!(it, CandidateValue::Guessed(_)));
+            .filter(|(_, it)| it.is_uncertain());
         let variables = guessed.map(|(name, _)| (flow.of_variable(name), format!("var.{name}")));
-        for (influence, name) in variables.chain(self.guessed_files(&flow)) {
+        for (influence, name) in variables.chain(self.other_guesses(&flow)) {
             let reason = Fault::grader(tr!(
                 "This fails with what the grader chose for {name}, and may pass with your own. Hand that in too: a variable needs a default, or a value in a .tfvars file.",
                 name
@@ -191,7 +204,7 @@ impl<'a> Attempt<'a> {
         let mut names_by_file = BTreeMap::<_, Vec<_>>::new();
         for (name, candidate) in self.reading.picked(self.picks) {
             match candidate {
-                CandidateValue::Own => {}
+                CandidateValue::Own | CandidateValue::Empty(_) => {}
                 CandidateValue::FromFile(_, file) => {
                     names_by_file.entry(file).or_default().push(name)
                 }

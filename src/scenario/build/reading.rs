@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::files::{Folder, RelPath};
 use crate::lab::Build;
-use crate::terraform::{Configurations, VariableFile, VariableFileKind, VariableType, config};
+use crate::terraform::{
+    Configurations, VariableFile, VariableFileKind, VariableType, config, texts_in_validations,
+};
 use crate::value::Value;
 
 /// Each may cost an apply.
@@ -29,7 +31,15 @@ pub enum CandidateValue {
     /// What the engine finds by itself.
     Own,
     FromFile(Value, RelPath),
+    /// The work's own, where it leaves out something personal. It is no more certain than a guess.
+    Empty(Value),
     Guessed(Value),
+}
+
+impl CandidateValue {
+    pub fn is_uncertain(&self) -> bool {
+        matches!(self, Self::Empty(_) | Self::Guessed(_))
+    }
 }
 
 /// For each variable of a reading, the index of a candidate.
@@ -45,7 +55,8 @@ impl Reading {
             let declared = config.of_kind("variable").map(|it| DeclaredVariable {
                 name: it.label(),
                 kind: VariableType::of(it),
-                has_default: it.attr("default").is_some(),
+                default: it.attr("default"),
+                allowed: texts_in_validations(it),
             });
             let declared = Vec::from_iter(declared);
             let files = VariableFile::all_for(work, root, &configurations);
@@ -90,9 +101,9 @@ impl Reading {
     }
 
     pub fn first_picks(&self) -> Picks {
-        let pick = |candidates: &Vec<CandidateValue>| match candidates[0] {
-            CandidateValue::Guessed(_) => self.round.min(candidates.len() - 1),
-            _ => 0,
+        let pick = |candidates: &Vec<CandidateValue>| match candidates[0].is_uncertain() {
+            true => self.round.min(candidates.len() - 1),
+            false => 0,
         };
         self.variables.values().map(pick).collect()
     }
@@ -132,7 +143,9 @@ fn choices_among(files: &[VariableFile]) -> Vec<Option<&VariableFile>> {
 struct DeclaredVariable<'c> {
     name: &'c str,
     kind: VariableType,
-    has_default: bool,
+    default: Option<Value>,
+    /// Texts that its validations name, which may be all that it takes.
+    allowed: Vec<Value>,
 }
 
 impl DeclaredVariable<'_> {
@@ -145,32 +158,49 @@ impl DeclaredVariable<'_> {
     ) -> Vec<CandidateValue> {
         let has_it = |file: &&VariableFile| file.values.contains_key(self.name);
         let first = files.iter().find(has_it);
-        let source = match first {
-            Some(file) if file.kind == VariableFileKind::Automatic => None,
-            _ if self.has_default => chosen.filter(has_it),
+        let file = match first {
+            Some(file) if file.kind == VariableFileKind::Automatic => first,
+            _ if self.default.is_some() => chosen.filter(has_it),
             _ => chosen.filter(has_it).or(first),
         };
-        let mut candidates = Vec::from_iter(
-            source
-                .map(|it| CandidateValue::FromFile(it.values[self.name].clone(), it.path.clone())),
-        );
-        let is_open = source.map_or(first.is_none() && !self.has_default, |it| {
-            it.kind == VariableFileKind::Example
+        let allowed = self.allowed.iter().filter(|it| self.kind.fits(it)).cloned();
+        let guesses = guesses(self.name, &self.kind, build)
+            .into_iter()
+            .chain(allowed)
+            .map(CandidateValue::Guessed);
+        let Some(own) = file
+            .map(|it| &it.values[self.name])
+            .or(self.default.as_ref())
+        else {
+            return guesses.collect();
+        };
+        let is_personal = build
+            .personal
+            .as_ref()
+            .is_some_and(|it| it.is_match(self.name));
+        let is_example = file.is_some_and(|it| it.kind == VariableFileKind::Example);
+        let is_placeholder = build.placeholder.as_ref().is_some_and(|it| {
+            own.leaves()
+                .iter()
+                .flat_map(Value::str)
+                .any(|text| it.is_match(text))
         });
-        if (source.is_none() && !is_open) || (is_open && self.has_default) {
+        let mut candidates = vec![match file {
+            _ if is_personal
+                && (own.is_null() || own.is_empty_collection() || *own == "".into()) =>
+            {
+                CandidateValue::Empty(own.clone())
+            }
+            Some(file) if file.kind != VariableFileKind::Automatic => {
+                CandidateValue::FromFile(own.clone(), file.path.clone())
+            }
+            _ => CandidateValue::Own,
+        }];
+        if is_example && self.default.is_some() {
             candidates.push(CandidateValue::Own);
         }
-        if is_open
-            || build
-                .personal
-                .as_ref()
-                .is_some_and(|it| it.is_match(self.name))
-        {
-            candidates.extend(
-                guesses(self.name, &self.kind, build)
-                    .into_iter()
-                    .map(CandidateValue::Guessed),
-            );
+        if is_personal || is_example || is_placeholder {
+            candidates.extend(guesses);
         }
         candidates
     }
@@ -228,7 +258,7 @@ mod tests {
         );
         let shown = |candidate: &CandidateValue| match candidate {
             CandidateValue::Own => "own".to_owned(),
-            CandidateValue::FromFile(value, _) => value.to_json(),
+            CandidateValue::FromFile(value, _) | CandidateValue::Empty(value) => value.to_json(),
             CandidateValue::Guessed(value) => format!("{}?", value.to_json()),
         };
         let all = Reading::all(&work.folder(), &lab.build.unwrap());

@@ -25,7 +25,7 @@ enum Remedy {
 }
 
 /// What may be behind a command's failure.
-enum Cause {
+enum Suspect {
     Code,
     CodeOrValues,
 }
@@ -112,21 +112,21 @@ impl BuildSearch<'_> {
         // They are judged before they are set aside, or that would make invalid work valid.
         let is_validated_first = attempt.has_provisioners();
         if is_validated_first && let Err(fault) = attempt.validate() {
-            return Some(self.remedy(attempt, fault, Cause::Code));
+            return Some(self.remedy(attempt, fault, Suspect::Code));
         }
         let fault = attempt.apply().err()?;
-        let remedy = self.remedy(attempt, fault, Cause::CodeOrValues);
+        let remedy = self.remedy(attempt, fault, Suspect::CodeOrValues);
         if matches!(remedy, Remedy::Values(..))
             && !is_validated_first
             && let Err(fault) = attempt.validate()
-            && let sure @ Remedy::None(_) = self.remedy(attempt, fault, Cause::Code)
+            && let sure @ Remedy::None(_) = self.remedy(attempt, fault, Suspect::Code)
         {
             return Some(sure);
         }
         Some(remedy)
     }
 
-    fn remedy(&self, attempt: &Attempt<'_>, fault: Fault, cause: Cause) -> Remedy {
+    fn remedy(&self, attempt: &Attempt<'_>, fault: Fault, suspect: Suspect) -> Remedy {
         let transcript = fault.finding().evidence.clone().unwrap_or_default();
         let errors = EngineError::all_in(&transcript, &self.reading.root);
         if !matches!(fault, Fault::Wrong(_)) || errors.is_empty() {
@@ -137,11 +137,11 @@ impl BuildSearch<'_> {
             return Remedy::Files(files);
         }
         let flow = Flow::of(&attempt.tree);
-        let open = match cause {
-            Cause::CodeOrValues => self.open_variables(&flow),
-            Cause::Code => Vec::new(),
+        let open = match suspect {
+            Suspect::CodeOrValues => self.open_variables(&flow),
+            Suspect::Code => Vec::new(),
         };
-        let guessed_files = attempt.guessed_files(&flow);
+        let other_guesses = attempt.other_guesses(&flow);
         let (mut suspects, mut names) = (BTreeSet::new(), BTreeSet::new());
         for (index, error) in errors.iter().enumerate() {
             let reaches = |influence: &Influence| {
@@ -155,12 +155,14 @@ impl BuildSearch<'_> {
                     .filter(|it| reaches(&it.influence) || error.is_about_variable(&it.name)),
             );
             let files = Vec::from_iter(
-                guessed_files
+                other_guesses
                     .iter()
                     .filter(|(influence, _)| reaches(influence)),
             );
             let is_excused = error.is_of_surroundings() && !misplaced.contains(&index);
-            if variables.is_empty() && files.is_empty() && !is_excused {
+            if attempt.has_begun_changes() && error.is_about_a_value() {
+                names.insert(tr!("the values that only a cloud knows"));
+            } else if variables.is_empty() && files.is_empty() && !is_excused {
                 return Remedy::None(refusal(error).into());
             }
             suspects.extend(variables.iter().map(|it| it.index));

@@ -8,6 +8,7 @@ use regex::regex;
 use super::block::Block;
 use super::roots::Configurations;
 use super::{config, hcl};
+use crate::base::join;
 use crate::files::{Folder, RelPath, Tree};
 use crate::terraform::names;
 use crate::value::{Data, Value};
@@ -100,6 +101,18 @@ impl VariableType {
             _ => false,
         }
     }
+}
+
+/// The plain texts that a variable's conditions hold it against, as in `contains(["dev", "prod"], var.tier)`.
+pub fn texts_in_validations(variable: &Block) -> Vec<Value> {
+    let conditions = join(
+        variable
+            .of_kind("validation")
+            .filter_map(|it| it.attr("condition")?.text().ok()),
+        "\n",
+    );
+    let texts = regex!(r#"(?:==|\[|,)\s*"([\w.-]+)""#).captures_iter(&conditions);
+    texts.map(|it| it[1].into()).collect()
 }
 
 impl VariableFile {

@@ -2,6 +2,7 @@
 
 use regex::regex;
 
+use super::output::refuses_a_value;
 use crate::files::RelPath;
 
 pub struct EngineError<'t> {
@@ -47,6 +48,11 @@ impl<'t> EngineError<'t> {
         self.headline().ends_with("variable") && named.any(|it| it[1] == *name)
     }
 
+    /// Whether an expression has met a value that is missing or unfit.
+    pub fn is_about_a_value(&self) -> bool {
+        refuses_a_value(self.text) || self.headline() == "Missing required argument"
+    }
+
     /// The path that a function could not read, as far as the engine tells it.
     pub fn unread_file(&self) -> Option<String> {
         let signs = regex!(
@@ -62,7 +68,7 @@ impl<'t> EngineError<'t> {
     pub fn is_of_surroundings(&self) -> bool {
         let signs = regex!(
             r#"(?x) no\ssuch\sfile | no\sfile\sexists | permission\sdenied | read-only\sfile\ssystem | dial\s(tcp|udp)
-            | provisioner\serror | \bwith\s\S*data\.terraform_remote_state\."#
+            | provisioner\serror | \bdata[.\s"]+terraform_remote_state\b"#
         );
         signs.is_match(self.text)
     }

@@ -67,8 +67,9 @@ pub fn refuses_code(text: &str) -> bool {
     );
     let is_about_code = regex!(r"(?m)^\s+on \S+ line [0-9]+|\A(Unsupported|Cycle|Invalid)");
     let mut errors = regex!("(?m)^Error: ").split(text).skip(1);
-    let is_wrong_on_all =
-        regex!(r"(?m)^Error: (Incorrect attribute value type|Reference to undeclared module)");
+    let is_wrong_on_all = regex!(
+        r#"(?m)^Error: (Incorrect attribute value type|Reference to undeclared module)|^A managed resource "\w+_\w+" "\S+" has not"#
+    );
     !is_wrong_on_all.is_match(text)
         && errors.any(|error| is_about_code.is_match(error) && !is_asked_for.is_match(error))
 }
@@ -91,7 +92,7 @@ pub fn refuses_by_schema(text: &str, printed: &str) -> bool {
 
 /// Whether an expression has failed on the value that it was given.
 pub fn refuses_a_value(text: &str) -> bool {
-    regex!(r"(?m)^Error: (Invalid (index|function argument|template interpolation)|Error in function call|Attempt to )").is_match(text)
+    regex!(r"(?m)^Error: (Invalid (index|(function|for_each|count) argument|template interpolation)|Error in function call|Attempt to )").is_match(text)
 }
 
 /// Whether Terraform has met something that only OpenTofu has.
