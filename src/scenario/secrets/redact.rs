@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use regex::regex;
+
 use super::secret_search::SecretSearch;
 use super::short_secrets::ShortSecrets;
 use crate::base::{
@@ -122,7 +124,7 @@ impl Redactor {
             .by_ref()
             .take(SEARCHED_LINES)
             .map(|line| shorten(line, SEARCHED_WIDTH));
-        let mut masked = self.mask_from(1, &join(start, "\n"));
+        let mut masked = mask_quoted_code(&self.mask_from(1, &join(start, "\n")));
         // The other lines are only counted.
         masked += &"\n…".repeat(lines.count());
         excerpt(&masked).map(|lines| printable(&lines))
@@ -136,6 +138,16 @@ impl Redactor {
             _ => problem.to_string(),
         }
     }
+}
+
+/// An engine's error quotes its line. Work that never applied has no state to tell that the value there is secret.
+fn mask_quoted_code(excerpt: &str) -> String {
+    let setting = regex!(
+        r#"(?im)^(\s*(?:[0-9]+:|\W*var\.).*?(?:secret|passw|token|(?:access|private|api)_key)[\w-]*"?\s*(?:=|:|\sis)\s*)["'“].*$"#
+    );
+    setting
+        .replace_all(excerpt, format!("${{1}}{MASK}"))
+        .into_owned()
 }
 
 fn fit(masked: &str, limit: usize) -> String {
