@@ -161,7 +161,7 @@ mod tests {
     #[test]
     fn the_built_in_profiles_name_only_what_their_packs_have() {
         let packs = Packs::of(&default_settings(), &Fixture::new(&[]).folder()).unwrap();
-        assert_eq!(packs.providers().count(), 6);
+        assert_eq!(packs.providers().count(), 8);
         let mistakes = packs
             .providers()
             .flat_map(|it| packs.mistakes_of(it).unwrap());

@@ -25,6 +25,8 @@ pub struct Profile {
     pub last_releases: Vec<String>,
     /// The attributes, beside `id`, by which one object refers to another.
     pub identifiers: Vec<String>,
+    /// The data sources that the real provider cannot read offline.
+    pub needs_network: Vec<String>,
     /// Names that every template can use.
     pub(crate) names: Table,
     resource: BTreeMap<String, Rules>,
@@ -85,6 +87,7 @@ impl Profile {
         let other: Self = toml::from_str(text)?;
         self.last_releases.extend(other.last_releases);
         self.identifiers.extend(other.identifiers);
+        self.needs_network.extend(other.needs_network);
         self.names.extend(other.names);
         for (own, theirs) in [
             (&mut self.resource, other.resource),

@@ -10,6 +10,7 @@ use crate::scenario::context::{Context, ProviderInUse};
 use crate::scenario::copy::scratch::Scratch;
 use crate::settings::namespace_and_name;
 use crate::stand_in::{Casting, StandIn, pins_in};
+use crate::terraform::ModuleTree;
 
 /// Beside the files of the services, whose names cannot have a tilde.
 pub const CLOUD: &str = "~stand-in";
@@ -70,7 +71,9 @@ impl Players {
             if !packs.has(&provider) {
                 continue;
             }
-            if context.toolchain.has_real(&provider)? {
+            if !needs_network(context, &provider, scratch, dir)?
+                && context.toolchain.has_real(&provider)?
+            {
                 let pins = context.toolchain.host.pins();
                 let version = pins
                     .iter()
@@ -142,6 +145,27 @@ impl Playing {
             named => named,
         }
     }
+}
+
+/// Whether an optional provider would fail on the configuration in `dir` for want of a network.
+fn needs_network(
+    context: &Context<'_>,
+    provider: &str,
+    scratch: &Scratch,
+    dir: &RelPath,
+) -> Result<bool> {
+    let settings = context.settings();
+    if settings.providers.contains_key(provider)
+        || !settings.optional_providers.contains_key(provider)
+    {
+        return Ok(false);
+    }
+    let (types, tree) = (
+        context.packs()?.profile(provider)?.needs_network,
+        ModuleTree::of(scratch.folder(), dir),
+    );
+    let mut data_sources = tree.modules.iter().flat_map(|it| it.config.of_kind("data"));
+    Ok(data_sources.any(|it| types.iter().any(|kind| kind == it.label())))
 }
 
 /// Every provider that has a pack, and no real one to go before it.
