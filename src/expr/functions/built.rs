@@ -1,8 +1,8 @@
 //! The functions that look at what an apply of the work has made.
 
 use super::builtin::Implementation::Built;
-use super::builtin::{ANY, Builder, Builtin, LastParam, MAP, ROW};
-use crate::base::{Result, join};
+use super::builtin::{ANY, Builder, Builtin, LIST, LastParam, MAP, ROW};
+use crate::base::{Fault, Result, join};
 use crate::expr::shape::Shape;
 use crate::terraform::{BuiltResource, DECLARATION_FIELDS};
 use crate::value::{Origin, Value};
@@ -62,6 +62,20 @@ pub const ROWS: &[Builtin] = &[
         example: (r#"declaration(resources("random_id")[0]).line"#, "1"),
         shape: |_| Shape::record(DECLARATION_FIELDS),
         body: Built(|builder, args| Ok(builder.inventory()?.owner_of(&args[0])?.declaration())),
+        ..ROW
+    },
+    Builtin {
+        name: "unguessed",
+        params: &[LIST],
+        doc: "True for an empty list. For a list of resources whose values the stand-in cannot know, the check gets no score, and names them.",
+        example: (r#"unguessed(resources("data.http"))"#, "true"),
+        body: Built(|_, args| match args[0].is_empty_collection() {
+            true => Ok(true.into()),
+            false => Err(Fault::grader(tr!(
+                "This depends on what {names} would find, which the stand-in provider can only guess. Refer to the resource itself.",
+                names = args[0].in_prose()?
+            ))),
+        }),
         ..ROW
     },
     Builtin {
