@@ -22,6 +22,8 @@ enum SchemaKind {
     Lab,
     /// checks/NAME.toml
     Check,
+    /// checks/functions/NAME.toml
+    Functions,
     /// starter.toml
     Starter,
     /// solution.toml
@@ -35,6 +37,7 @@ impl SchemaArgs {
         let (title, keys) = match self.file {
             SchemaKind::Lab => ("An iac-grader lab", keys::LAB),
             SchemaKind::Check => ("An iac-grader library check", keys::LIBRARY_CHECK),
+            SchemaKind::Functions => ("An iac-grader library of functions", keys::FUNCTIONS),
             SchemaKind::Starter => ("The starter of an iac-grader lab", keys::STARTER),
             SchemaKind::Solution => ("The solution of an iac-grader lab", keys::SOLUTION),
             SchemaKind::Settings => ("The settings of iac-grader", KEYS),
