@@ -374,7 +374,7 @@ fn rare_cases_come_out_as_in_opentofu() {
 fn networks_and_regrouped_lists_come_out_as_in_opentofu() {
     let mut sources = Vec::new();
     let networks =
-        "10.1.2.3/16 10.1.2.0/24 010.0.0.0/8 0.0.0.0/0 10.1.2.3/32 fd00:1::/56 10.1.2.3 x";
+        "10.1.2.3/16 10.1.2.0/24 010.0.0.0/8 128.0.0.0/1 10.1.2.3/32 fd00:1::/56 10.1.2.3 x";
     for a in networks.split(' ') {
         sources.push(format!(r#"cidrnetmask("{a}")"#));
         sources.extend(

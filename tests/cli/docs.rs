@@ -47,6 +47,14 @@ fn the_authoring_guide_ends_with_a_verified_lab() {
 }
 
 #[test]
+fn the_cloud_guide_grades_its_work() {
+    follow(
+        include_str!("../../docs/cloud.md"),
+        World::empty().trust_the_work(),
+    );
+}
+
+#[test]
 fn the_readme_shows_what_demo_prints() {
     let without_ids = |text: &str| {
         regex::Regex::new("\"[0-9a-f]{8}\"")

@@ -112,6 +112,12 @@ fn they_solve_remote_state_in_its_shell() {
 }
 
 #[test]
+fn they_solve_the_cloud_labs_in_their_shells() {
+    hints_solve("aws-network", 6, TOFU);
+    hints_solve("azure-vm", 6, TERRAFORM);
+}
+
+#[test]
 fn they_take_keys_out_of_a_commit_that_is_not_the_last() {
     let learner = Learner::starts("state-hygiene", TOFU);
     learner.types("git add backend.tf; git commit -m 'Add the draft'");

@@ -9,6 +9,7 @@
 mod archives;
 mod as_written;
 mod bad_input;
+mod build;
 mod class;
 #[cfg(not(portable))]
 mod confinement;
@@ -34,6 +35,7 @@ mod learner;
 mod limits;
 mod lint;
 mod micromamba;
+mod module_mirror;
 mod other_engines;
 mod own_files;
 mod parsers;

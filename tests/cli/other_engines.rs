@@ -107,9 +107,11 @@ fn a_module_from_a_repository_gets_no_score() {
         "main.tf",
         format!("module \"m\" {{ source = \"{source}\" }}"),
     );
-    world
-        .try_checks(CLEAN)
-        .has("s.c", "error", "takes a module");
+    world.try_checks(CLEAN).has(
+        "s.c",
+        "error",
+        "calls a module that is not in the course's mirror",
+    );
 }
 
 #[test]

@@ -200,7 +200,8 @@ fn each_subject_has_one_home() {
         assert!(!knows_terraform || path.starts_with("terraform/"), "{path}");
         let grades = code.contains("Scheduler::new(");
         assert!(
-            !grades || regex!(r"^(handin/pipeline|grade/scheduler)\.rs$").is_match(&path),
+            !grades
+                || regex!(r"^(handin/pipeline|grade/(scheduler|readings))\.rs$").is_match(&path),
             "{path}"
         );
         assert!(!code.contains(":?}"), "{path} shows or stores Debug output");

@@ -94,6 +94,7 @@ fn the_schemas_accept_the_built_in_files_and_reject_a_typo() {
         {
             let kind = match path.file_stem().unwrap().to_str().unwrap() {
                 _ if path.iter().any(|part| part == "locales") => continue,
+                _ if path.starts_with("functions") => "functions",
                 kind @ ("lab" | "starter" | "solution") => kind,
                 _ => "check",
             };
