@@ -8,7 +8,7 @@ use std::path::Path;
 use cap_std::fs::{File, OpenOptions};
 
 use super::folder::Folder;
-use super::listing::{Entry, FileKind};
+use super::listing::{Entry, FOLDER_ACCESS, FileKind};
 use super::path::RelPath;
 use super::tree::Tree;
 use crate::base::{OrGraderFault, Result, interrupt};
@@ -62,7 +62,8 @@ impl<'a> Copier<'a> {
 
     pub fn folder(&self, path: &RelPath) -> Result<()> {
         let made = self.to.handle().create_dir(path);
-        made.could_not(format_args!("copy {path}"))
+        made.could_not(format_args!("copy {path}"))?;
+        self.to.set_mode(path, self.from.mode(path) | FOLDER_ACCESS)
     }
 
     pub fn link(&self, path: &RelPath, target: &Path) -> Result<()> {

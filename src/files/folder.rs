@@ -3,6 +3,7 @@
 //! Every access goes through a `cap_std` handle, so it stays inside even if a running submission swaps
 //! a folder for a link halfway.
 
+use super::listing::FOLDER_ACCESS;
 use std::collections::BTreeSet;
 use std::io;
 use std::io::{ErrorKind, Read};
@@ -314,8 +315,11 @@ impl Tree for Folder {
     }
 
     fn mode(&self, path: &RelPath) -> u32 {
-        let file = self.dir.metadata(path).ok().filter(|it| it.is_file());
-        file.map_or(PLAIN_MODE, |file| file.permissions().mode() & 0o777)
+        match self.dir.metadata(path) {
+            Ok(it) if it.is_file() => it.permissions().mode() & 0o777,
+            Ok(it) if it.is_dir() => it.permissions().mode() & 0o777 | FOLDER_ACCESS,
+            _ => PLAIN_MODE,
+        }
     }
 
     fn knows_mode(&self, _: &RelPath) -> bool {

@@ -12,6 +12,8 @@ use crate::base::{Result, lock};
 
 /// The mode of a file that nobody has given one.
 pub const PLAIN_MODE: u32 = 0o644;
+/// Every folder counts as having these, since its copy has to be filled and removed.
+pub const FOLDER_ACCESS: u32 = 0o700;
 
 /// No more than this many times `limits.file_count` is ever listed, even to find what to leave out.
 pub const MOST_ENTRIES_FACTOR: usize = 15;

@@ -23,7 +23,7 @@ pub trait Tree: Sync + Send {
         Ok(path.clone())
     }
 
-    /// A file's permission bits.
+    /// The permission bits of a file or a folder.
     fn mode(&self, _: &RelPath) -> u32 {
         PLAIN_MODE
     }

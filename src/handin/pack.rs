@@ -14,8 +14,8 @@ use crate::settings::LearnerId;
 use crate::terraform::names;
 
 pub(super) enum PackedItem {
-    Dir,
-    /// With its mode.
+    /// These two have their modes.
+    Dir(u32),
     File(Vec<u8>, u32),
     Link(String),
 }
@@ -179,7 +179,7 @@ fn item_at(
 ) -> Result<Option<PackedItem>> {
     Ok(Some(match kind {
         FileKind::Special => return Ok(None),
-        FileKind::Dir => PackedItem::Dir,
+        FileKind::Dir => PackedItem::Dir(folder.mode(path)),
         FileKind::Link => PackedItem::Link(folder.link_target(path)?.display().to_string()),
         FileKind::File => PackedItem::File(folder.read(path)?, mode),
     }))

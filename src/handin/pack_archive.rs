@@ -22,7 +22,7 @@ impl PackedWork {
     ) -> impl Iterator<Item = (String, &'a PackedItem)> {
         let top = &self.marker.lab;
         let first = [
-            (top.clone(), &PackedItem::Dir),
+            (top.clone(), &PackedItem::Dir(0o755)),
             (format!("{top}/{MARKER}"), marker),
         ];
         let rest = self
@@ -58,7 +58,7 @@ impl PackedWork {
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
         for (name, item) in self.members(&self.marker_item()) {
             let (kind, mode, bytes) = match item {
-                PackedItem::Dir => (tar::EntryType::Directory, 0o755, &[][..]),
+                PackedItem::Dir(mode) => (tar::EntryType::Directory, *mode, &[][..]),
                 PackedItem::File(bytes, mode) => (tar::EntryType::Regular, *mode, &bytes[..]),
                 PackedItem::Link(_) => (tar::EntryType::Symlink, 0o777, &[][..]),
             };
@@ -82,7 +82,9 @@ impl PackedWork {
         let options = SimpleFileOptions::default();
         for (name, item) in self.members(&self.marker_item()) {
             match item {
-                PackedItem::Dir => archive.add_directory(name, options)?,
+                PackedItem::Dir(mode) => {
+                    archive.add_directory(name, options.unix_permissions(*mode))?
+                }
                 PackedItem::Link(target) => archive.add_symlink(name, target, options)?,
                 PackedItem::File(bytes, mode) => {
                     archive.start_file(name, options.unix_permissions(*mode))?;

@@ -100,8 +100,8 @@ impl PackedWork {
         for (path, item) in &self.items {
             let mut name = path.to_string();
             let (bytes, mode) = match item {
-                PackedItem::Dir if filled_folders.contains(path) => continue,
-                PackedItem::Dir => {
+                PackedItem::Dir(_) if filled_folders.contains(path) => continue,
+                PackedItem::Dir(_) => {
                     name = format!("{path}/{PLACEHOLDER}");
                     (&[][..], FileMode::Blob)
                 }

@@ -103,11 +103,13 @@ pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "filemode",
         params: &[Param::Path],
-        doc: "A file's permissions, spelled as `file_permission` takes them. Work that came through Git has none.",
+        doc: "The permissions of a file or a folder, spelled as `file_permission` takes them. A folder's start with `07`. Work that came through Git has none.",
         example: (r#"filemode("run.sh")"#, r#""0750""#),
         body: Reader(|files, args| {
             let file = files.locate(&args[0])?;
-            file.read_as(FileUse::Presence)?;
+            if !file.tree.is_dir(&file.path)? {
+                file.read_as(FileUse::Presence)?;
+            }
             if !file.tree.knows_mode(&file.path) {
                 return Err(Fault::grader(tr!(
                     "The lab looks at a file's permissions, which Git and a zip from Windows do not keep. Hand in the archive from `iac-grader pack`."

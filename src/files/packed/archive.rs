@@ -30,7 +30,8 @@ pub struct Member<'a> {
 }
 
 pub enum MemberContent<'a> {
-    Dir,
+    /// With its mode, if the archive has one.
+    Dir(Option<u32>),
     File(FileContent<'a>),
     Link(String),
     /// The same as the earlier member of this name.
@@ -143,7 +144,7 @@ pub fn names(path: &Path, most_bytes: u64) -> Option<(Vec<String>, u64)> {
         // A name takes room here too, so that a flood of empty members ends as well.
         let cost = content.size().saturating_add(4096 + 32 * name.len() as u64);
         room = room.checked_sub(cost).ok_or_else(damaged)?;
-        if matches!(content, MemberContent::Dir) && !name.ends_with('/') {
+        if matches!(content, MemberContent::Dir(_)) && !name.ends_with('/') {
             name.push('/');
         }
         names.push(name);
@@ -217,7 +218,7 @@ fn tar_content<'e>(entry: &'e mut tar::Entry<'_, impl Read>) -> Result<MemberCon
     let size = entry.size();
     let target = decode_name(&entry.link_name_bytes().unwrap_or_default());
     Ok(match entry.header().entry_type() {
-        Directory if size == 0 => MemberContent::Dir,
+        Directory if size == 0 => MemberContent::Dir(entry.header().mode().ok()),
         Symlink if size == 0 => MemberContent::Link(target),
         Link if size == 0 => MemberContent::HardLink(target),
         Regular | GNUSparse | Continuous => MemberContent::File(FileContent {
@@ -247,8 +248,10 @@ fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
             _ => Fault::wrong(unusual()),
         })?;
         let name = zip_name(entry.name_raw(), page);
+        let is_from_unix = entry.system() == zip::System::Unix;
+        let mode = entry.unix_mode().filter(|_| is_from_unix);
         let content = if name.ends_with('/') {
-            MemberContent::Dir
+            MemberContent::Dir(mode)
         } else if entry.is_symlink() {
             let mut target = Vec::new();
             let read = entry.by_ref().take(4096).read_to_end(&mut target);
@@ -257,9 +260,7 @@ fn read_zip(stream: impl Read + Seek, visit: Visit<'_>) -> Result<()> {
         } else {
             MemberContent::File(FileContent {
                 size: entry.size(),
-                mode: entry
-                    .unix_mode()
-                    .filter(|_| entry.system() == zip::System::Unix),
+                mode,
                 bytes: &mut entry,
             })
         };

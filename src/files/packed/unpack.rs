@@ -7,7 +7,7 @@ use crate::base::{Fault, OrGraderFault, Result, interrupt, shorten};
 use crate::files::blanks::{Blanks, Lack};
 use crate::files::clutter::{is_litter, is_provider};
 use crate::files::folder::Folder;
-use crate::files::listing::{FileKind, PLAIN_MODE};
+use crate::files::listing::{FOLDER_ACCESS, FileKind, PLAIN_MODE};
 use crate::files::path::RelPath;
 use crate::files::tree::Tree;
 
@@ -64,7 +64,10 @@ impl Unpacker {
             return Err(leads_out(&name));
         }
         match content {
-            MemberContent::Dir => into.make_folder(&path),
+            MemberContent::Dir(mode) => {
+                into.make_folder(&path)?;
+                mode.map_or(Ok(()), |mode| into.set_mode(&path, mode | FOLDER_ACCESS))
+            }
             MemberContent::File(file) => self.add_file(into, &path, file),
             MemberContent::HardLink(earlier) => {
                 let earlier = path_of(&earlier)?;
