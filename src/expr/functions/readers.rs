@@ -77,13 +77,27 @@ pub const ROWS: &[Builtin] = &[
     Builtin {
         name: "config",
         params: &[Param::Path],
-        doc: "Lists the blocks that the engine would load from a folder, or those of one HCL file: `type`, `labels`, `attrs`, `blocks` and `file`.",
+        doc: "Lists the blocks that the engine would load from a folder, or those of one HCL file: `type`, `labels`, `attrs`, `blocks` and `file`. A variable file is one block, of the type `tfvars`.",
         example: (r#"config(".")[0].attrs.byte_length"#, "3"),
         shape: |_| Shape::Block.many(),
         body: Reader(|files, args| {
             let at = files.locate(&args[0])?;
             let parse = || config::read(&at, files.folder.limits());
             files.parsed.get("config", &at.path, || code_at(&at), parse)
+        }),
+        ..ROW
+    },
+    Builtin {
+        name: "tfvars",
+        params: &[Param::Path],
+        doc: "Reads a variable file, in HCL or in JSON, as a map of its values.",
+        example: (r#"tfvars("prod.tfvars").size"#, "2"),
+        body: Reader(|files, args| {
+            let file = files.locate(&args[0])?;
+            let parse = || config::variables(&file, files.folder.limits());
+            files
+                .parsed
+                .get("tfvars", &file.path, || file.read(), parse)
         }),
         ..ROW
     },

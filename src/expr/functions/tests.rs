@@ -30,6 +30,7 @@ fn every_example_gives_its_result() {
     let fixture = Fixture::new(&[
         ("terraform.tfstate", STATE),
         ("main.tf", config),
+        ("prod.tfvars", "size = 2\n"),
         ("notes.txt", "\u{feff}size = 2\r\n"),
         ("logs/plan.txt", "\x1b[32mNo changes.\x1b[0m\n"),
         (".gitignore", "*.tfstate\n"),

@@ -8,7 +8,7 @@ use super::block::{self, Block};
 use super::hcl;
 use crate::base::{Fault, Limits, Result};
 use crate::files::{Entry, FileKind, Folder, Located, RelPath, Tree, clutter};
-use crate::terraform::names::ConfigName;
+use crate::terraform::names::{self, ConfigName};
 use crate::value::{Data, Origin, Value};
 
 const LONGEST_LABEL: usize = 1024;
@@ -16,7 +16,15 @@ const LONGEST_LABEL: usize = 1024;
 /// The blocks of one file, or of the configuration in a folder with its overrides merged in.
 pub fn read(at: &Located<'_>, limits: &Limits) -> Result<Value> {
     if at.tree.is_file(&at.path)? {
-        let blocks = blocks_of_file(&at.path, &at.read()?, limits)?;
+        let blocks = match names::is_variables(at.path.name()) {
+            true => vec![Block {
+                kind: "tfvars".to_owned(),
+                attrs: variables(at, limits)?.entries()?.into_iter().collect(),
+                file: at.path.clone(),
+                ..Block::default()
+            }],
+            false => blocks_of_file(&at.path, &at.read()?, limits)?,
+        };
         return Ok(Block::list(blocks).at(Origin::file(&at.path)));
     }
     let source = tr!(
@@ -172,17 +180,24 @@ fn labelled(labels: Vec<String>, value: Value, count: usize) -> Result<Vec<(Vec<
 }
 
 /// The constant values in a variable file, by name.
+pub fn variables(file: &Located<'_>, limits: &Limits) -> Result<Value> {
+    let (path, bytes) = (&file.path, file.read()?);
+    let values = if path.name().contains(".tfvars.json") {
+        hcl::check_limits(path, &bytes, limits)?;
+        Value::from_json(&bytes).map_err(|cause| Fault::bad_file(path, cause))?
+    } else {
+        let body = hcl::parse(path, &bytes, limits)?;
+        Value::map(
+            body.attributes()
+                .map(|it| (it.key.to_string(), hcl::constant(&it.value))),
+        )
+    };
+    Ok(values.at(Origin::file(path)))
+}
+
+/// The same for the grader's own questions, which no journal records.
 pub fn variables_in(folder: &Folder, path: &RelPath) -> Option<Value> {
-    let bytes = folder.read(path).ok()?;
-    if path.name().contains(".tfvars.json") {
-        hcl::check_limits(path, &bytes, folder.limits()).ok()?;
-        return Value::from_json(&bytes).ok();
-    }
-    let body = hcl::parse(path, &bytes, folder.limits()).ok()?;
-    let values = body
-        .attributes()
-        .map(|it| (it.key.to_string(), hcl::constant(&it.value)));
-    Some(Value::map(values))
+    variables(&Located::new(folder, path.clone()), folder.limits()).ok()
 }
 
 #[cfg(test)]
