@@ -149,22 +149,31 @@ fn remove(scope: ReadScope<'_>, glob: &str) -> Result<Vec<RelPath>> {
     Ok(matches.into_iter().map(|entry| entry.path).collect())
 }
 
-/// Deletes the blocks or attributes at a dotted address from the configuration in `dir`.
+/// Deletes the blocks or attributes at a dotted address from the configuration in `dir`. If that has
+/// none, then from its test files.
 fn drop_hcl(copy: &Folder, dir: &RelPath, address: &str) -> Result<Vec<RelPath>> {
     let steps: Vec<&str> = address.split('.').collect();
-    let mut changed = Vec::new();
+    let drop_from = |entries: Vec<Entry>, is_meant: fn(&str) -> bool| -> Result<Vec<RelPath>> {
+        let mut changed = Vec::new();
+        for Entry { path, .. } in entries {
+            if !is_meant(path.name()) || path.name().ends_with(".json") {
+                continue;
+            }
+            let bytes = copy.read(&path)?;
+            let spans = hcl::spans_at(&hcl::parse_layout(&path, &bytes, copy.limits())?, &steps);
+            if !spans.is_empty() {
+                let cuts = spans.into_iter().map(|span| (span, String::new()));
+                copy.write(&path, &hcl::splice(&bytes, cuts.collect()))?;
+                changed.push(path);
+            }
+        }
+        Ok(changed)
+    };
     // Also the `.tf` twins that OpenTofu passes over, since Terraform reads those.
-    for Entry { path, .. } in copy.list(dir)? {
-        if ConfigName::of(path.name()).is_none_or(|name| name.is_json) {
-            continue;
-        }
-        let bytes = copy.read(&path)?;
-        let spans = hcl::spans_at(&hcl::parse_layout(&path, &bytes, copy.limits())?, &steps);
-        if !spans.is_empty() {
-            let cuts = spans.into_iter().map(|span| (span, String::new()));
-            copy.write(&path, &hcl::splice(&bytes, cuts.collect()))?;
-            changed.push(path);
-        }
+    let mut changed = drop_from(copy.list(dir)?, |name| ConfigName::of(name).is_some())?;
+    if changed.is_empty() {
+        let tests = Located::new(copy, dir.clone()).glob("{*,tests/*}")?;
+        changed = drop_from(tests, names::is_test)?;
     }
     if changed.is_empty() {
         let folder = dir.as_folder();

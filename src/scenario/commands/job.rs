@@ -212,6 +212,12 @@ impl Job {
             let said = tr!("{command} failed in these runs: {runs}.", command, runs);
             return Fault::wrong(format!("{said}\n{messages}"));
         }
+        if (exit, self.name.as_str()) == (0, "test") && self.is_engine() {
+            return Fault::wrong(tr!(
+                "{command} passed, so no test notices the fault that this check has put in.",
+                command
+            ));
+        }
         let error = output::from_first_error(&text);
         let file = output::blamed_file(error).and_then(|file| self.site.dir.join(file).ok());
         let headline = error
