@@ -247,6 +247,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` if the filter leaves the item out.
+    /// The item that the innermost loop is at.
+    pub fn innermost_item(&self) -> Value {
+        self.locals.last().map(|(_, item)| item.clone()).into()
+    }
+
     fn visit_item<T>(
         &mut self,
         each: &'a For,

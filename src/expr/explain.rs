@@ -72,6 +72,9 @@ impl<'a> Evaluator<'a> {
                 Some(Finding::about(file.path, tr!("exists, and should not.")))
             }
             (FailureText::Succeeds, [attempt]) if wanted => self.eval(attempt).map(|_| None)?,
+            (FailureText::Succeeds, [attempt]) => {
+                Some(self.eval(attempt)?.mismatch(tr!("nothing")))
+            }
             (FailureText::Quantifier, [items]) => self.first_item_that_is_not(wanted, items)?,
             _ => None,
         })
@@ -91,12 +94,25 @@ impl<'a> Evaluator<'a> {
             }
             Node::For(each) => {
                 let collection = self.eval(&each.collection)?;
-                let first = self.iterate(each, &collection, |this| inspect(this, &each.value))?;
+                let first = self.iterate(each, &collection, |this| {
+                    Ok(inspect(this, &each.value)?
+                        .map(|it| naming_the_item(it, this.innermost_item())))
+                })?;
                 let none_fits = || collection.mismatch(tr!("at least one that fits"));
                 Ok(Some(first.unwrap_or_else(none_fits)))
             }
             _ => Ok(None),
         }
+    }
+}
+
+/// "Found true, expected false" says nothing unless it says of what.
+fn naming_the_item(finding: Finding, item: Value) -> Finding {
+    match &finding.problem {
+        Problem::Mismatch(it) if it.subject.is_none() && it.found.parse::<bool>().is_ok() => {
+            item.mismatch(tr!("one that fits"))
+        }
+        _ => finding,
     }
 }
 
