@@ -3,17 +3,21 @@
 use super::report::Failure;
 use crate::base::{Fault, Finding, Problem};
 use crate::expr::Expression;
-use crate::lab::{Check, Expectation};
+use crate::lab::{Action, Check, Expectation};
 use crate::scenario::{AdviceScope, Redactor, Scenario};
 
-/// `at` is the expectation that failed, if it was one.
+/// `action` is the one that failed, if any did.
 pub fn explained(
     check: &Check,
     scenario: &Scenario<'_>,
     redactor: &Redactor,
     fault: &Fault,
-    at: Option<&Expectation>,
+    action: Option<&Action>,
 ) -> Failure {
+    let at = match action {
+        Some(Action::Expect(expectation)) => Some(expectation),
+        _ => None,
+    };
     let say = |template: &Expression| {
         let text = template.prose(&AdviceScope(scenario))?;
         Some(redactor.filled_in(text.trim_start(), template.source()))
@@ -25,7 +29,7 @@ pub fn explained(
     {
         mismatch.expected = tr!("something else");
     }
-    let mut hint = check.hint.as_ref().and_then(say);
+    let mut hint = check.hint_for(action).and_then(say);
     let (advice, is_unfinished) = if !matches!(fault, Fault::Wrong(_)) {
         (None, false)
     } else if let Some(error) = scenario.syntax_error_behind(finding) {

@@ -7,13 +7,13 @@ use super::scope::{Binding, Scenario};
 use crate::base::{Fault, Result, interrupt};
 use crate::expr::Expression;
 use crate::files::RelPath;
-use crate::lab::{Action, Expectation};
+use crate::lab::Action;
 
 /// Why a list of actions stopped.
 pub struct ActionFailure<'d> {
     pub fault: Fault,
-    /// The expectation that failed, if it was one.
-    pub at: Option<&'d Expectation>,
+    /// The action that failed, if one did.
+    pub at: Option<&'d Action>,
 }
 
 impl From<Fault> for ActionFailure<'_> {
@@ -34,12 +34,8 @@ impl Scenario<'_> {
         self.uses_engine |= actions.iter().any(Action::needs_engine);
         for action in actions {
             interrupt::check()?;
-            let at = match action {
-                Action::Expect(expectation) => Some(expectation),
-                _ => None,
-            };
             let acted = self.act(action);
-            acted.map_err(|fault| ActionFailure { fault, at })?;
+            acted.map_err(|fault| ActionFailure { fault, at: Some(action) })?;
         }
         Ok(())
     }

@@ -104,7 +104,9 @@ impl<'a> DeclaredCheck<'a> {
 
         let mut inner = std::mem::replace(&mut reader.names, names.clone());
         share_bindings(&inner, &mut reader.names);
+        let first_own = actions.len();
         actions.extend(reader.actions(own.list("do")));
+        let mut own_actions = Vec::from_iter(first_own..actions.len());
         *names = reader.names;
 
         let report_each = self.report_each(used, names, &mut inner);
@@ -112,9 +114,10 @@ impl<'a> DeclaredCheck<'a> {
             collection,
             first_expectation: actions.len(),
         });
-        for (part, names) in [(used, &inner), (own, &*names)] {
-            actions.extend(ActionReader::new(names.clone()).expectations(part.list("expect")));
-        }
+        actions.extend(ActionReader::new(inner.clone()).expectations(used.list("expect")));
+        let first_own = actions.len();
+        actions.extend(ActionReader::new(names.clone()).expectations(own.list("expect")));
+        own_actions.extend(first_own..actions.len());
 
         let title = either_text("title", names, &inner);
         let mut explain = explanations(own, names);
@@ -125,6 +128,7 @@ impl<'a> DeclaredCheck<'a> {
             is_hidden: self.is_hidden(),
             points: points::given(own.item),
             hint: either_text("hint", names, &inner),
+            beyond_hint: own.get("hint").map_or(own_actions, |_| Vec::new()),
             title: title?,
             for_each: library_loop.or(own_loop),
             report_each,

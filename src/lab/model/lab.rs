@@ -89,6 +89,8 @@ pub struct Check {
     pub points: Option<u32>,
     pub is_hidden: bool,
     pub hint: Option<Expression>,
+    /// Indices into `actions`: the caller's own, if the hint is a library check's.
+    pub beyond_hint: Vec<usize>,
     pub dir: Option<Expression>,
     pub revision: Option<Expression>,
     pub engine: Option<Expression>,
@@ -153,6 +155,14 @@ pub struct Explanation {
 }
 
 impl Check {
+    pub fn hint_for(&self, failed: Option<&Action>) -> Option<&Expression> {
+        let has_failed = |index: &usize| failed.is_some_and(|it| std::ptr::eq(it, &self.actions[*index]));
+        match self.beyond_hint.iter().any(has_failed) {
+            true => None,
+            false => self.hint.as_ref(),
+        }
+    }
+
     /// The actions that run once, and those that run for each item of `report_each`.
     pub fn split_actions(&self) -> (&[Action], &[Action]) {
         let first = self.report_each.as_ref().map(|it| it.first_expectation);
