@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::base::{Fault, Result, TempDir, join};
 use crate::expr::{Expression, Scope};
-use crate::lab::{Action, CommandAction, CommandMode, Edit, ExpectedExit};
+use crate::lab::{Action, CommandAction, CommandMode, Edit};
 use crate::sandbox::machine::{LEAST_ROOM, complaint};
 use crate::sandbox::{gaps, machine};
 use crate::scenario::{Context, Scenario, Servers};
@@ -88,16 +88,8 @@ fn tiny_plan<'a>(context: &'a Context<'a>) -> Result<String> {
         text: Expression::literal(config.to_string()),
     };
     let plan = CommandAction {
-        mode: CommandMode::Plan,
-        args: Expression::list(&[]),
-        dir: None,
-        env: None,
-        stdin: None,
-        timeout: None,
-        exit: ExpectedExit::Code(0),
-        init: true,
         name: Some("plan".to_owned()),
-        until: None,
+        ..CommandAction::of_engine(CommandMode::Plan, &[])
     };
     let mut scenario = Scenario::new(context);
     scenario.perform(&[Action::Edit(write, None), Action::Command(Box::new(plan))])?;

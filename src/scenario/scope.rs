@@ -2,6 +2,7 @@
 //!
 //! The first action that needs a scratch copy makes it. A check that only reads never has one.
 
+use super::build::outcome::AppliedFolder;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -45,6 +46,7 @@ pub struct Scenario<'a> {
     /// They run from its first command until it has finished.
     pub(super) servers: Servers<'a>,
     pub(super) players: Players,
+    pub(super) applied: Option<Arc<AppliedFolder>>,
     /// Declared after the jobs and servers, so that their processes end before the folder goes.
     files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
@@ -91,6 +93,7 @@ impl<'a> Scenario<'a> {
             services: Vec::new(),
             servers: Servers::default(),
             players: Players::default(),
+            applied: None,
             files: CurrentFiles::Original,
             revision: None,
             runs_commands: false,
@@ -124,6 +127,7 @@ impl<'a> Scenario<'a> {
             services: self.services.clone(),
             servers: Servers::default(),
             players: self.players.branch(),
+            applied: self.applied.clone(),
             revision: self.revision.clone(),
             files,
             ..*self
@@ -373,7 +377,7 @@ impl Scope for Scenario<'_> {
     }
 
     fn builder(&self) -> Option<&dyn Builder> {
-        self.context.builder()
+        Some(self)
     }
 }
 

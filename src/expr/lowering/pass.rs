@@ -292,7 +292,7 @@ impl<'a> Lowering<'a> {
         if !self.names.has_build {
             self.reject(
                 span,
-                format!("`{function}` is for the checks of a lab that has a [build] table"),
+                format!("`{function}` is for the checks of a lab that has a [build] table, or for a check that has run `apply`"),
             );
         }
     }

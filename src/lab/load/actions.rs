@@ -118,6 +118,7 @@ impl ActionReader {
     }
 
     fn command(&mut self, mode: CommandMode, args: &Item, table: Table<'_>) -> Option<Action> {
+        let subcommand = args.one_or_many().first().map(Item::name);
         // These cannot see the command's own result, which is bound next.
         let args = template(args, &self.names, Type::List);
         let env = table.get("env");
@@ -125,6 +126,8 @@ impl ActionReader {
         let dir = self.optional_text(table, "dir");
         let stdin = self.optional_text(table, "stdin");
         let name = self.bind_result(mode, table);
+        let applies = mode == CommandMode::Run && subcommand == Some("apply");
+        self.names.has_build |= applies;
         let exit = table.get("exit").and_then(exit);
         Some(Action::Command(Box::new(CommandAction {
             until: self.until(table),
@@ -132,6 +135,7 @@ impl ActionReader {
             exit: exit.unwrap_or(ExpectedExit::Code(0)),
             init: table.bool_or("init", mode != CommandMode::Exec),
             args: args?,
+            applies,
             mode,
             dir,
             env,

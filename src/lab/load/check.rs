@@ -261,6 +261,7 @@ impl<'a> DeclaredCheck<'a> {
 
 /// Lets the lab's part of a check use what the library's part has bound.
 fn share_bindings(library: &Names, lab: &mut Names) {
+    lab.has_build |= library.has_build;
     for (name, shape) in library.bound.iter().filter(|(name, _)| *name != PARAM) {
         lab.bind(name, shape.clone());
     }

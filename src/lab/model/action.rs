@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::expr::Expression;
+use crate::value::Value;
 
 pub struct Expectation {
     pub that: Expression,
@@ -36,6 +37,8 @@ pub struct Wait {
 pub struct CommandAction {
     pub mode: CommandMode,
     pub args: Expression,
+    /// Whether `resources` and its like go on to look at the state in its folder.
+    pub applies: bool,
     pub dir: Option<Expression>,
     pub env: Option<Expression>,
     pub stdin: Option<Expression>,
@@ -82,6 +85,25 @@ pub enum Edit {
     Drop {
         addresses: Vec<Expression>,
     },
+}
+
+impl CommandAction {
+    /// One of the grader's own, which must succeed.
+    pub fn of_engine(mode: CommandMode, args: &[&str]) -> Self {
+        Self {
+            mode,
+            args: Expression::literal(Value::from_iter(args.iter().copied())),
+            applies: false,
+            dir: None,
+            env: None,
+            stdin: None,
+            timeout: None,
+            exit: ExpectedExit::Code(0),
+            init: true,
+            name: None,
+            until: None,
+        }
+    }
 }
 
 impl Edit {

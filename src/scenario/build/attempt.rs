@@ -1,23 +1,20 @@
 //! One apply of the work in a copy of its own, with one choice of values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
+use super::applied::take_stock;
 use super::drawing::Drawing;
 use super::outcome::Built;
 use super::reading::{CandidateValue, Picks, Reading};
 use super::supplied_files::SuppliedFile;
 use crate::base::{Fault, Finding, Result, short_list, shorten};
-use crate::expr::Expression;
 use crate::files::{RelPath, Tree};
-use crate::lab::{Action, CommandAction, CommandMode, ExpectedExit};
+use crate::lab::{Action, CommandAction, CommandMode};
 use crate::scenario::blame::lacks;
 use crate::scenario::context::Context;
 use crate::scenario::scope::Scenario;
-use crate::terraform::{
-    Flow, Influence, Inventory, MOST_MODULE_CALLS, ModuleTree, Requirement, requirements,
-    set_aside, state,
-};
+use crate::terraform::{Flow, Influence, MOST_MODULE_CALLS, ModuleTree, set_aside};
 use crate::value::Value;
 
 /// What gives another answer on the learner's machine.
@@ -85,7 +82,7 @@ impl<'a> Attempt<'a> {
         }
         let context = self.scenario.context;
         let (packs, pins) = (context.packs()?, context.toolchain.host.pins());
-        let mut missing = self.providers();
+        let mut missing = self.tree.providers();
         missing.retain(|name| !packs.has(name) && pins.iter().all(|it| it.name != name));
         match missing.is_empty() {
             true => Ok(()),
@@ -94,15 +91,6 @@ impl<'a> Attempt<'a> {
                 names = short_list(missing)
             ))),
         }
-    }
-
-    fn providers(&self) -> BTreeSet<String> {
-        let required = self
-            .tree
-            .modules
-            .iter()
-            .flat_map(|it| requirements(&it.config));
-        required.map(|it| Requirement::key(&it)).collect()
     }
 
     pub fn has_provisioners(&self) -> bool {
@@ -125,18 +113,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn run(&mut self, args: [&str; 2]) -> Result<()> {
-        let command = CommandAction {
-            mode: CommandMode::Run,
-            args: Expression::literal(Value::from_iter(args)),
-            dir: None,
-            env: None,
-            stdin: None,
-            timeout: None,
-            exit: ExpectedExit::Code(0),
-            init: true,
-            name: None,
-            until: None,
-        };
+        let command = CommandAction::of_engine(CommandMode::Run, &args);
         self.scenario.perform(&[Action::Command(Box::new(command))])
     }
 
@@ -161,19 +138,7 @@ impl<'a> Attempt<'a> {
     /// Once the apply has succeeded.
     pub fn built(&self) -> Result<Built> {
         let (context, copy) = (self.scenario.context, self.scenario.folder());
-        let profiles: Result<Vec<_>> = self
-            .providers()
-            .iter()
-            .map(|it| context.packs()?.profile(it))
-            .collect();
-        let profiles = profiles?;
-        let identifiers = profiles
-            .iter()
-            .flat_map(|it| it.identifiers.clone())
-            .chain(["id".to_owned()]);
-        let state = state::read(&self.state, &copy.read(&self.state)?, copy.limits())?;
-        let inventory = Inventory::of(&state, &self.tree, &identifiers.collect())?;
-
+        let (inventory, profiles) = take_stock(context, copy, &self.tree, &self.state)?;
         let (flow, mut certain) = (Flow::of(&self.tree), None);
         let guessed = self
             .reading

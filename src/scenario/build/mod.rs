@@ -1,5 +1,6 @@
 //! Applies work that comes as code alone, once for all the checks of a grading.
 
+mod applied;
 mod attempt;
 mod builder;
 pub mod drawing;

@@ -1,5 +1,6 @@
 //! The actions that start programs and wait for them.
 
+use crate::scenario::build::outcome::AppliedFolder;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,6 +36,10 @@ pub fn run(scenario: &mut Scenario<'_>, action: &CommandAction, dir: RelPath) ->
     if let Some((path, lack)) = folder.blanks.below(&dir).only(Lack::Sealed).iter().next() {
         return Err(lack.fault(&dir.join(path)?));
     }
+    // Any command may change the state.
+    let earlier = scenario.applied.take().map(|it| it.dir.clone());
+    let applied = action.applies.then(|| dir.clone()).or(earlier);
+    scenario.applied = applied.map(AppliedFolder::unread);
     let outcome = launch(scenario, action, &dir);
     // An engine reports a state that it cannot read as trouble with the lock. If one of our readers
     // finds a file wrong too, its message is the clearer one.

@@ -1,6 +1,7 @@
 //! The modules that a configuration calls, and where their blocks stand.
 
-use std::collections::BTreeMap;
+use super::requirements::requirements;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
@@ -86,6 +87,12 @@ impl ModuleTree {
             modules,
             remote,
         }
+    }
+
+    /// Those that any module needs, by their names in the settings.
+    pub fn providers(&self) -> BTreeSet<String> {
+        let required = self.modules.iter().flat_map(|it| requirements(&it.config));
+        required.map(|it| it.key()).collect()
     }
 
     /// The index of the module that these calls lead to.
