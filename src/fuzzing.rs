@@ -57,6 +57,8 @@ fn prepare_copy(fixture: &Fixture) -> bool {
         engine: Some(&Flavour::Terraform.at("1.6.0")),
         provenance: &Provenance::of(&folder),
         served_backends: &[],
+        is_as_submitted: false,
+        has_several_engines: false,
         adaptations: Vec::new(),
         lifted: Vec::new(),
     };

@@ -103,6 +103,9 @@ fn conclude<'a>(
 fn prepare(check: &Check, scenario: &mut Scenario<'_>) -> Result<Option<Vec<Value>>> {
     let lab = scenario.context.lab;
     scenario.use_services(check.services.iter().map(|index| &lab.services[*index]));
+    if check.from.is_none() {
+        scenario.copy_options = check.copy;
+    }
     if let Some(revision) = &check.revision {
         scenario.check_out(revision)?;
     }

@@ -23,7 +23,7 @@ use crate::base::{Fault, Finding, Result, join, shell_word, shorten};
 use crate::expr::{Builder, Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
-use crate::lab::{ENGINE, Reads, Service};
+use crate::lab::{CopyOptions, ENGINE, Reads, Service};
 use crate::sandbox::Turn;
 use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
@@ -33,6 +33,7 @@ const LONGEST_COMMAND_SHOWN: usize = 300;
 
 pub struct Scenario<'a> {
     pub context: &'a Context<'a>,
+    pub copy_options: CopyOptions,
     pub(super) base: RelPath,
     pub(super) bindings: BTreeMap<String, Binding>,
     /// Every command that it has run, with a name or without.
@@ -85,6 +86,7 @@ impl<'a> Scenario<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         Self {
             context,
+            copy_options: CopyOptions::default(),
             base: RelPath::default(),
             bindings: BTreeMap::new(),
             jobs: Vec::new(),
@@ -329,6 +331,7 @@ impl<'a> Scenario<'a> {
                 self.original(),
                 scratch.folder(),
                 &self.services,
+                self.copy_options,
                 engine,
             )?;
             scratch.surround(Arc::new(arranged));

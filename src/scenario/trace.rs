@@ -7,6 +7,7 @@
 //! NAME/files/            its copy, as it left it
 //! ```
 
+use crate::terraform::LiftedPin;
 use std::fs::DirBuilder;
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
@@ -43,7 +44,16 @@ impl Scenario<'_> {
             let written = std::fs::write(&path, printable(&redactor.mask(text)));
             written.could_not(format_args!("write {}", path.display()))
         };
-        write("result.txt", &format!("{}\n", result.trim_end()))?;
+        let mut result = format!("{}\n", result.trim_end());
+        for LiftedPin {
+            path, constraint, ..
+        } in self.copy().iter().flat_map(|it| &it.surroundings().lifted)
+        {
+            result += &format!(
+                "In {path}, required_version = \"{constraint}\" was lifted. `as_submitted = true` keeps it.\n"
+            );
+        }
+        write("result.txt", &result)?;
         for ((name, page), number) in self.log.pages().iter().zip(1..) {
             write(&format!("{number:02}-{name}.txt"), page)?;
         }

@@ -10,6 +10,7 @@ mod stored;
 pub use adapt::adapter::{Adapter, LiftedPin};
 pub use adapt::attach::{ATTACHED_PROVIDERS, attached_providers};
 pub use adapt::data_dir::{Dependencies, ProviderBuild};
+pub use adapt::lock_file;
 pub use adapt::mirror::{MIRROR_FOLDER, MIRRORED, ModuleMirror};
 pub use adapt::relocation::{Relocation, is_quotable};
 pub use adapt::set_aside;

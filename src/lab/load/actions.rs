@@ -125,6 +125,7 @@ impl ActionReader {
         let env = env.and_then(|env| template(env, &self.names, Type::Map));
         let dir = self.optional_text(table, "dir");
         let stdin = self.optional_text(table, "stdin");
+        let engine = self.optional_text(table, "engine");
         let name = self.bind_result(mode, table);
         let applies = mode == CommandMode::Run && subcommand == Some("apply");
         self.names.has_build |= applies;
@@ -136,6 +137,7 @@ impl ActionReader {
             init: table.bool_or("init", mode != CommandMode::Exec),
             args: args?,
             applies,
+            engine,
             mode,
             dir,
             env,

@@ -7,7 +7,7 @@ use super::{keys, points};
 use crate::base::suggest;
 use crate::document::{Item, Table};
 use crate::expr::{Expression, Names, Shape};
-use crate::lab::model::action::{Action, CommandMode};
+use crate::lab::model::action::{Action, CommandMode, CopyOptions};
 use crate::lab::model::lab::{Argument, Check, Explanation, ForEach, Opening, ReportEach};
 use crate::value::Type;
 
@@ -75,6 +75,7 @@ impl<'a> DeclaredCheck<'a> {
             .and_then(|it| text(it, names));
         let engine = self.starting_point("engine").and_then(|it| text(it, names));
         let has_services = self.starting_point("services").is_some();
+        let is_as_submitted = self.starting_point("as_submitted").and_then(Item::bool) == Some(true);
         let own_loop = for_each(own, names, false);
         let arguments = self.arguments(used, names);
 
@@ -119,6 +120,7 @@ impl<'a> DeclaredCheck<'a> {
         actions.extend(ActionReader::new(names.clone()).expectations(own.list("expect")));
         own_actions.extend(first_own..actions.len());
 
+        let copy = CopyOptions::new(is_as_submitted, &actions);
         let title = either_text("title", names, &inner);
         let mut explain = explanations(own, names);
         explain.extend(explanations(used, &inner));
@@ -140,7 +142,8 @@ impl<'a> DeclaredCheck<'a> {
             arguments,
             actions,
             explain,
-            opening,
+            opening: opening.filter(|_| copy == CopyOptions::default()),
+            copy,
             names: names.clone(),
         })
     }

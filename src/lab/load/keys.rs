@@ -123,6 +123,7 @@ const ANY_CHECK: &[Key] = &[
 const PLACE: &[Key] = &[
     optional("revision", Text, "Check the files of this Git revision, and not those on disk."),
     optional("engine", Text, "The engine that this check needs: `tofu`, `terraform`, or a release such as `tofu@1.9.1`."),
+    optional("as_submitted", Bool, "The copy keeps the work's `required_version`, lock file, backend and `cloud` block."),
     optional("services", TEXTS, "The lab's services that this check gets, fresh and for itself."),
 ];
 

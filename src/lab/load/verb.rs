@@ -25,11 +25,14 @@ const UNTIL: &[Key] = &[optional(
     "An expression: go on as soon as it is true.",
 )];
 
-const INIT: &[Key] = &[optional(
-    "init",
-    Bool,
-    "With false, `init` does not run first.",
-)];
+const OF_ENGINE: &[Key] = &[
+    optional("init", Bool, "With false, `init` does not run first."),
+    optional(
+        "engine",
+        Text,
+        "The engine for this command alone: `tofu`, `terraform`, or a release such as `tofu@1.9.1`.",
+    ),
+];
 
 const COMMAND: &[Key] = &[
     optional(
@@ -136,10 +139,10 @@ const EXPECT: &[Key] = &[required(
 
 /// The first key of each action is its verb.
 pub const ACTIONS: [(Verb, Keys); 14] = [
-    (Verb::Run, &[RUN, DIR, COMMAND, EXIT, INIT]),
-    (Verb::Plan, &[PLAN, DIR, COMMAND, EXIT, INIT]),
+    (Verb::Run, &[RUN, DIR, COMMAND, EXIT, OF_ENGINE]),
+    (Verb::Plan, &[PLAN, DIR, COMMAND, EXIT, OF_ENGINE]),
     (Verb::Exec, &[EXEC, DIR, COMMAND, EXIT]),
-    (Verb::Start, &[START, DIR, COMMAND, EXIT, INIT, UNTIL]),
+    (Verb::Start, &[START, DIR, COMMAND, EXIT, OF_ENGINE, UNTIL]),
     (Verb::Wait, &[WAIT, UNTIL, EXIT]),
     (Verb::Kill, &[KILL]),
     (Verb::Release, &[RELEASE]),

@@ -39,6 +39,8 @@ pub struct CommandAction {
     pub args: Expression,
     /// Whether `resources` and its like go on to look at the state in its folder.
     pub applies: bool,
+    /// In place of the check's.
+    pub engine: Option<Expression>,
     pub dir: Option<Expression>,
     pub env: Option<Expression>,
     pub stdin: Option<Expression>,
@@ -49,6 +51,33 @@ pub struct CommandAction {
     pub name: Option<String>,
     /// For `start` only.
     pub until: Option<Expression>,
+}
+
+/// How a check's copy differs from the usual one.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct CopyOptions {
+    /// Its `required_version`, backend and `cloud` block stay in force.
+    pub is_as_submitted: bool,
+    pub keeps_lock_files: bool,
+    /// Whether some action names an engine of its own.
+    pub has_several_engines: bool,
+}
+
+impl CopyOptions {
+    pub fn new(is_as_submitted: bool, actions: &[Action]) -> Self {
+        let commands = || {
+            actions.iter().filter_map(|action| match action {
+                Action::Command(command) => Some(command),
+                _ => None,
+            })
+        };
+        let mut args = commands().filter_map(|it| it.args.constant()).flat_map(Value::leaves);
+        Self {
+            is_as_submitted,
+            keeps_lock_files: is_as_submitted || args.any(|it| it == "-lockfile=readonly".into()),
+            has_several_engines: commands().any(|it| it.engine.is_some()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,6 +123,7 @@ impl CommandAction {
             mode,
             args: Expression::literal(Value::from_iter(args.iter().copied())),
             applies: false,
+            engine: None,
             dir: None,
             env: None,
             stdin: None,

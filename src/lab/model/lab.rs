@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::action::Action;
+use super::action::{Action, CopyOptions};
 use super::build::Build;
 use super::intro::Intro;
 use super::service::Service;
@@ -94,6 +94,7 @@ pub struct Check {
     pub dir: Option<Expression>,
     pub revision: Option<Expression>,
     pub engine: Option<Expression>,
+    pub copy: CopyOptions,
     /// Indices into `Lab::services`.
     pub services: Vec<usize>,
     /// Index into `Lab::checks`.

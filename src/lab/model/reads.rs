@@ -267,7 +267,7 @@ impl<'a> LabWalk<'a> {
         for action in actions {
             match action {
                 Action::Command(it) => {
-                    self.eval(it.env.iter().chain(&it.stdin).chain(&it.until));
+                    self.eval([&it.env, &it.stdin, &it.until, &it.engine].into_iter().flatten());
                     let args = self.run.eval(&it.args);
                     let paths = self.locate_in(&it.dir, &args);
                     self.arguments.extend(paths);

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use super::job::{Job, Site};
 use crate::base::{Fault, OrGraderFault, Result, join, shell_word};
 use crate::files::{Folder, Located, RelPath, Tree};
-use crate::lab::{CommandAction, CommandMode, ExpectedExit};
+use crate::lab::{CommandAction, CommandMode, CopyOptions, ExpectedExit};
 use crate::sandbox::Command;
 use crate::scenario::context::Context;
 use crate::scenario::scope::Scenario;
 use crate::terraform::{
-    Backend, Dependencies, Flavour, ProviderBuild, Requirement, config, names, output,
+    Backend, Dependencies, Flavour, ProviderBuild, Requirement, config, lock_file, names, output,
 };
 
 /// The subcommands that have changed nothing if they fail before they begin on a resource.
@@ -40,7 +40,7 @@ pub fn imitate(
         return Ok(false);
     }
     let copy = site.scratch.folder();
-    if has_tests(copy, &site.dir) {
+    if has_tests(copy, &site.dir) || scenario.copy_options != CopyOptions::default() {
         return Ok(false);
     }
     let Some(dependencies) = Dependencies::of(copy, &site.dir) else {
@@ -102,7 +102,13 @@ pub fn before(
     if is_needless || scenario.initialised.contains(&site.dir) {
         return Ok(());
     }
-    Dependencies::unlock(site.scratch.folder(), &site.dir)?;
+    let copy = site.scratch.folder();
+    Dependencies::unlock(copy, &site.dir)?;
+    let is_written = scenario.edited.contains(&site.dir.join(names::LOCK_FILE)?);
+    if is_written || scenario.copy_options.keeps_lock_files {
+        lock_file::drop_hashes(copy, &site.dir)?;
+        lock_file::refile(copy, &site.dir, scenario.engine()?.release.flavour)?;
+    }
     // With a backend, `init` refuses a workspace that is yet to be made.
     let engine = &engine.clone().env("TF_WORKSPACE", names::DEFAULT_WORKSPACE);
     let options = &init_options(args);
@@ -115,8 +121,8 @@ pub fn before(
             return Ok(());
         }
         if action.mode == CommandMode::Plan {
-            // Failing here costs only speed.
-            let _ = drop_hashes(site.scratch.folder(), &site.dir);
+            // `init` has just read the providers, and nothing can change them. Failing here costs only speed.
+            let _ = lock_file::drop_hashes(site.scratch.folder(), &site.dir);
         }
     }
     scenario.initialised.insert(site.dir.clone());
@@ -255,14 +261,6 @@ fn init(
     }
     context.toolchain.install_provider(name)?;
     init(scenario, action, engine, options, site)
-}
-
-/// With hashes in the lock file, each command reads every provider's whole binary. `init` has just
-/// done that, and nothing in the sandbox can change them.
-fn drop_hashes(copy: &Folder, dir: &RelPath) -> Result<()> {
-    let hashes = regex::bytes::regex!(r"(?m)^ *hashes = \[[^\]]*\]\n");
-    let path = dir.join(names::LOCK_FILE)?;
-    copy.write(&path, &hashes.replace_all(&copy.read(&path)?, b""))
 }
 
 /// Keeps every `init` to the grader's providers, also one that a lab or a learner's script runs.

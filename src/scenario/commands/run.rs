@@ -40,7 +40,10 @@ pub fn run(scenario: &mut Scenario<'_>, action: &CommandAction, dir: RelPath) ->
     let earlier = scenario.applied.take().map(|it| it.dir.clone());
     let applied = action.applies.then(|| dir.clone()).or(earlier);
     scenario.applied = applied.map(AppliedFolder::unread);
-    let outcome = launch(scenario, action, &dir);
+    let outcome = match &action.engine {
+        Some(engine) => with_engine(scenario, engine, |it| launch(it, action, &dir)),
+        None => launch(scenario, action, &dir),
+    };
     // An engine reports a state that it cannot read as trouble with the lock. If one of our readers
     // finds a file wrong too, its message is the clearer one.
     if matches!(outcome, Err(Fault::Wrong(_)))
@@ -50,6 +53,23 @@ pub fn run(scenario: &mut Scenario<'_>, action: &CommandAction, dir: RelPath) ->
     {
         return Err(fault);
     }
+    outcome
+}
+
+/// What one engine's `init` has set up is of no use to another.
+fn with_engine(
+    scenario: &mut Scenario<'_>,
+    wanted: &Expression,
+    command: impl FnOnce(&mut Scenario<'_>) -> Result<()>,
+) -> Result<()> {
+    // First, so that the copy is adapted to the check's own engine.
+    scenario.scratch()?;
+    let usual = scenario.engine.clone();
+    scenario.choose_engine(wanted)?;
+    scenario.initialised.clear();
+    let outcome = command(scenario);
+    scenario.initialised.clear();
+    scenario.engine = usual;
     outcome
 }
 

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use super::provider_pins::ProviderPins;
 use crate::base::Result;
 use crate::files::{Folder, RelPath, Tree};
-use crate::lab::Service;
+use crate::lab::{CopyOptions, Service};
 use crate::sandbox::{Command, Isolation};
 use crate::scenario::context::Context;
 use crate::terraform::names::ConfigName;
 use crate::terraform::{
-    Adapter, LiftedPin, MIRRORED, Release, Relocation, Requirement, config, local_calls,
+    Adapter, LiftedPin, MIRRORED, Release, Relocation, Requirement, config, local_calls, lock_file,
     requirements,
 };
 
@@ -47,6 +47,7 @@ impl Surroundings {
         original: &Folder,
         copy: &Folder,
         services: &[&Service],
+        options: CopyOptions,
         engine: impl FnOnce() -> Result<Option<Release>>,
     ) -> Result<Self> {
         let backends = services.iter().filter_map(|it| it.backend.clone());
@@ -68,6 +69,8 @@ impl Surroundings {
             engine: surroundings.engine.as_ref(),
             provenance: context.provenance(),
             served_backends: &surroundings.served_backends,
+            is_as_submitted: options.is_as_submitted,
+            has_several_engines: options.has_several_engines,
             adaptations: Vec::new(),
             lifted: Vec::new(),
         };
@@ -77,6 +80,9 @@ impl Surroundings {
         while let Some(dir) = pending.pop() {
             adapter.adaptations.extend(mirror.serve(copy, &dir)?);
             adapter.adapt(&dir)?;
+            if options.keeps_lock_files {
+                required.extend(lock_file::bring_along(original, copy, &dir)?);
+            }
             if let Ok(blocks) = config::in_folder(copy, &dir) {
                 required.extend(requirements(&blocks));
                 let called = local_calls(&blocks, &dir).map(|(_, dir)| dir);

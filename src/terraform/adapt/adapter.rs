@@ -28,6 +28,10 @@ pub struct Adapter<'a> {
     pub provenance: &'a Provenance,
     /// The types of the backends that have a server to talk to.
     pub served_backends: &'a [String],
+    /// Then its `required_version` and its backend stay in force.
+    pub is_as_submitted: bool,
+    /// Then a `required_version` may be in the way even if `engine` meets it.
+    pub has_several_engines: bool,
     /// A sentence for each edit.
     pub adaptations: Vec<String>,
     pub lifted: Vec<LiftedPin>,
@@ -59,7 +63,9 @@ impl Adapter<'_> {
     pub fn adapt(&mut self, dir: &RelPath) -> Result<()> {
         self.show_the_writer_s_files(dir)?;
         for path in config::files(self.copy, dir)? {
-            self.lift_required_version(&path)?;
+            if !self.is_as_submitted {
+                self.lift_required_version(&path)?;
+            }
             self.translate_removed_blocks(&path)?;
         }
         self.refile_providers(dir)?;
@@ -107,7 +113,8 @@ impl Adapter<'_> {
             ..
         } = self.provenance;
         let versions = self.engine.zip(written_by.version.as_ref());
-        if *has_one_writer && versions.is_some_and(|(ours, theirs)| ours.version == *theirs) {
+        let is_the_writer = versions.is_some_and(|(ours, theirs)| ours.version == *theirs);
+        if *has_one_writer && is_the_writer && !self.has_several_engines {
             return Ok(());
         }
         let setting = regex::bytes::regex!(r#"(\brequired_version"?\s*[=:]\s*")([^"\n]*)""#);
@@ -146,7 +153,7 @@ impl Adapter<'_> {
             return false;
         };
         let is_met = self.engine.is_some_and(|it| constraint.allows(&it.version));
-        !is_met && constraint.can_be_met()
+        (self.has_several_engines || !is_met) && constraint.can_be_met()
     }
 
     /// The same words may stand in a comment, or in a text that the work writes. In a file that
@@ -226,7 +233,8 @@ impl Adapter<'_> {
     fn replace_backend(&mut self, dir: &RelPath) -> Result<()> {
         let folder = dir.as_folder();
         let backend = Backend::of(self.original, dir);
-        if backend.is_one_of(self.served_backends) {
+        let is_kept = self.is_as_submitted && matches!(backend, Backend::Remote(_));
+        if is_kept || backend.is_one_of(self.served_backends) {
             return Ok(());
         }
         let state = backend.state_path(self.original, dir, names::DEFAULT_WORKSPACE);

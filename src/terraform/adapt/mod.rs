@@ -3,6 +3,7 @@
 pub mod adapter;
 pub mod attach;
 pub mod data_dir;
+pub mod lock_file;
 pub mod mirror;
 pub mod relocation;
 pub mod set_aside;
