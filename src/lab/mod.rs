@@ -18,7 +18,7 @@ pub use edition::Edition;
 pub use load::keys;
 pub use load::syntax::{EACH, ENGINE, NONCE, PARAM};
 pub use model::action::{Action, CommandAction, CommandMode, CopyOptions, Edit, Expectation, ExpectedExit};
-pub use model::build::Build;
+pub use model::build::{Build, GIVEN};
 pub use model::intro::Level;
 pub use model::lab::{Check, ForEach, Lab, Step};
 pub use model::reads::Reads;

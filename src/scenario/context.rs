@@ -13,7 +13,7 @@ use crate::base::{Fault, Listener, Result, join, lock, shorten};
 use crate::expr::{Builder, Scope};
 use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder};
 use crate::git::Checkout;
-use crate::lab::{ENGINE, Lab, NONCE, VARIANT};
+use crate::lab::{ENGINE, GIVEN, Lab, NONCE, VARIANT};
 use crate::sandbox::{Budget, Command, Isolation};
 use crate::settings::{LearnerId, Settings};
 use crate::stand_in::Packs;
@@ -279,6 +279,16 @@ impl<'a> Context<'a> {
         self.variant.get_or_init(derive).clone()
     }
 
+    /// The values that the lab gives to variables in its build.
+    pub(super) fn given(&self) -> Result<Value> {
+        let mut values = Vec::new();
+        for (name, value) in self.lab.build.iter().flat_map(|it| &it.given) {
+            let blame = |fault| Fault::grader(format!("The lab cannot make given.{name}. {fault}"));
+            values.push((name, value.eval(self).map_err(blame)?));
+        }
+        Ok(Value::map(values))
+    }
+
     /// The nonce, the variant, and the facts that have been asked for and have a value.
     pub(super) fn values_so_far(&self) -> Vec<(String, Value)> {
         let mut values = vec![(NONCE.to_owned(), self.nonce().into())];
@@ -319,6 +329,7 @@ impl Scope for Context<'_> {
             NONCE => whole_or_field(self.nonce().into(), field),
             ENGINE => self.describe_engine(&self.engine()?, field),
             VARIANT if self.lab.variant.is_some() => whole_or_field(self.variant()?, field),
+            GIVEN if self.lab.names.bound.contains_key(GIVEN) => whole_or_field(self.given()?, field),
             _ => Err(unset(name)),
         }
     }

@@ -38,6 +38,7 @@ pub const LAB: Keys = &[&[
 
 pub const BUILD: Keys = &[&[
     optional("root", TEXTS, "Types of resource. The root module is the one that declares the first of them that any does."),
+    optional("given", Named(&Text), "By a variable's name, an expression for the value that it gets whatever the work says. Checks see them as `given.NAME`."),
     optional("variables", Named(&Any), "For a variable without a value, those to try, under a regular expression for its name."),
     optional("personal", Text, "A regular expression for the variables whose own value may be replaced, if it is empty or the engine refuses it."),
     optional("placeholder", Text, "A regular expression for the values that may be replaced in any variable, if the engine refuses them."),

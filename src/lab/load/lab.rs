@@ -1,6 +1,6 @@
 //! Loads `lab.toml`: its facts and steps, and how they depend on each other.
 
-use crate::lab::model::build::Build;
+use crate::lab::model::build::{Build, GIVEN};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::check::DeclaredCheck;
 use super::library::Library;
 use super::order::dependencies_first;
-use super::syntax::{EACH, all, condition, expression, id, new_name, refer, text};
+use super::syntax::{EACH, all, condition, expression, id, named_values, new_name, refer, text};
 use super::{command_limits, functions, keys, points};
 use crate::base::{join, suggest};
 use crate::document::{Item, Table};
@@ -38,6 +38,8 @@ pub fn load(
     let mut names = first_names.clone();
     names.has_build = table.get("build").is_some();
     library.offer_functions(file, &mut names);
+    let build = table.get("build").and_then(|it| Build::read(it, &first_names));
+    bind_record(GIVEN, build.as_ref().map_or(&[], |it| &it.given), file, &mut names);
     functions::define(table, "", &mut names);
     let variant = Variant::read(file);
     let facts = facts(table.entries("facts"), &mut names);
@@ -53,8 +55,7 @@ pub fn load(
     let (providers, played) = providers.partition(|it| settings.providers.contains_key(it));
     let services = Service::read_all(table, settings);
     let limits = command_limits::read(table, settings);
-    let named_value = |(name, value): &(Item, Item)| Some((id(name), expression(value, &names)?));
-    let unique = Vec::from_iter(table.entries("unique").iter().filter_map(named_value));
+    let unique = named_values(table.entries("unique"), &names);
 
     let steps = table.require("step")?;
     if steps.entries().is_empty() {
@@ -83,7 +84,7 @@ pub fn load(
         providers,
         played,
         modules: listed_modules(table),
-        build: table.get("build").and_then(Build::read),
+        build,
         oldest_engine: table.get("oldest_engine").and_then(version),
         tools,
         services: services?,
@@ -97,6 +98,17 @@ pub fn load(
         checks: checks?,
         dir: dir.clone(),
     })
+}
+
+/// Only a lab that has such values gives up the name.
+fn bind_record(name: &str, values: &[(String, Expression)], file: &Item, names: &mut Names) {
+    if values.is_empty() {
+        return;
+    }
+    if let Some(fact) = file.peek("facts").and_then(|facts| facts.peek(name)) {
+        fact.reject(format!("in a lab with `{name}` values, no fact can have that name"));
+    }
+    names.bind(name, Shape::record(values.iter().map(|(name, _)| name)));
 }
 
 fn facts(entries: &[(Item, Item)], names: &mut Names) -> BTreeMap<String, Expression> {

@@ -27,6 +27,11 @@ pub fn expression(item: &Item, names: &Names) -> Option<Expression> {
     report_errors(item, Expression::parse(source, names), "")
 }
 
+pub fn named_values(entries: &[(Item, Item)], names: &Names) -> Vec<(String, Expression)> {
+    let named_value = |(name, value): &(Item, Item)| Some((id(name), expression(value, names)?));
+    entries.iter().filter_map(named_value).collect()
+}
+
 /// An expression that must be true or false.
 pub fn condition(item: &Item, names: &Names) -> Option<Expression> {
     typed(item, expression(item, names)?, Type::Bool)

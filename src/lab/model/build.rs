@@ -3,11 +3,17 @@
 use regex::{Regex, RegexBuilder};
 
 use crate::document::{Item, Toml};
+use crate::expr::{Expression, Names};
 use crate::lab::load::keys;
+use crate::lab::load::syntax::named_values;
 use crate::value::Value;
+
+pub const GIVEN: &str = "given";
 
 #[derive(Default)]
 pub struct Build {
+    /// The variables whose values the lab decides.
+    pub given: Vec<(String, Expression)>,
     /// The root module is the one that declares the first of these types that any does.
     pub root: Vec<String>,
     /// For the names of the variables whose own value may be replaced, if it is empty or the engine refuses it.
@@ -21,13 +27,15 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn read(item: &Item) -> Option<Self> {
+    /// `names` are those that exist before there is any work.
+    pub fn read(item: &Item, names: &Names) -> Option<Self> {
         let table = item.record(keys::BUILD)?;
         let values = |(names, values): &(Item, Item)| {
             pattern(names).zip(Some(values.one_or_many().iter().map(plain_value).collect()))
         };
         let content = |(paths, text): &(Item, Item)| pattern(paths).zip(text.string());
         Some(Self {
+            given: named_values(table.entries(GIVEN), names),
             root: table.each("root", |it| it.plain("a type of resource")),
             placeholder: table.get("placeholder").and_then(pattern),
             personal: table.get("personal").and_then(pattern),

@@ -172,6 +172,7 @@ impl<'a> LabWalk<'a> {
         } = self.lab;
         self.eval(intro.goal.iter().chain(&intro.why).chain(&intro.assumes));
         self.run.eval(title);
+        self.eval(self.lab.build.iter().flat_map(|it| &it.given).map(|(_, value)| value));
         for step in steps {
             let texts = [&step.started, &step.lesson, &step.task, &step.takeaway];
             self.eval(texts.into_iter().flatten().chain(&step.hints));

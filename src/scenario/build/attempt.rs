@@ -8,8 +8,8 @@ use super::drawing::Drawing;
 use super::outcome::Built;
 use super::reading::{CandidateValue, Picks, Reading};
 use super::supplied_files::SuppliedFile;
-use crate::base::{Fault, Finding, Result, short_list, shorten};
-use crate::files::{RelPath, Tree};
+use crate::base::{Fault, Finding, Result, join, short_list, shorten};
+use crate::files::RelPath;
 use crate::lab::{Action, CommandAction, CommandMode};
 use crate::scenario::blame::lacks;
 use crate::scenario::context::Context;
@@ -56,7 +56,11 @@ impl<'a> Attempt<'a> {
                 | CandidateValue::Empty(value)
                 | CandidateValue::Guessed(value) => Some((name, value.clone())),
             });
-        set_aside::give_values(copy, root, &Value::map(values))?;
+        let given = context.given()?.entries()?;
+        let given = given
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.clone()));
+        set_aside::give_values(copy, root, &Value::map(values.chain(given)))?;
         let state = set_aside::state(copy, root)?;
         let attempt = Self {
             scenario,
@@ -179,6 +183,25 @@ impl<'a> Attempt<'a> {
                     value = shorten(&value.to_json(), 60)
                 )),
             }
+        }
+        let mut given = context
+            .given()
+            .and_then(|it| it.entries())
+            .unwrap_or_default();
+        given.retain(|(name, _)| {
+            self.tree.modules[0]
+                .config
+                .of_kind("variable")
+                .any(|it| it.label() == name)
+        });
+        if !given.is_empty() {
+            let values = given
+                .iter()
+                .map(|(name, value)| format!("{name} = {}", value.to_json()));
+            context.note_adaptation(tr!(
+                "The lab gave these values: {values}.",
+                values = join(values, ", ")
+            ));
         }
         for (file, names) in names_by_file {
             context.note_adaptation(tr!(

@@ -58,7 +58,9 @@ impl Reading {
                 default: it.attr("default"),
                 allowed: texts_in_validations(it),
             });
-            let declared = Vec::from_iter(declared);
+            let is_open =
+                |it: &DeclaredVariable<'_>| build.given.iter().all(|(name, _)| name != it.name);
+            let declared = Vec::from_iter(declared.filter(is_open));
             let files = VariableFile::all_for(work, root, &configurations);
             for chosen in choices_among(&files) {
                 let candidates = |it: &DeclaredVariable<'_>| {
