@@ -17,7 +17,10 @@ pub use course::lint::{lint, translatable};
 pub use edition::Edition;
 pub use load::keys;
 pub use load::syntax::{EACH, ENGINE, NONCE, PARAM};
-pub use model::action::{Action, CommandAction, CommandMode, CopyOptions, Edit, Expectation, ExpectedExit};
+pub use model::action::{
+    Action, CommandAction, CommandMode, CopyOptions, Edit, Expectation, ExpectedExit,
+};
+pub use model::at_start::{AT_START, START_FILE};
 pub use model::build::{Build, GIVEN};
 pub use model::intro::Level;
 pub use model::lab::{Check, ForEach, Lab, Step};

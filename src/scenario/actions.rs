@@ -7,7 +7,8 @@ use super::scope::{Binding, Scenario};
 use crate::base::{Fault, Result, interrupt};
 use crate::expr::Expression;
 use crate::files::RelPath;
-use crate::lab::Action;
+use crate::lab::{Action, START_FILE};
+use crate::value::Value;
 
 /// Why a list of actions stopped.
 pub struct ActionFailure<'d> {
@@ -35,7 +36,10 @@ impl Scenario<'_> {
         for action in actions {
             interrupt::check()?;
             let acted = self.act(action);
-            acted.map_err(|fault| ActionFailure { fault, at: Some(action) })?;
+            acted.map_err(|fault| ActionFailure {
+                fault,
+                at: Some(action),
+            })?;
         }
         Ok(())
     }
@@ -49,7 +53,18 @@ impl Scenario<'_> {
             Action::Edit(edit, dir) => edits::apply(self, edit, &self.dir(dir)?),
             Action::Let(name, value) => value.eval(self).map(|value| self.bind(name, value)),
             Action::Expect(expectation) => expectation.that.expect(self),
+            Action::NoteStart(values) => self.note_start(&values.eval(self)?),
         }
+    }
+
+    fn note_start(&mut self, values: &Value) -> Result<()> {
+        if values.holds_secret() {
+            let reason = "A value of [at_start] is sensitive, and would be written down in the clear. Note an id in its place.";
+            return Err(Fault::grader(reason));
+        }
+        self.scratch()?
+            .folder()
+            .write(&RelPath::new(START_FILE)?, values.to_json().as_bytes())
     }
 
     /// Ends all that still runs in the background. Fails if one had broken down or passed a limit.

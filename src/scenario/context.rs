@@ -11,16 +11,16 @@ use super::build::outcome::BuildSoFar;
 use super::secrets::redact::Redactor;
 use crate::base::{Fault, Listener, Result, join, lock, shorten};
 use crate::expr::{Builder, Scope};
-use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder};
+use crate::files::{Folder, Journal, ParsedFiles, ReadScope, RelPath, TempFolder, Tree};
 use crate::git::Checkout;
-use crate::lab::{ENGINE, GIVEN, Lab, NONCE, VARIANT};
+use crate::lab::{AT_START, ENGINE, GIVEN, Lab, NONCE, START_FILE, VARIANT};
 use crate::sandbox::{Budget, Command, Isolation};
 use crate::settings::{LearnerId, Settings};
 use crate::stand_in::Packs;
 use crate::terraform::Provenance;
 use crate::toolchain::engine::Engine;
 use crate::toolchain::{EngineFinder, Tool, ToolRelease, Toolchain};
-use crate::value::Value;
+use crate::value::{Origin, Value};
 
 const MOST_ADAPTATIONS_SHOWN: usize = 50;
 
@@ -279,6 +279,18 @@ impl<'a> Context<'a> {
         self.variant.get_or_init(derive).clone()
     }
 
+    /// Work that was begun in another way, or before the lab noted this value, cannot be judged by it.
+    fn at_start(&self, field: Option<&str>) -> Result<Value> {
+        let bytes = self.submission.read(&RelPath::new(START_FILE)?).ok();
+        let noted = bytes.and_then(|it| Value::from_json(&it).ok());
+        let value = noted.and_then(|it| whole_or_field(it, field).ok());
+        let value = value.ok_or_else(|| Fault::grader(tr!(
+            "The work lacks what `iac-grader start` notes in {file}, so it cannot be compared with how it began. Hand that file in too.",
+            file = START_FILE
+        )))?;
+        Ok(value.at(Origin::described(tr!("the work as it was started"))))
+    }
+
     /// The values that the lab gives to variables in its build.
     pub(super) fn given(&self) -> Result<Value> {
         let mut values = Vec::new();
@@ -330,6 +342,7 @@ impl Scope for Context<'_> {
             ENGINE => self.describe_engine(&self.engine()?, field),
             VARIANT if self.lab.variant.is_some() => whole_or_field(self.variant()?, field),
             GIVEN if self.lab.names.bound.contains_key(GIVEN) => whole_or_field(self.given()?, field),
+            AT_START if !self.lab.at_start.is_empty() => self.at_start(field),
             _ => Err(unset(name)),
         }
     }

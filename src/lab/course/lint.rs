@@ -6,10 +6,11 @@ use super::catalog::{Catalog, Definition};
 use super::check_source::{CheckSource, checks_in};
 use super::lab_source::LabSource;
 use crate::base::{Listener, UsageError, atomic};
-use crate::document::{Diagnostics, Item};
-use crate::files::FileKind;
+use crate::document::{Diagnostics, Item, Toml};
+use crate::files::{FileKind, LAB_PREFIX};
 use crate::lab::dir::DefinitionDir;
 use crate::lab::load::lab;
+use crate::lab::model::at_start::AT_START;
 use crate::lab::model::lab::Lab;
 use crate::lab::model::reads::Reads;
 use crate::lab::model::solution::Solution;
@@ -80,8 +81,17 @@ impl Linter<'_> {
                 && let Some(lab) = lab
             {
                 let place = |slip| UsageError::new(format!("in {}, {slip}", dir.location));
-                self.slips
-                    .extend(Reads::of(&lab).slips.into_iter().map(place));
+                let Reads {
+                    missing, mut slips, ..
+                } = Reads::of(&lab);
+                for path in missing {
+                    let message = missing_file(&path, dir);
+                    match text_with(&path, &file) {
+                        Some(text) => text.reject(message),
+                        None => slips.push(message),
+                    }
+                }
+                self.slips.extend(slips.into_iter().map(place));
                 self.warnings.extend(telling_titles(&lab, &file));
                 self.warnings.extend(unused_services(&lab));
             }
@@ -140,6 +150,28 @@ impl Linter<'_> {
             self.warnings.extend(locale.lint());
         }
         Ok(())
+    }
+}
+
+fn missing_file(path: &str, dir: &DefinitionDir) -> String {
+    let message = format!("`{path}` is not among the lab's files");
+    let is_of_starter = path.starts_with(&format!("{LAB_PREFIX}{}/", solution::STARTER_FOLDER));
+    match is_of_starter && dir.has(FileKind::File, solution::STARTER_FILE) {
+        true => format!(
+            "{message}\nWhat {} makes is made anew for each learner, on their machine. Note what a check needs of it under [{AT_START}].",
+            solution::STARTER_FILE
+        ),
+        false => message,
+    }
+}
+
+/// The first text of a file that has these words.
+fn text_with<'i>(words: &str, item: &'i Item) -> Option<&'i Item> {
+    match &item.data {
+        Toml::String(text) => text.contains(words).then_some(item),
+        Toml::Array(items) => items.iter().find_map(|it| text_with(words, it)),
+        Toml::Table(entries) => entries.iter().find_map(|(_, it)| text_with(words, it)),
+        _ => None,
     }
 }
 

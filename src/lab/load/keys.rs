@@ -29,6 +29,7 @@ pub const LAB: Keys = &[&[
     optional("facts", Named(&Text), "Named expressions about the directory as submitted."),
     optional("functions", Named(&Table(FUNCTION)), "Functions for its expressions, by name. Each can call those above it."),
     optional("variant", Named(&Text), "Expressions for values that differ between learners, from `learner.id`, `learner.number` and `learner.hex`."),
+    optional("at_start", Named(&Text), "Expressions about the starter as it was made for this learner. Checks see them as `at_start.NAME`."),
     optional("unique", Named(&Text), "Expressions whose values differ for every learner, such as a lineage. `batch` lists who shares one."),
     optional("reads_history", Bool, "Written by `publish`: hidden checks read the Git history, so `pack` takes it along."),
     optional("reads_hidden", TEXTS, "Written by `publish`: digests for the files that hidden checks read, so that `pack` keeps them."),

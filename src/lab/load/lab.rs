@@ -1,5 +1,6 @@
 //! Loads `lab.toml`: its facts and steps, and how they depend on each other.
 
+use crate::lab::model::at_start::{self, AT_START};
 use crate::lab::model::build::{Build, GIVEN};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -40,6 +41,8 @@ pub fn load(
     library.offer_functions(file, &mut names);
     let build = table.get("build").and_then(|it| Build::read(it, &first_names));
     bind_record(GIVEN, build.as_ref().map_or(&[], |it| &it.given), file, &mut names);
+    let at_start = at_start::read(file, &first_names);
+    bind_record(AT_START, &at_start, file, &mut names);
     functions::define(table, "", &mut names);
     let variant = Variant::read(file);
     let facts = facts(table.entries("facts"), &mut names);
@@ -93,6 +96,7 @@ pub fn load(
         first_names,
         names,
         facts,
+        at_start,
         unique,
         steps: steps?,
         checks: checks?,

@@ -25,6 +25,8 @@ pub enum Action {
     Edit(Edit, Option<Expression>),
     Let(String, Expression),
     Expect(Expectation),
+    /// Writes down the map of a lab's `at_start`. No `do` list can have it.
+    NoteStart(Expression),
 }
 
 pub struct Wait {

@@ -42,6 +42,7 @@ pub struct Lab {
     /// Those that a free-standing expression about this lab may use.
     pub names: Names,
     pub facts: BTreeMap<String, Expression>,
+    pub at_start: Vec<(String, Expression)>,
     /// Named values that no two learners share.
     pub unique: Vec<(String, Expression)>,
     pub steps: Vec<Step>,

@@ -1,5 +1,6 @@
 //! Which paths of a submission a lab's checks read, worked out from the lab alone.
 
+use super::at_start::START_FILE;
 use std::collections::BTreeSet;
 
 use super::action::{Action, Edit};
@@ -20,7 +21,9 @@ pub struct Reads {
     pub arguments: BTreeSet<RelPath>,
     /// Whether a check asks for the permissions of a file.
     pub modes: bool,
-    /// What is sure to go wrong in the lab itself, whatever is graded.
+    /// The `lab:` paths that lead nowhere.
+    pub missing: Vec<String>,
+    /// What else is sure to go wrong in the lab itself, whatever is graded.
     pub slips: Vec<String>,
 }
 
@@ -28,6 +31,8 @@ impl Reads {
     pub fn of(lab: &Lab) -> Self {
         let mut walk = LabWalk::new(lab);
         walk.run.read(lab.reads_history.then_some(".git"));
+        walk.run
+            .read((!lab.at_start.is_empty()).then_some(START_FILE));
         let variant = lab.variant.iter().flat_map(|it| &it.0);
         walk.eval(lab.unique.iter().chain(variant).map(|(_, value)| value));
         walk.texts();
@@ -153,9 +158,9 @@ impl<'a> LabWalk<'a> {
             .required_lab_paths
             .iter()
             .filter(|path| kind(path).is_none());
-        let missing = missing.map(|path| format!("`{path}` is not among the lab's files"));
         Reads {
-            slips: missing.chain(run.bad_patterns).collect(),
+            missing: missing.cloned().collect(),
+            slips: run.bad_patterns.into_iter().collect(),
             paths: run.paths,
             globs: run.globs,
             modes: run.called.contains("filemode"),
@@ -172,7 +177,13 @@ impl<'a> LabWalk<'a> {
         } = self.lab;
         self.eval(intro.goal.iter().chain(&intro.why).chain(&intro.assumes));
         self.run.eval(title);
-        self.eval(self.lab.build.iter().flat_map(|it| &it.given).map(|(_, value)| value));
+        self.eval(
+            self.lab
+                .build
+                .iter()
+                .flat_map(|it| &it.given)
+                .map(|(_, value)| value),
+        );
         for step in steps {
             let texts = [&step.started, &step.lesson, &step.task, &step.takeaway];
             self.eval(texts.into_iter().flatten().chain(&step.hints));
@@ -268,7 +279,11 @@ impl<'a> LabWalk<'a> {
         for action in actions {
             match action {
                 Action::Command(it) => {
-                    self.eval([&it.env, &it.stdin, &it.until, &it.engine].into_iter().flatten());
+                    self.eval(
+                        [&it.env, &it.stdin, &it.until, &it.engine]
+                            .into_iter()
+                            .flatten(),
+                    );
                     let args = self.run.eval(&it.args);
                     let paths = self.locate_in(&it.dir, &args);
                     self.arguments.extend(paths);
@@ -279,6 +294,7 @@ impl<'a> LabWalk<'a> {
                     self.run.names.insert(name.clone(), value);
                 }
                 Action::Expect(it) => self.eval([&it.that].into_iter().chain(&it.otherwise)),
+                Action::NoteStart(values) => self.eval([values]),
                 Action::Wait(wait) => self.eval(&wait.until),
                 Action::Kill(_) | Action::Release(_) => {}
             }

@@ -2,6 +2,7 @@
 //!
 //! Grading reads neither.
 
+use super::at_start;
 use std::collections::BTreeMap;
 
 use regex::Regex;
@@ -66,7 +67,8 @@ pub struct Acceptance {
 /// The actions that lay out the lab in an empty folder.
 pub fn starter(lab: &Lab) -> Result<Vec<Action>, UsageError> {
     let diagnostics = Diagnostics::default();
-    let actions = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
+    let mut actions = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
+    actions.extend(at_start::noting(&lab.at_start));
     diagnostics.verdict(Some(actions))
 }
 
@@ -107,7 +109,7 @@ impl Solution {
 
     pub fn load(lab: &Lab) -> Result<Self, UsageError> {
         let diagnostics = Diagnostics::default();
-        let starter = read_starter(&lab.dir, &lab.first_names, &diagnostics)?;
+        let starter = starter(lab)?;
         let checks = lab.check_names();
         let file = lab.dir.parse(FILE, &diagnostics)?;
         let solution = Self::read(&file, &lab.step_ids(), &checks, &lab.first_names);
