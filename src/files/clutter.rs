@@ -7,12 +7,14 @@ use super::path::RelPath;
 /// The note that `start` and `pack` leave at the top of the work.
 pub const MARKER: &str = ".iac-grader";
 
+/// Where packed work has what its services held, in a folder for each.
+pub const SERVICE_FILES: &str = ".iac-grader-services";
 /// What the grader adds to a copy. The engines read override files in the order of their names.
 pub const GRADER_S_OVERRIDE: &str = "~iac-grader_override.tf.json";
 
-/// Where `init` and Git keep their own files.
+/// Where `init`, Git and servers keep their own files.
 pub fn is_tool_folder(name: &str) -> bool {
-    matches!(name, ".git" | ".terraform")
+    matches!(name, ".git" | ".terraform" | SERVICE_FILES)
 }
 
 /// What an archiver or a file manager adds of its own accord.

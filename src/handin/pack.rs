@@ -1,12 +1,13 @@
 //! Gathers what is to be handed in: everything that grading can read, and nothing that it never does.
 
+use crate::scenario::{Context, packed_services};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::marker::{MARKER, Marker};
 use super::needs::{Need, Needs};
-use crate::base::{Fault, Result, interrupt};
-use crate::files::clutter::{is_litter, is_provider};
+use crate::base::{Fault, Limits, Result, interrupt};
+use crate::files::clutter::{SERVICE_FILES, is_litter, is_provider};
 use crate::files::{Entry, FileKind, Folder, RelPath, Tree, archive};
 use crate::git::{Checkout, IgnoreRules};
 use crate::lab::{Lab, Reads};
@@ -23,6 +24,8 @@ pub(super) enum PackedItem {
 pub struct PackedWork {
     /// Parents come first. The marker is not among them.
     pub(super) items: BTreeMap<RelPath, PackedItem>,
+    /// Of their contents.
+    size: u64,
     pub(super) marker: Marker,
     /// The work's repository, or else only its `.gitignore` files.
     pub(super) checkout: Option<Checkout>,
@@ -42,7 +45,7 @@ impl PackedWork {
         let is_wanted = |path: &RelPath| match path.name() {
             ".git" => has_history,
             "hooks" if path.parent().name() == ".git" => false,
-            MARKER => path.depth() > 1,
+            MARKER | SERVICE_FILES => path.depth() > 1,
             name => !is_provider(path) && !is_litter(name),
         };
         let mut entries = folder.walk(&RelPath::default(), &is_wanted)?;
@@ -61,6 +64,7 @@ impl PackedWork {
         entries.retain(|entry| !ignored.contains(&entry.path.parent()));
         let mut packed = Self {
             items: BTreeMap::new(),
+            size: 0,
             marker: Marker::renewed(folder, &lab.id, learner),
             checkout,
             has_history,
@@ -70,7 +74,6 @@ impl PackedWork {
         };
         packed.marker.ticket = None;
 
-        let mut total = 0;
         for Entry {
             path, kind, mode, ..
         } in entries
@@ -86,14 +89,40 @@ impl PackedWork {
                 }
                 packed.too_large.push(path);
             } else if let Some(item) = item_at(folder, &path, kind, mode)? {
-                if let PackedItem::File(bytes, _) = &item {
-                    total += bytes.len() as u64;
-                    folder.limits().check_total_size(total)?;
-                }
-                packed.items.insert(path, item);
+                packed.add(path, item, folder.limits())?;
             }
         }
         Ok(packed)
+    }
+
+    /// Adds what the learner's servers have kept.
+    pub fn add_services(&mut self, context: &Context<'_>) -> Result<()> {
+        for service in context.lab.packed_services() {
+            let place = packed_services::place_in_work(service)?;
+            for folder in [place.parent(), place.clone()] {
+                self.items.insert(folder, PackedItem::Dir(0o700));
+            }
+            let Some(kept) = packed_services::kept_by(service, context)? else {
+                continue;
+            };
+            for Entry {
+                path, kind, mode, ..
+            } in kept.walk(&RelPath::default(), &|_| true)?
+            {
+                if let Some(item) = item_at(&kept, &path, kind, mode)? {
+                    self.add(place.join(path)?, item, kept.limits())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: RelPath, item: PackedItem, limits: &Limits) -> Result<()> {
+        if let PackedItem::File(bytes, _) = &item {
+            self.size += bytes.len() as u64;
+        }
+        self.items.insert(path, item);
+        limits.check_total_size(self.size)
     }
 
     fn leave_out(&mut self, path: RelPath, kind: FileKind) {

@@ -38,6 +38,7 @@ pub fn pack(
     };
     atomic::fill(&output, 0o600, |file| packed.write(format, file))?;
     if packed.has_history
+        || work.lab.packed_services().next().is_some()
         || packed
             .files()
             .any(|(path, _)| names::may_hold_secrets(path.name()))
@@ -63,6 +64,12 @@ pub fn pack_into_git(work: &Work, listener: &dyn Listener) -> Result<Committed, 
     if Reads::needs_modes(&work.lab) {
         return Err(CommandError::usage(tr!(
             "this lab looks at the permissions of files, which Git does not keep; run `iac-grader pack` without --git"
+        )));
+    }
+    if let Some(service) = work.lab.packed_services().next() {
+        return Err(CommandError::usage(tr!(
+            "this lab looks at what the service {name} holds, which may be secret; run `iac-grader pack` without --git",
+            name = service.name
         )));
     }
     let refusal = |fault: Fault| match fault {
@@ -109,6 +116,7 @@ fn gather(work: &Work, listener: &dyn Listener) -> Result<PackedWork, CommandErr
     }
 
     let packed = PackedWork::gather(folder, &work.lab, context.learner.as_ref());
+    let packed = packed.and_then(|mut it| it.add_services(&context).map(|()| it));
     let packed = packed.map_err(|fault| match fault {
         Fault::OverLimit(_) => Fault::wrong(tr!(
             "{fault} Move what the lab does not need out of the folder.",

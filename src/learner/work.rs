@@ -165,8 +165,13 @@ impl Work {
         self.progress = Some(progress);
     }
 
+    fn services_home(&self) -> Option<PathBuf> {
+        self.own_progress()?.services().ok()
+    }
+
     pub fn grader<'a>(&'a self, listener: &'a dyn Listener) -> Grader<'a> {
         let mut grader = Grader::new(&self.lab, &self.settings, listener);
+        grader.services_home = self.services_home();
         let mut submission = self.submission.iter().flatten();
         grader.learner = grader
             .learner
@@ -188,7 +193,8 @@ impl Work {
             let message = "the trace would become part of the work; name a folder outside it";
             return Err(CommandError::usage(message));
         }
-        let grader = Grader::new(&self.lab, &self.settings, listener);
+        let mut grader = Grader::new(&self.lab, &self.settings, listener);
+        grader.services_home = self.services_home();
         let name = self.path.canonicalize().unwrap_or(self.path.clone());
         let grading = Grading {
             portion,

@@ -33,6 +33,8 @@ pub struct Grader<'a> {
     pub budget: Budget,
     /// Whose variant of the lab it is.
     pub learner: Option<LearnerId>,
+    /// Where their services keep their files, if they are grading their own work.
+    pub services_home: Option<PathBuf>,
     empty: OnceLock<Result<TempFolder>>,
     packs: OnceLock<Result<Packs>>,
 }
@@ -95,6 +97,7 @@ impl<'a> Grader<'a> {
             ),
             budget: Budget::default(),
             learner: settings.learner.clone(),
+            services_home: None,
             empty: OnceLock::new(),
             packs: OnceLock::new(),
         }
@@ -156,6 +159,10 @@ impl<'a> Context<'a> {
 
     pub fn settings(&self) -> &'a Settings {
         self.toolchain.host.settings
+    }
+
+    pub(super) fn services_home(&self) -> Option<&Path> {
+        self.grader.services_home.as_deref()
     }
 
     pub fn redactor(&self) -> &Redactor {
@@ -341,7 +348,9 @@ impl Scope for Context<'_> {
             NONCE => whole_or_field(self.nonce().into(), field),
             ENGINE => self.describe_engine(&self.engine()?, field),
             VARIANT if self.lab.variant.is_some() => whole_or_field(self.variant()?, field),
-            GIVEN if self.lab.names.bound.contains_key(GIVEN) => whole_or_field(self.given()?, field),
+            GIVEN if self.lab.names.bound.contains_key(GIVEN) => {
+                whole_or_field(self.given()?, field)
+            }
             AT_START if !self.lab.at_start.is_empty() => self.at_start(field),
             _ => Err(unset(name)),
         }

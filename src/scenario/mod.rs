@@ -15,6 +15,7 @@ mod trace;
 pub use actions::ActionFailure;
 pub use build::drawing::{Drawing, DrawnBox};
 pub use build::reading::{MOST_READINGS, Reading};
+pub use commands::packed_services;
 pub use commands::playing::{CLOUD, whole_cast};
 pub use commands::servers::{Servers, port_of, require_bubblewrap};
 pub use context::{Context, Grader, ProseScope, ProviderInUse};

@@ -3,6 +3,8 @@
 //! The first action that needs a scratch copy makes it. A check that only reads never has one.
 
 use super::build::outcome::AppliedFolder;
+use super::commands::packed_services;
+use crate::files::clutter::SERVICE_FILES;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -297,7 +299,14 @@ impl<'a> Scenario<'a> {
 
     /// Copies the directory as it stands into an empty folder.
     pub fn export(&self, to: &Path) -> Result<Folder> {
-        work::export(self.folder(), to, None)
+        let work = work::export(self.folder(), to, None)?;
+        if self.context.is_making_work {
+            let home = self
+                .copy()
+                .map_or(to.join(SERVICE_FILES), Scratch::services);
+            packed_services::add_to(&work, self.context.lab, &home)?;
+        }
+        Ok(work)
     }
 
     /// This scenario's own copy, made now if it has none.
@@ -323,6 +332,9 @@ impl<'a> Scenario<'a> {
                 *keeps_modes
             })?;
             scratch.leave_out(left_out, self.original());
+            if self.copy_options.restores_services {
+                packed_services::restore(self.context, &self.services, &scratch.services())?;
+            }
         }
         if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
             let engine = || self.engine_to_adapt_to();

@@ -21,9 +21,23 @@ pub struct DeclaredCheck<'a> {
 }
 
 impl<'a> DeclaredCheck<'a> {
-    pub fn new(id: String, step: usize, item: &'a Item, lab_services: &[&str]) -> Option<Self> {
+    pub fn new(
+        id: String,
+        step: usize,
+        item: &'a Item,
+        lab_services: &[(Item, Item)],
+    ) -> Option<Self> {
         let table = item.record(keys::CHECK)?;
-        let mut services = table.each("services", |it| refer(it, "service", lab_services));
+        let ids = Vec::from_iter(lab_services.iter().map(|(name, _)| name.name()));
+        let mut services = table.each("services", |it| refer(it, "service", &ids));
+        let is_packed = |index: &usize| {
+            lab_services[*index].1.peek("packed").and_then(Item::bool) == Some(true)
+        };
+        if table.bool_or("restore", false) && !services.iter().any(is_packed) {
+            table
+                .get("restore")?
+                .reject("none of this check's `services` has `packed = true`");
+        }
         services.sort_unstable();
         services.dedup();
         Some(Self {
@@ -75,7 +89,8 @@ impl<'a> DeclaredCheck<'a> {
             .and_then(|it| text(it, names));
         let engine = self.starting_point("engine").and_then(|it| text(it, names));
         let has_services = self.starting_point("services").is_some();
-        let is_as_submitted = self.starting_point("as_submitted").and_then(Item::bool) == Some(true);
+        let is_as_submitted =
+            self.starting_point("as_submitted").and_then(Item::bool) == Some(true);
         let own_loop = for_each(own, names, false);
         let arguments = self.arguments(used, names);
 
@@ -120,7 +135,10 @@ impl<'a> DeclaredCheck<'a> {
         actions.extend(ActionReader::new(names.clone()).expectations(own.list("expect")));
         own_actions.extend(first_own..actions.len());
 
-        let copy = CopyOptions::new(is_as_submitted, &actions);
+        let copy = CopyOptions {
+            restores_services: self.starting_point("restore").and_then(Item::bool) == Some(true),
+            ..CopyOptions::new(is_as_submitted, &actions)
+        };
         let title = either_text("title", names, &inner);
         let mut explain = explanations(own, names);
         explain.extend(explanations(used, &inner));

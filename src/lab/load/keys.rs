@@ -66,6 +66,7 @@ pub const SERVICE: Keys = &[&[
     optional("env", Named(&Text), "The variables that commands get."),
     optional("ready", CALL, "A command that succeeds once the server is ready. By default, an open port is enough."),
     optional("seed", List(&CALL), "Commands to run after each start."),
+    optional("packed", Bool, "`pack` includes the files that the learner's server has kept."),
     optional("backend", Text, "The type of backend that it serves, such as `s3`. Such blocks then stay in force."),
 ]];
 
@@ -126,6 +127,7 @@ const PLACE: &[Key] = &[
     optional("revision", Text, "Check the files of this Git revision, and not those on disk."),
     optional("engine", Text, "The engine that this check needs: `tofu`, `terraform`, or a release such as `tofu@1.9.1`."),
     optional("as_submitted", Bool, "The copy keeps the work's `required_version`, lock file, backend and `cloud` block."),
+    optional("restore", Bool, "Those of its services that are `packed` start from the files of the learner's server."),
     optional("services", TEXTS, "The lab's services that this check gets, fresh and for itself."),
 ];
 

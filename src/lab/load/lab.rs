@@ -39,8 +39,15 @@ pub fn load(
     let mut names = first_names.clone();
     names.has_build = table.get("build").is_some();
     library.offer_functions(file, &mut names);
-    let build = table.get("build").and_then(|it| Build::read(it, &first_names));
-    bind_record(GIVEN, build.as_ref().map_or(&[], |it| &it.given), file, &mut names);
+    let build = table
+        .get("build")
+        .and_then(|it| Build::read(it, &first_names));
+    bind_record(
+        GIVEN,
+        build.as_ref().map_or(&[], |it| &it.given),
+        file,
+        &mut names,
+    );
     let at_start = at_start::read(file, &first_names);
     bind_record(AT_START, &at_start, file, &mut names);
     functions::define(table, "", &mut names);
@@ -66,7 +73,7 @@ pub fn load(
     }
     let mut outline = Outline {
         steps: steps.entries(),
-        services: file.peek_keys("service"),
+        services: file.peek_entries("service"),
         needs: Vec::new(),
         checks: Vec::new(),
     };
@@ -110,7 +117,9 @@ fn bind_record(name: &str, values: &[(String, Expression)], file: &Item, names: 
         return;
     }
     if let Some(fact) = file.peek("facts").and_then(|facts| facts.peek(name)) {
-        fact.reject(format!("in a lab with `{name}` values, no fact can have that name"));
+        fact.reject(format!(
+            "in a lab with `{name}` values, no fact can have that name"
+        ));
     }
     names.bind(name, Shape::record(values.iter().map(|(name, _)| name)));
 }
@@ -206,7 +215,7 @@ pub fn ids(file: &Item) -> (Vec<String>, Vec<String>) {
 /// The steps and checks by name. They are all known before any is loaded, so that order is free.
 struct Outline<'a> {
     steps: &'a [(Item, Item)],
-    services: Vec<&'a str>,
+    services: &'a [(Item, Item)],
     /// For each step, the steps that it needs.
     needs: Vec<Vec<usize>>,
     checks: Vec<DeclaredCheck<'a>>,
@@ -224,7 +233,7 @@ impl<'a> Outline<'a> {
         let checks = table.entries("check");
         for (name, check) in checks {
             self.checks
-                .extend(DeclaredCheck::new(id(name), index, check, &self.services));
+                .extend(DeclaredCheck::new(id(name), index, check, self.services));
         }
         let unpublished = table
             .get("hidden_checks")

@@ -63,6 +63,8 @@ pub struct CopyOptions {
     pub keeps_lock_files: bool,
     /// Whether some action names an engine of its own.
     pub has_several_engines: bool,
+    /// Whether servers start from what the learner's have kept.
+    pub restores_services: bool,
 }
 
 impl CopyOptions {
@@ -73,11 +75,14 @@ impl CopyOptions {
                 _ => None,
             })
         };
-        let mut args = commands().filter_map(|it| it.args.constant()).flat_map(Value::leaves);
+        let mut args = commands()
+            .filter_map(|it| it.args.constant())
+            .flat_map(Value::leaves);
         Self {
             is_as_submitted,
             keeps_lock_files: is_as_submitted || args.any(|it| it == "-lockfile=readonly".into()),
             has_several_engines: commands().any(|it| it.engine.is_some()),
+            restores_services: false,
         }
     }
 }

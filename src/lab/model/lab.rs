@@ -158,7 +158,8 @@ pub struct Explanation {
 
 impl Check {
     pub fn hint_for(&self, failed: Option<&Action>) -> Option<&Expression> {
-        let has_failed = |index: &usize| failed.is_some_and(|it| std::ptr::eq(it, &self.actions[*index]));
+        let has_failed =
+            |index: &usize| failed.is_some_and(|it| std::ptr::eq(it, &self.actions[*index]));
         match self.beyond_hint.iter().any(has_failed) {
             true => None,
             false => self.hint.as_ref(),
@@ -176,6 +177,10 @@ impl Lab {
     /// Whether a learner can do it only in `shell`.
     pub fn needs_shell(&self) -> bool {
         !self.services.is_empty() || !self.played.is_empty()
+    }
+
+    pub fn packed_services(&self) -> impl Iterator<Item = &Service> {
+        self.services.iter().filter(|it| it.is_packed)
     }
 
     /// Whether this check, or one that it continues, may start any program.

@@ -23,6 +23,8 @@ pub struct Service {
     pub seed: Vec<ToolCall>,
     /// The type of the backend that it stores states for.
     pub backend: Option<String>,
+    /// Whether the files of the learner's server are part of the work.
+    pub is_packed: bool,
 }
 
 /// A tool and its arguments.
@@ -50,6 +52,7 @@ impl Service {
             ready: table.get("ready").and_then(call),
             seed: table.each("seed", call),
             backend: table.get("backend").and_then(backend),
+            is_packed: table.bool_or("packed", false),
             program: program?,
             port: port?,
         })

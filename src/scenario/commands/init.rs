@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::job::{Job, Site};
 use crate::base::{Fault, OrGraderFault, Result, join, shell_word};
 use crate::files::{Folder, Located, RelPath, Tree};
-use crate::lab::{CommandAction, CommandMode, CopyOptions, ExpectedExit};
+use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::scenario::context::Context;
 use crate::scenario::scope::Scenario;
@@ -40,7 +40,7 @@ pub fn imitate(
         return Ok(false);
     }
     let copy = site.scratch.folder();
-    if has_tests(copy, &site.dir) || scenario.copy_options != CopyOptions::default() {
+    if has_tests(copy, &site.dir) || scenario.copy_options.keeps_lock_files {
         return Ok(false);
     }
     let Some(dependencies) = Dependencies::of(copy, &site.dir) else {

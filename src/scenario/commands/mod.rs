@@ -3,6 +3,7 @@
 pub mod init;
 pub mod job;
 pub mod log;
+pub mod packed_services;
 pub mod playing;
 pub mod programs;
 pub mod read_watch;

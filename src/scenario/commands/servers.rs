@@ -129,7 +129,7 @@ pub fn copy_files(context: &Context<'_>, from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-fn files_of(service: &Service, home: &Path) -> PathBuf {
+pub fn files_of(service: &Service, home: &Path) -> PathBuf {
     home.join(&service.name).join(FILES)
 }
 
