@@ -15,9 +15,10 @@ mod courses;
 const TURNS: usize = 3;
 
 pub fn measure(bench: &Bench) -> Result {
-    let [played, real] = courses::write_courses(bench.dir.path())?;
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cloud/network.tf");
     let code = fs::read_to_string(bench.network.as_ref().unwrap_or(&own))?;
+    let has_images = code.contains(r#"data "aws_ami""#);
+    let [played, real] = courses::write_courses(bench.dir.path(), has_images)?;
     let apply = |work: &Path, course: &Path, engine: &str| {
         let mut check = bench.check(work, engine);
         check.args(["--step", "apply", "--config"]).arg(course);

@@ -30,7 +30,7 @@ args = ["--host", "127.0.0.1", "--port", "9000"]
 port = 9000
 
 [service.aws.server_env]
-MOTO_EC2_LOAD_DEFAULT_AMIS = "false"
+MOTO_EC2_LOAD_DEFAULT_AMIS = "IMAGES"
 AWS_ACCESS_KEY_ID = "testtest"
 AWS_SECRET_ACCESS_KEY = "testtest"
 AWS_EC2_METADATA_DISABLED = "true"
@@ -45,7 +45,8 @@ AWS_EC2_METADATA_DISABLED = "true"
 "#;
 
 /// Writes both into `dir`, and returns their settings: first the stand-in's, and then the real one's.
-pub fn write_courses(dir: &Path) -> io::Result<[PathBuf; 2]> {
+/// moto takes seconds to load its images, so it has them only if asked.
+pub fn write_courses(dir: &Path, has_images: bool) -> io::Result<[PathBuf; 2]> {
     let write = |name: &str, pin: &str, moto: &str, services: &str| {
         let (lab, settings) = (
             dir.join(name).join("labs/cloud"),
@@ -64,7 +65,7 @@ pub fn write_courses(dir: &Path) -> io::Result<[PathBuf; 2]> {
         write(
             "real",
             "providers.aws = '6.46.0'",
-            MOTO,
+            &MOTO.replace("IMAGES", &has_images.to_string()),
             "services = 'aws',",
         )?,
     ])

@@ -114,7 +114,7 @@ fn facts(seen: &Json) -> BTreeMap<String, Vec<Json>> {
 
 fn compare(share: usize) {
     let dir = tempfile::tempdir().unwrap();
-    let [played, real] = courses::write_courses(dir.path()).unwrap();
+    let [played, real] = courses::write_courses(dir.path(), false).unwrap();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cloud/aws");
     let mut files = Vec::from_iter(folder.read_dir().unwrap().map(|it| it.unwrap().path()));
     files.sort();
