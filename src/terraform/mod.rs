@@ -5,6 +5,7 @@ mod code;
 pub mod names;
 mod printed;
 mod release;
+pub mod rewrite;
 mod stored;
 
 pub use adapt::adapter::{Adapter, LiftedPin};
