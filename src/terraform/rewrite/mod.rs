@@ -2,6 +2,8 @@
 
 mod attacks;
 mod code;
+mod harmless;
 
 pub use attacks::{Attack, attacks};
 pub use code::{Code, Rewrite};
+pub use harmless::{in_module, lifted, renamed};
