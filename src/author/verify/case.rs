@@ -14,7 +14,9 @@ pub enum Verdict {
     /// With what happened.
     Holds(String),
     Broken(String),
-    /// Broken, for a reason that the author has given.
+    /// A change to the code that costs no point. That may be as the author wants it.
+    Unnoticed(String),
+    /// Broken or unnoticed, for a reason that the author has given.
     Accepted(String),
     /// The grader could not tell.
     Unknown(String),
@@ -23,7 +25,7 @@ pub enum Verdict {
 impl Case {
     pub fn status(&self) -> Status {
         match self.verdict {
-            Verdict::Holds(_) | Verdict::Accepted(_) => Status::Passed,
+            Verdict::Holds(_) | Verdict::Accepted(_) | Verdict::Unnoticed(_) => Status::Passed,
             Verdict::Broken(_) => Status::Failed,
             Verdict::Unknown(_) => Status::Error,
         }
@@ -35,6 +37,7 @@ impl Verdict {
         match self {
             Self::Holds(_) => "good",
             Self::Accepted(_) => "accepted",
+            Self::Unnoticed(_) => "unnoticed",
             Self::Broken(_) => "broken",
             Self::Unknown(_) => "unknown",
         }

@@ -4,6 +4,7 @@
 mod case;
 mod harmless;
 mod recorded;
+mod rewritten;
 mod sabotage;
 mod summary;
 mod trial;
@@ -11,17 +12,18 @@ mod variants;
 mod verifier;
 mod walkthrough;
 
-use std::path::Path;
 use std::sync::Mutex;
 
 pub use case::Case;
 use case::{PendingCase, Verdict};
+use rewritten::SolvedCode;
 pub use summary::{case_lines, total_lines};
 use trial::Trial;
-pub use verifier::Verifier;
+use verifier::Verifier;
+pub use verifier::VerifyOptions;
 pub use walkthrough::{Walkthrough, mark_variant};
 
-use crate::base::{Fault, Listener, Result, UsageError, cores, in_parallel, track};
+use crate::base::{Fault, Listener, Result, UsageError, cores, count, in_parallel, track};
 use crate::files::Journal;
 use crate::grade::Status;
 use crate::lab::{CheckSource, Definition, ORIGINAL, Solution};
@@ -32,8 +34,7 @@ use crate::settings::Settings;
 pub fn verify(
     definition: &Definition,
     settings: &Settings,
-    seed: u32,
-    keep: Option<&Path>,
+    options: VerifyOptions<'_>,
     listener: &dyn Listener,
 ) -> Result<Vec<Case>, UsageError> {
     let (lab, solution) = match definition {
@@ -50,8 +51,7 @@ pub fn verify(
     let verifier = Verifier {
         grader: &Grader::new(&lab, settings, listener),
         solution: &solution,
-        seed,
-        keep,
+        options,
         failed: Mutex::default(),
     };
     let cases = match definition {
@@ -140,8 +140,10 @@ fn automatic_cases(
     let done = &runs[0];
     let files = sabotage::learner_made(done, journals)?;
     let unproven = verifier.never_failed();
+    let code = SolvedCode::of(done);
     let mut pending = sabotage::cases(done, &runs[1], &files, &unproven);
     pending.extend(harmless::cases(done, &files, written));
+    pending.extend(code.harmless(lab));
     let mut automatic = run(verifier, pending);
     let doubt =
         "no case fails this check, so it may be unable to fail. Record a mistake that fails it";
@@ -149,8 +151,34 @@ fn automatic_cases(
         name: format!("unfailed {}", lab.name_of(check)),
         verdict: Verdict::Broken(doubt.to_owned()),
     }));
+    // Last, since any check fails on code that the engine refuses, which does not show that it can fail.
+    if !verifier.options.is_quick {
+        automatic.extend(attack_cases(verifier, code.attacks(&files)));
+    }
     apply_acceptances(verifier, &mut automatic);
     Ok(automatic)
+}
+
+/// There are many, so one case stands for all that hold.
+fn attack_cases(verifier: &Verifier<'_>, attacks: Vec<PendingCase<'_>>) -> Vec<Case> {
+    let total = attacks.len();
+    let mut cases = run(verifier, attacks);
+    cases.retain(|it| !matches!(it.verdict, Verdict::Holds(_)));
+    let noticed = format!(
+        "the checks notice {} of {}",
+        total - cases.len(),
+        count(total, "change")
+    );
+    for Case { verdict, .. } in cases.iter_mut().filter(|_| verifier.options.is_strict) {
+        if let Verdict::Unnoticed(said) = verdict {
+            *verdict = Verdict::Broken(said.clone());
+        }
+    }
+    cases.extend((total > 0).then(|| Case {
+        name: "attacks on the code".to_owned(),
+        verdict: Verdict::Holds(noticed),
+    }));
+    cases
 }
 
 fn run(verifier: &Verifier<'_>, pending: Vec<PendingCase<'_>>) -> Vec<Case> {
@@ -160,7 +188,18 @@ fn run(verifier: &Verifier<'_>, pending: Vec<PendingCase<'_>>) -> Vec<Case> {
     in_parallel(&pending, cores() + 1, |PendingCase { name, run }| {
         let folder_name = name.replace([' ', '/'], "-");
         let trial = Trial::new(verifier, verifier.kept(&format!("{folder_name}.trace")));
-        let verdict = track(listener, name, || run(&trial)).unwrap_or_else(Verdict::from);
+        let mut verdict = track(listener, name, || run(&trial)).unwrap_or_else(Verdict::from);
+        if let (Verdict::Broken(said), _) | (Verdict::Holds(said), "solution") =
+            (&mut verdict, name.as_str())
+        {
+            said.extend(
+                trial
+                    .adaptations
+                    .take()
+                    .iter()
+                    .map(|it| format!("\nAdapted: {it}")),
+            );
+        }
         match (&verdict, verifier.kept(&folder_name)) {
             (Verdict::Broken(_) | Verdict::Unknown(_), Some(folder)) => {
                 if let Err(fault) = trial.keep(&folder) {
@@ -181,12 +220,12 @@ fn apply_acceptances(verifier: &Verifier<'_>, cases: &mut [Case]) {
         for Case { name, verdict } in cases.iter_mut() {
             if accepted.cases.is_match(name) {
                 is_needed |= !matches!(verdict, Verdict::Holds(_));
-                if let Verdict::Broken(_) = verdict {
+                if let Verdict::Broken(_) | Verdict::Unnoticed(_) = verdict {
                     *verdict = Verdict::Accepted(accepted.reason.clone());
                 }
             }
         }
-        if !is_needed {
+        if !is_needed && !verifier.options.is_quick {
             let accepts = format!("{} accepts `{}`", lab.id, accepted.written);
             listener.warn(&format!("{accepts}, and no such case needs it."));
         }

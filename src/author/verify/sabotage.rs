@@ -88,14 +88,12 @@ fn require_caught(
     unproven: &[usize],
 ) -> Result<Verdict> {
     let lab = trial.lab();
-    // One failure settles it, so the checks that start programs go last, and one at a time.
-    let can_wait = |check: &&usize| lab.runs_commands(**check) && !unproven.contains(check);
-    let (later, first): (Vec<usize>, Vec<usize>) = file.readers.iter().partition(can_wait);
-    for checks in std::iter::once(&first[..]).chain(later.chunks(1)) {
-        if let Some(miss) = trial.misses(work, checks, None)?.first() {
-            return holds(format!("caught by {}", miss.culprit));
-        }
-    }
+    match trial.first_miss(work, &file.readers, unproven) {
+        Ok(Some(miss)) => return holds(format!("caught by {}", miss.culprit)),
+        // Without the file, the grader has had to guess.
+        Err(_) if lab.build.is_some() => return holds("gets no score"),
+        outcome => outcome?,
+    };
     let readers = join(file.readers.iter().map(|check| lab.name_of(*check)), ", ");
     broken(format!("survives, although it is read by {readers}"))
 }

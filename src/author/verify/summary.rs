@@ -14,6 +14,7 @@ pub fn case_lines(lab: &str, cases: &[Case]) -> String {
         let (mark, said) = match verdict {
             Verdict::Holds(said) => (mark(Status::Passed), said.clone()),
             Verdict::Accepted(reason) => (mark(Status::Blocked), format!("accepted. {reason}")),
+            Verdict::Unnoticed(said) => (paint(colour(Status::Error), "?"), said.clone()),
             Verdict::Broken(said) => (mark(Status::Failed), said.clone()),
             Verdict::Unknown(said) => (mark(Status::Error), format!("could not tell\n{said}")),
         };
@@ -25,7 +26,7 @@ pub fn case_lines(lab: &str, cases: &[Case]) -> String {
 
 pub fn total_lines(cases: &[Case], seed: u32, keep: Option<&Path>) -> String {
     let mut parts = Vec::new();
-    for word in ["good", "accepted", "broken", "unknown"] {
+    for word in ["good", "accepted", "unnoticed", "broken", "unknown"] {
         match cases.iter().filter(|it| it.verdict.word() == word).count() {
             0 => {}
             number => parts.push(format!("{number} {word}")),
@@ -38,7 +39,8 @@ pub fn total_lines(cases: &[Case], seed: u32, keep: Option<&Path>) -> String {
     };
     let status = Status::worst(cases.iter().map(Case::status));
     let mut text = paint(colour(status).bold(), &headline);
-    if cases.iter().any(|case| case.status() == Status::Failed) {
+    let has_failed = cases.iter().any(|case| case.status() == Status::Failed);
+    if has_failed {
         text += &match keep {
             Some(folder) => format!(
                 " Their work, and what the checks did, is in {}.",
@@ -48,7 +50,13 @@ pub fn total_lines(cases: &[Case], seed: u32, keep: Option<&Path>) -> String {
                 " To look at their work and at what the checks did, add `--seed {seed} --keep DIR`."
             ),
         };
-        text += "\nAn automatic case that no check could catch can be accepted in solution.toml:\n\n\
+    }
+    if has_failed
+        || cases
+            .iter()
+            .any(|it| matches!(it.verdict, Verdict::Unnoticed(_)))
+    {
+        text += "\nAn automatic case that no check could or should catch can be accepted in solution.toml:\n\n\
              \x20 [[accept]]\n  case = \"swapped plan.txt\"\n  reason = \"...\"";
     }
     format!("\n{text}\n")

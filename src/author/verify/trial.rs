@@ -1,6 +1,7 @@
 //! The work of one case, and the grading of it.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -20,6 +21,8 @@ pub struct Trial<'a> {
     latest: RefCell<Option<Rc<TrialWork>>>,
     /// Where the checks write down what they did with that work.
     trace: Option<PathBuf>,
+    /// How the checks' copies of that work have differed from it.
+    pub adaptations: RefCell<BTreeSet<String>>,
 }
 
 /// A submission of the trial's own.
@@ -48,6 +51,7 @@ impl<'a> Trial<'a> {
             verifier,
             latest,
             trace,
+            adaptations: RefCell::default(),
         }
     }
 
@@ -96,6 +100,7 @@ impl<'a> Trial<'a> {
             _dir: dir,
         });
         self.latest.replace(Some(Rc::clone(&work)));
+        self.adaptations.take();
         self.discard_trace();
         Ok(work)
     }
@@ -110,10 +115,10 @@ impl<'a> Trial<'a> {
     }
 
     fn open(&self, work: &TrialWork) -> Result<(Grading<'a>, Submission)> {
-        let Verifier { grader, seed, .. } = *self.verifier;
+        let grader = self.verifier.grader;
         let options = GradingOptions {
             own_ids: work.learner.clone().map(OwnIds::only),
-            seed: Some(seed),
+            seed: Some(self.verifier.options.seed),
             ..GradingOptions::default()
         };
         let path = work.folder.root();
@@ -148,6 +153,9 @@ impl<'a> Trial<'a> {
         grading.journal = journal;
         grading.options.trace = self.trace.clone().map(PathBuf::into_os_string);
         let report = grading.grade(&Ok(opened));
+        self.adaptations
+            .borrow_mut()
+            .extend(report.adaptations.clone());
         let outcomes = checks.iter().flat_map(|&check| {
             let Check { step, id, .. } = &lab.checks[check];
             let steps = report.steps.iter();
@@ -178,6 +186,24 @@ impl<'a> Trial<'a> {
             });
         }
         Ok(misses)
+    }
+
+    /// One miss settles it, so the checks that start programs go last, and one at a time, unless they are `urgent`.
+    pub fn first_miss(
+        &self,
+        work: &TrialWork,
+        checks: &[usize],
+        urgent: &[usize],
+    ) -> Result<Option<UnpassedCheck>> {
+        let can_wait =
+            |check: &&usize| self.lab().has_own_commands(**check) && !urgent.contains(check);
+        let (later, first): (Vec<usize>, Vec<usize>) = checks.iter().partition(can_wait);
+        for checks in std::iter::once(&first[..]).chain(later.chunks(1)) {
+            if let Some(miss) = self.misses(work, checks, None)?.into_iter().next() {
+                return Ok(Some(miss));
+            }
+        }
+        Ok(None)
     }
 
     /// Fails with the first of these checks that does not pass.

@@ -18,7 +18,7 @@ pub fn two_learners(verifier: &Verifier<'_>) -> Result<[Option<LearnerId>; 2]> {
     let mut candidates = Vec::new();
     for number in 0..CANDIDATES {
         let mut context = verifier.grader.begin_empty(None)?;
-        context.learner = format!("learner-{}", verifier.seed % 9000 + number)
+        context.learner = format!("learner-{}", verifier.options.seed % 9000 + number)
             .parse()
             .ok();
         candidates.push((context.learner.clone(), context.variant()?.entries()?));

@@ -18,6 +18,7 @@ pub const LAB: Keys = &[&[
     optional("order", Whole, "Its place among the labs beside it. Lower numbers are taught first."),
     optional("workdir", Text, "The absolute path where learners work."),
     optional("files", TEXTS, "The files and folders by which the work is recognised in an upload. By default, those that the checks read."),
+    optional("fixed_names", TEXTS, "Resources and modules, as `TYPE.NAME` or `module.NAME`, that the task prescribes and `verify` is not to rename or move. `*` stands for any text."),
     optional("attachments", TEXTS, "Files and folders beside this one that `publish` is to include, though nothing reads them."),
     optional("providers", TEXTS, "The providers that the lab uses. Each is pinned in the settings, or has a pack for the stand-in."),
     optional("modules", Named(&TEXTS), "The remote modules that the work may call: each source, with its versions or Git references."),

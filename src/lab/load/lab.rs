@@ -10,7 +10,9 @@ use std::sync::Arc;
 use super::check::DeclaredCheck;
 use super::library::Library;
 use super::order::dependencies_first;
-use super::syntax::{EACH, all, condition, expression, id, named_values, new_name, refer, text};
+use super::syntax::{
+    EACH, all, condition, expression, id, named_values, new_name, refer, text, wildcard,
+};
 use super::{command_limits, functions, keys, points};
 use crate::base::{join, suggest};
 use crate::document::{Item, Table};
@@ -87,6 +89,7 @@ pub fn load(
         intro,
         workdir,
         files,
+        fixed_names: table.each("fixed_names", wildcard),
         attachments: table.each("attachments", |it| attachment(it, dir)),
         reads_modes: table.bool_or("reads_modes", false),
         reads_hidden: BTreeSet::from_iter(table.each("reads_hidden", Item::string)),

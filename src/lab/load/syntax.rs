@@ -1,7 +1,8 @@
 //! The small pieces that every definition is made of: expressions, templates, ids and names.
 
-use regex::regex;
+use regex::{Regex, regex};
 
+use crate::base::join;
 use crate::document::{Item, Toml};
 use crate::expr::{Expression, Names, Shape, SyntaxError};
 use crate::value::{Number, Type, Value};
@@ -87,6 +88,14 @@ pub fn report_errors<T>(item: &Item, parsed: Result<T, Vec<SyntaxError>>, help: 
 /// Like `collect`, but it goes on after a `None`, so that every mistake is reported.
 pub fn all<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// A whole text, in which `*` stands for any other.
+pub fn wildcard(item: &Item) -> Option<Regex> {
+    let pattern = join(item.str()?.split('*').map(regex::escape), ".*");
+    Regex::new(&format!("^{pattern}$"))
+        .ok()
+        .or_else(|| item.expected("a shorter pattern"))
 }
 
 /// The id of a step, check or mistake.

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
+use regex::Regex;
+
 use super::action::{Action, CopyOptions};
 use super::build::Build;
 use super::intro::Intro;
@@ -50,6 +52,8 @@ pub struct Lab {
     pub checks: Vec<Check>,
     /// The paths by which its work is recognised. Empty if the author declares none.
     pub files: Vec<RelPath>,
+    /// For the addresses that its task prescribes.
+    pub fixed_names: Vec<Regex>,
     /// Those of its own files that learners get, though nothing reads them.
     pub attachments: Vec<RelPath>,
     /// Set in a learner's edition if the checks that it lacks read the Git history.
@@ -185,9 +189,14 @@ impl Lab {
 
     /// Whether this check, or one that it continues, may start any program.
     pub fn runs_commands(&self, check: usize) -> bool {
+        self.build.is_some() || self.has_own_commands(check)
+    }
+
+    /// The same, apart from the build that all checks share.
+    pub fn has_own_commands(&self, check: usize) -> bool {
         let Check { actions, from, .. } = &self.checks[check];
         let runs_one = actions.iter().any(|it| it.command_mode().is_some());
-        runs_one || self.build.is_some() || from.is_some_and(|from| self.runs_commands(from))
+        runs_one || from.is_some_and(|from| self.has_own_commands(from))
     }
 
     /// Whether this check works on the files of a Git revision, and not on those of the work.

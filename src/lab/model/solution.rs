@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::action::{Action, Edit};
 use super::lab::Lab;
-use crate::base::{UsageError, join};
+use crate::base::UsageError;
 use crate::document::schema::Keys;
 use crate::document::{Diagnostics, Item, Table};
 use crate::expr::{Expression, Names};
@@ -17,7 +17,7 @@ use crate::files::{FileKind, LAB_PREFIX};
 use crate::lab::dir::DefinitionDir;
 use crate::lab::load::actions::ActionReader;
 use crate::lab::load::keys;
-use crate::lab::load::syntax::{global_names, id, refer};
+use crate::lab::load::syntax::{global_names, id, refer, wildcard};
 use crate::value::Value;
 
 pub const FILE: &str = "solution.toml";
@@ -249,11 +249,9 @@ fn acceptances(item: &Item) -> Option<Vec<Acceptance>> {
         return reason.expected("a reason");
     }
     let acceptance = |case: &Item| {
-        let pattern = join(case.str()?.split('*').map(regex::escape), ".*");
-        let cases = Regex::new(&format!("^{pattern}$")).ok();
         Some(Acceptance {
             written: case.name().to_owned(),
-            cases: cases.or_else(|| case.expected("a shorter pattern"))?,
+            cases: wildcard(case)?,
             reason: reason.name().trim().to_owned(),
         })
     };
