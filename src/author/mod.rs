@@ -2,6 +2,7 @@
 
 mod course_key;
 mod demo;
+mod draft;
 mod eval;
 mod new_pack;
 mod publish;
@@ -12,6 +13,7 @@ use std::path::Path;
 
 pub use course_key::new_key;
 pub use demo::demonstrate;
+pub use draft::draft;
 pub use eval::{evaluate, lab_of_course};
 pub use new_pack::new_pack;
 pub use publish::publish;

@@ -9,7 +9,7 @@ use crate::base::i18n::Language;
 use crate::base::{
     CommandError, OrGraderFault, Result, UsageError, atomic, is_plain, require_empty,
 };
-use crate::files::{Embedded, Tree};
+use crate::files::{Embedded, RelPath, Tree};
 use crate::lab::{Definition, LabSource, course_around, locale_file, translatable};
 use crate::settings::{FILE_NAME, Settings};
 
@@ -23,23 +23,46 @@ pub type NewFiles = Vec<(PathBuf, Vec<u8>, u32)>;
 const PLAIN: u32 = 0o666;
 const SCRIPT: u32 = 0o777;
 
-/// In `labs/NAME`, this includes the course's settings if it has none. The lab is a copy of
-/// `model`, if there is one.
-pub fn lab(dir: &Path, model: Option<&LabSource>) -> Result<NewFiles, CommandError> {
-    let absolute = std::path::absolute(dir).could_not("find the current folder")?;
-    let id = absolute.file_name().unwrap_or_default().to_string_lossy();
-    require_plain(&id)?;
-    require_empty(dir)?;
+/// A lab's files, each with its content and whether it is a script.
+pub type LabFiles = Vec<(RelPath, Vec<u8>, bool)>;
+
+/// A copy of `model`, or else of the template.
+pub fn copy_of(model: Option<&LabSource>) -> Result<LabFiles> {
     let template: &dyn Tree = match model {
         Some(lab) => &*lab.dir.files,
         None => &Embedded(&LAB),
     };
-    let mut files = NewFiles::new();
-    for path in template.work_files()? {
-        let is_script = template.is_executable(&path);
-        let mode = if is_script { SCRIPT } else { PLAIN };
-        files.push((dir.join(&path), template.read(&path)?, mode));
-    }
+    let read = |path: RelPath| {
+        Ok((
+            path.clone(),
+            template.read(&path)?,
+            template.is_executable(&path),
+        ))
+    };
+    template.work_files()?.into_iter().map(read).collect()
+}
+
+pub fn placed(files: LabFiles, dir: &Path) -> NewFiles {
+    let place = |(path, bytes, is_script)| {
+        (
+            dir.join(path),
+            bytes,
+            if is_script { SCRIPT } else { PLAIN },
+        )
+    };
+    files.into_iter().map(place).collect()
+}
+
+/// In `labs/NAME`, this includes the course's settings if it has none. `content` is given the lab's id.
+pub fn lab(
+    dir: &Path,
+    content: impl FnOnce(&str) -> Result<LabFiles, CommandError>,
+) -> Result<NewFiles, CommandError> {
+    let absolute = std::path::absolute(dir).could_not("find the current folder")?;
+    let id = absolute.file_name().unwrap_or_default().to_string_lossy();
+    require_plain(&id)?;
+    require_empty(dir)?;
+    let mut files = placed(content(&id)?, dir);
     let settings = course_around(dir).map(|course| course.join(FILE_NAME));
     if let Some(path) = settings.filter(|path| !path.exists()) {
         let comment = "# The course's settings. `iac-grader schema settings` describes every key.";

@@ -1,18 +1,19 @@
 //! `new`: writes the first files of a lab, a library check or a translation, a pack, or a course's key.
 //! It never overwrites one.
 
+use crate::author::scaffold::LabFiles;
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
 use super::lint::DefinitionArgs;
-use crate::author::{new_key, new_pack, scaffold};
+use crate::author::{draft, new_key, new_pack, scaffold};
 use crate::base::{CommandError, Result};
 use crate::cli::exit::Exit;
 use crate::cli::options::{SettingsArgs, here};
 use crate::cli::output::{Spinner, to_stdout};
-use crate::lab::Catalog;
-use crate::settings::{FILE_NAME, KEY_FILE, Overrides};
+use crate::lab::{Catalog, LAB_FILE};
+use crate::settings::{FILE_NAME, KEY_FILE};
 
 #[derive(Subcommand)]
 pub enum NewArgs {
@@ -20,9 +21,12 @@ pub enum NewArgs {
     Lab {
         /// A new or empty folder, whose name is the lab's id
         dir: PathBuf,
-        /// Copy this lab, to change it: an id from `labs`, or a lab's folder
-        #[arg(long, value_name = "ID")]
+        /// A folder with a working solution, to draft the lab from. Or a lab to copy: an id from `labs`, or its folder
+        #[arg(long, value_name = "DIR|ID")]
         from: Option<String>,
+
+        #[command(flatten)]
+        options: SettingsArgs,
     },
     /// A library check with an example, in the course's checks/
     Check {
@@ -56,12 +60,8 @@ impl NewArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let here = here();
         let (files, next) = match self {
-            Self::Lab { dir, from } => {
-                let model = from.map(|id| {
-                    let settings = Overrides::default().settings_of_author(&here)?;
-                    Catalog::new(&settings).lab(&id)
-                });
-                let files = scaffold::lab(&dir, model.transpose()?.as_ref())?;
+            Self::Lab { dir, from, options } => {
+                let files = scaffold::lab(&dir, |id| lab_files(id, from.as_deref(), &options))?;
                 (files, format!("verify {}", dir.display()))
             }
             Self::Check { name, options } => {
@@ -101,6 +101,22 @@ impl NewArgs {
         to_stdout(&format!("\nNext: iac-grader {next}\n"))?;
         Ok(Exit::Passed)
     }
+}
+
+fn lab_files(
+    id: &str,
+    from: Option<&str>,
+    options: &SettingsArgs,
+) -> Result<LabFiles, CommandError> {
+    let Some(from) = from else {
+        return Ok(scaffold::copy_of(None)?);
+    };
+    let (settings, path) = (options.of_author()?, Path::new(from));
+    let catalog = Catalog::new(&settings);
+    if path.is_dir() && !path.join(LAB_FILE).exists() && !catalog.lab_ids().contains(from) {
+        return draft(id, path, &settings, &Spinner::new());
+    }
+    Ok(scaffold::copy_of(Some(&catalog.lab(from)?))?)
 }
 
 fn list_written<'p>(paths: impl IntoIterator<Item = &'p PathBuf>, here: &Path) -> Result<()> {

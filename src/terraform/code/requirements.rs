@@ -10,7 +10,7 @@ use crate::value::Value;
 
 const BUILT_IN_PROVIDER: &str = "terraform";
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Requirement {
     pub namespace: String,
     pub name: String,
