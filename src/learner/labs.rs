@@ -18,7 +18,9 @@ pub fn known_labs(
     let settings = overrides.settings_for(Trust::all_but(here), started_with)?;
     let catalog = Catalog::new(&settings);
     let mut names = catalog.taught();
+    let mut syllabus = &settings.syllabus;
     if names.is_empty() {
+        syllabus = &settings.built_in_syllabus;
         let built_in = catalog.built_in();
         names.extend(progress.iter().map(|it| it.started_with.lab.clone()));
         names.retain(|name| !built_in.contains(name));
@@ -37,5 +39,5 @@ pub fn known_labs(
         }
     }
     require_language(labs.iter().map(|lab| &lab.dir))?;
-    Ok((settings.syllabus, labs))
+    Ok((syllabus.clone(), labs))
 }

@@ -33,6 +33,7 @@ pub struct Settings {
     pub course: Option<PathBuf>,
     pub file: Option<PathBuf>,
     pub syllabus: Syllabus,
+    pub built_in_syllabus: Syllabus,
     pub trust: Trust,
     pub lab: LabChoice,
     pub learner: Option<LearnerId>,
@@ -87,6 +88,7 @@ impl Settings {
         let mut settings = Self::default();
         let defaults = Item::parse(FILE_NAME, DEFAULTS, &diagnostics);
         settings.apply(&defaults, Path::new(""));
+        settings.built_in_syllabus = std::mem::take(&mut settings.syllabus);
 
         if let Some(file) = file {
             let name = file.display();

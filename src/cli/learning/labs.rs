@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::CommandError;
+use crate::base::{CommandError, printable};
 use crate::cli::exit::Exit;
 use crate::cli::output::{Spinner, new_page, print};
 use crate::grade::Status;
@@ -35,6 +35,10 @@ pub fn run(overrides: Overrides) -> Result<Exit, CommandError> {
         section_above = Some(section);
         page.hang(&paint(BOLD, &pad(&lab.id, width)), &unfilled(&lab.title));
         if let Some(line) = level_and_time(lab) {
+            page.hang(&pad("", width), &paint(DIM, &line));
+        }
+        for (exam, objectives) in &lab.intro.objectives {
+            let line = printable(&format!("{exam}: {}", objectives.join(", ")));
             page.hang(&pad("", width), &paint(DIM, &line));
         }
         if let Some(assumes) = &lab.intro.assumes {

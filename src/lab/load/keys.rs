@@ -15,6 +15,7 @@ pub const LAB: Keys = &[&[
     optional("assumes", Text, "What the learner must know and have, in Markdown."),
     optional("level", Choice(&["beginner", "intermediate", "advanced"]), "Whom the lab is for."),
     optional("minutes", Whole, "Roughly how long it takes."),
+    optional("objectives", Named(&TEXTS), "By the name of an exam, those of its objectives that the lab covers."),
     optional("order", Whole, "Its place among the labs beside it. Lower numbers are taught first."),
     optional("workdir", Text, "The absolute path where learners work."),
     optional("files", TEXTS, "The files and folders by which the work is recognised in an upload. By default, those that the checks read."),

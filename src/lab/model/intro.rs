@@ -10,6 +10,8 @@ pub struct Intro {
     pub assumes: Option<Expression>,
     pub level: Option<Level>,
     pub minutes: Option<u32>,
+    /// Each exam, with those of its objectives that the lab covers.
+    pub objectives: Vec<(String, Vec<String>)>,
     /// Lower numbers are taught first.
     pub order: Option<u32>,
 }
@@ -30,12 +32,17 @@ const LEVELS: [(&str, Level); 3] = [
 impl Intro {
     pub fn read(lab: Table<'_>, names: &Names) -> Self {
         let prose = |key: &str| text(lab.get(key)?, names);
+        let of_exam = |(exam, objectives): &(Item, Item)| {
+            let objectives = objectives.one_or_many().iter().filter_map(Item::string);
+            (exam.name().to_owned(), objectives.collect())
+        };
         Self {
             goal: prose("goal"),
             why: prose("why"),
             assumes: prose("assumes"),
             level: lab.get("level").and_then(level),
             minutes: lab.get("minutes").and_then(|it| it.whole(1..=100_000)),
+            objectives: lab.entries("objectives").iter().map(of_exam).collect(),
             order: lab.get("order").and_then(order),
         }
     }

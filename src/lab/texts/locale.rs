@@ -30,7 +30,8 @@ const PROSE: [&str; 11] = [
     "say",
 ];
 /// The keys under which authors choose the names, so that a `title` there is not prose.
-const DATA: [&str; 13] = [
+const DATA: [&str; 14] = [
+    "objectives",
     "at_start",
     "service",
     "facts",
