@@ -7,6 +7,7 @@
 )]
 
 mod archives;
+mod as_submitted;
 mod as_written;
 mod bad_input;
 mod build;
@@ -19,6 +20,7 @@ mod definitions;
 mod differential;
 mod docs;
 mod downloads;
+mod drafts;
 mod example_course;
 mod faults;
 mod feedback;
@@ -48,6 +50,7 @@ mod released;
 mod released_stores;
 mod reports;
 mod reset;
+mod rewrites;
 #[cfg(not(portable))]
 mod sandbox;
 mod sealing;

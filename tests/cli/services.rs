@@ -293,3 +293,40 @@ fn an_author_is_told_of_a_service_without_a_check_and_can_trace_one() {
         &["-XPUT", "exit code 0"],
     );
 }
+
+#[test]
+fn a_check_can_start_from_what_the_learner_has_stored() {
+    let world = World::empty().graded_by(TOFU);
+    let (_listener, port) = listener();
+    let reads = script(
+        "reads",
+        "services = 'store'\nrestore = true",
+        "test \"$($S3 $URL/mine)\" = kept; $S3 -XDELETE $URL/mine",
+    );
+    let fresh = script("fresh", "services = 'store'", "! $S3 $URL/mine");
+    let lab = lab(
+        &world,
+        &format!("{}packed = true", store(port)),
+        &format!("{reads}{fresh}"),
+    );
+    let stores = "$S3 -XPUT -d kept $URL/mine";
+    world.says(0, &["start", &lab, "../work"]);
+    world.check(&[]).fails("s.reads", "exited with 1");
+
+    let mut shell = world.shell("exec iac-grader shell ../work -c \"$COMMAND\"");
+    assert!(shell.env("COMMAND", stores).status().unwrap().success());
+    world.check(&[]).passes();
+    world.says_to(0, "pack ../work --output w.zip");
+    world.says(0, &["check", "w.zip", "--lab", &lab]);
+    assert_holds(&world.says_to(2, "pack ../work --git"), &["without --git"]);
+    world.put("by-hand/notes.txt", "");
+    assert_holds(
+        &world.says(3, &["check", "by-hand", "--lab", &lab]),
+        &["was not handed in"],
+    );
+
+    let solution = format!("step.s.do = {{ exec = ['bash', '-c', '{stores}'] }}");
+    world.put("../course/labs/trial/solution.toml", solution);
+    let (_, said) = world.run(&["verify", &lab]);
+    assert_holds(&said, &["✓ trial  starter", "✓ trial  solution"]);
+}
