@@ -40,10 +40,20 @@ fn follow(page: &str, world: &World) {
 }
 
 #[test]
-fn the_authoring_guide_ends_with_a_verified_lab() {
+fn the_authoring_guide_ends_with_a_started_lab() {
     let world = World::empty();
-    follow(include_str!("../../docs/authoring.md"), &world);
-    world.says(0, &["verify"]);
+    follow(
+        include_str!("../../docs/authoring.md"),
+        world.trust_the_work(),
+    );
+    assert_holds(&world.get("for-learners/mine/main.tf"), &["hashicorp/aws"]);
+}
+
+#[test]
+fn the_guide_to_a_course_ends_with_a_verified_lab() {
+    let world = World::empty();
+    follow(include_str!("../../docs/course.md"), &world);
+    world.says(0, &["verify", "--quick"]);
 }
 
 #[test]
