@@ -1,0 +1,8 @@
+variable "project" {
+  type = string
+}
+
+variable "stage" {
+  type    = string
+  default = "dev"
+}
