@@ -1,0 +1,3 @@
+module "blog" {
+  source = "./modules/site"
+}

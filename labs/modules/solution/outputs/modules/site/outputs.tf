@@ -1,0 +1,3 @@
+output "id" {
+  value = random_id.site.hex
+}

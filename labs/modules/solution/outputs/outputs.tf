@@ -1,0 +1,3 @@
+output "blog_id" {
+  value = module.blog.id
+}

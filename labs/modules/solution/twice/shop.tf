@@ -1,0 +1,5 @@
+module "shop" {
+  source = "./modules/site"
+  name   = "shop"
+  port   = 8080
+}
