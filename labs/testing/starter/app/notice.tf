@@ -1,0 +1,3 @@
+data "local_file" "notice" {
+  filename = "notice.txt"
+}
