@@ -80,6 +80,14 @@ fn hints_solve(lab: &str, steps: usize, engine: &'static str) {
 }
 
 #[test]
+fn they_solve_the_labs_on_the_language() {
+    hints_solve("first-steps", 5, TOFU);
+    hints_solve("modules", 4, TOFU_1_9);
+    hints_solve("testing", 5, TERRAFORM);
+    hints_solve("language", 7, TOFU);
+}
+
+#[test]
 fn they_solve_iac_state() {
     hints_solve("iac-state", 7, TOFU);
 }
@@ -115,6 +123,7 @@ fn they_solve_remote_state_in_its_shell() {
 fn they_solve_the_cloud_labs_in_their_shells() {
     hints_solve("aws-network", 6, TOFU);
     hints_solve("azure-vm", 6, TERRAFORM);
+    hints_solve("google-web", 5, TOFU);
 }
 
 #[test]
