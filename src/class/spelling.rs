@@ -1,17 +1,41 @@
 //! Compares names and numbers as people and spreadsheets write them.
 
 use regex::regex;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::folded;
 
+/// A platform or a typist may drop the accents of Latin letters. The marks of kana make other words.
+fn unaccented(text: &str) -> String {
+    let plain = folded(text)
+        .nfd()
+        .filter(|it| !('\u{300}'..='\u{36f}').contains(it))
+        .nfc()
+        .collect();
+    let others = [
+        ('ø', "o"),
+        ('ł', "l"),
+        ('đ', "d"),
+        ('ı', "i"),
+        ('ß', "ss"),
+        ('æ', "ae"),
+        ('œ', "oe"),
+    ];
+    others
+        .into_iter()
+        .fold(plain, |text: String, (letter, plain)| {
+            text.replace(letter, plain)
+        })
+}
+
 /// Only the letters and digits, which is how a name reads in a file's name.
 pub fn letters(text: &str) -> String {
-    folded(text).replace(|c: char| !c.is_alphanumeric(), "")
+    unaccented(text).replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Sorted, so that "Sato, Hana" and "hana-sato" have the same.
 pub fn words(text: &str) -> Vec<String> {
-    let text = folded(text);
+    let text = unaccented(text);
     let words = text.split(|c: char| !c.is_alphanumeric());
     let mut words = Vec::from_iter(words.filter(|it| !it.is_empty()).map(str::to_owned));
     words.sort();

@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod lateness;
 pub mod register;
+mod rivals;
 pub mod rulings;
 pub mod standing;
 pub mod term;

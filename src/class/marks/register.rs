@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::clock::Deadline;
 use super::lateness::{LatePolicy, Penalty};
-use super::rulings;
+use super::{rivals, rulings};
 use super::standing::Standing;
 use crate::base::{Notices, Severity, UsageError};
 use crate::class::people::matching::{Matcher, Owners};
@@ -135,20 +135,20 @@ impl Register {
         for sender in class {
             let owners = matcher.owners(sender);
             present.extend(owners.listed.iter().copied());
-            let is_on_roster = !owners.listed.is_empty();
+            let listed = owners.listed.clone();
             let people = self.people_behind(sender, owners, &mut notices);
             standings.push(Standing {
-                is_on_roster,
+                listed,
                 ..self.standing(sender, people, &manifest, &mut notices)
             });
         }
         let everybody = self.roster.people().iter().enumerate();
-        for (_, person) in everybody.filter(|(place, _)| !present.contains(place)) {
+        for (place, person) in everybody.filter(|(place, _)| !present.contains(place)) {
             // Canvas adds this one to every course that has been seen as a student sees it.
             if letters(&person.name) != "studenttest" {
                 standings.push(Standing {
                     people: vec![person.clone()],
-                    is_on_roster: true,
+                    listed: vec![place],
                     ..Standing::default()
                 });
             }
@@ -251,6 +251,12 @@ impl Results {
                 .and_then(|it| rows.remove(&it.name));
             for warning in standing.row.iter().flat_map(|row| &row.warnings) {
                 self.notices.warn_about(standing.name(), warning);
+            }
+        }
+        rivals::settle(&mut self.standings, &mut self.notices);
+        for standing in self.standings.iter().filter(|it| it.row.is_some()) {
+            if let Some(reason) = &standing.hold {
+                self.notices.warn_about(&standing.label(), format!("No grade goes to the gradebook. {reason}"));
             }
         }
         learner_ids::warn_of_unconfirmed(&self.standings, &mut self.notices);

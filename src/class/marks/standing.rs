@@ -16,14 +16,18 @@ pub struct Standing {
     pub sender: Option<Sender>,
     /// Who gets the grade.
     pub people: Vec<Person>,
-    /// Whether an export or a roster has any of them.
-    pub is_on_roster: bool,
+    /// The places in the roster of the first of them. No list has the others.
+    pub listed: Vec<usize>,
     /// Set once the submission has been graded.
     pub row: Option<ClassRow>,
     /// When it was handed in, as the platform spelled that.
     pub time: Option<String>,
     pub lateness: Option<Lateness>,
     pub rulings: Vec<Ruling>,
+    /// Why no grade can go to a gradebook yet, though there may be a score.
+    pub hold: Option<String>,
+    /// Whether another submission counts in its place.
+    pub is_superseded: bool,
 }
 
 /// An adjustment that has found its submission.
@@ -51,6 +55,27 @@ impl Standing {
             Some(sender) => &sender.name,
             None => self.people.first().map_or("", Person::label),
         }
+    }
+
+    /// As people know them.
+    pub fn label(&self) -> String {
+        let on_platform = self.sender.iter().flat_map(|it| &it.lms).map(|it| it.name.clone());
+        let mut labels = [self.names()].into_iter().chain(on_platform);
+        labels.find(|it| !it.is_empty()).unwrap_or_else(|| self.name().to_owned())
+    }
+
+    pub fn is_on_roster(&self) -> bool {
+        !self.listed.is_empty()
+    }
+
+    /// Makes it no longer the work of the person at this place in the roster. Gives their name.
+    pub fn give_up(&mut self, person: usize) -> String {
+        let Some(at) = self.listed.iter().position(|it| *it == person) else {
+            return String::new();
+        };
+        self.listed.remove(at);
+        self.is_superseded = self.people.len() == 1;
+        self.people.remove(at).label().to_owned()
     }
 
     /// As in `grades.csv`.
@@ -130,7 +155,8 @@ impl Standing {
 
     /// What goes into an import file, in the lab's points.
     pub fn final_score(&self) -> Option<f64> {
-        Some((self.score()? - self.penalty()).max(0.0))
+        let score = self.score().filter(|_| self.hold.is_none())?;
+        Some((score - self.penalty()).max(0.0))
     }
 
     /// Empty for work that is on time.

@@ -46,7 +46,7 @@ pub fn name_the_unlisted(labs: &mut [TermLab]) {
     let do_differ = BTreeSet::from_iter(prefixes.iter().flatten()).len() > 1;
     for (lab, prefix) in labs.iter_mut().zip(prefixes) {
         let own = [Some(format!("{}-", lab.id())), prefix.filter(|_| do_differ)];
-        let standings = lab.results.standings.iter_mut();
+        let standings = lab.results.standings.iter_mut().filter(|it| !it.is_superseded);
         for standing in standings.filter(|it| it.people.is_empty()) {
             let name = standing.name();
             let short = own.iter().flatten().find_map(|it| name.strip_prefix(it));

@@ -16,7 +16,7 @@ fn own_ids(standing: &Standing) -> OwnIds {
     let mut ids = parsed(people.iter().map(|person| &*person.learner_id));
     let source = match ids.len() {
         given @ 1.. if given == people.len() => IdSource::Assigned,
-        _ if standing.is_on_roster => IdSource::Roster,
+        _ if standing.is_on_roster() => IdSource::Roster,
         _ => IdSource::Upload,
     };
     if source != IdSource::Assigned {

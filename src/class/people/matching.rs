@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use super::person::{Account, Person};
 use super::roster::Roster;
 use crate::base::folded;
@@ -24,6 +26,8 @@ pub struct Matcher<'a> {
     /// Those whose ids the roster has.
     platforms: BTreeSet<Platform>,
     has_groups: bool,
+    /// Those for whom the instructor has named one of these submissions. No other is theirs.
+    settled: BTreeSet<usize>,
 }
 
 impl Owners {
@@ -64,6 +68,7 @@ impl<'a> Matcher<'a> {
             roster,
             prefixes,
             platforms,
+            settled: class.iter().flat_map(|it| roster.assigned_to(&it.name)).collect(),
             has_groups: roster.people().iter().any(|it| !it.group.is_empty()),
         }
     }
@@ -74,12 +79,7 @@ impl<'a> Matcher<'a> {
             return Owners::of(assigned);
         }
         let Some(identity) = &sender.lms else {
-            let names = self
-                .prefixes
-                .iter()
-                .flat_map(|it| sender.name.strip_prefix(it));
-            let mut found = names.map(|name| self.roster.owners_of(name));
-            return Owners::of(found.find(|it| !it.is_empty()).unwrap_or_default());
+            return self.of_folder(&sender.name);
         };
         let has_ids = self.platforms.contains(&identity.platform);
         let mut owners = match identity.platform {
@@ -99,6 +99,25 @@ impl<'a> Matcher<'a> {
             });
         }
         owners
+    }
+
+    fn of_folder(&self, folder: &str) -> Owners {
+        let owners_of = |folder: &str| {
+            let names = self.prefixes.iter().flat_map(|it| folder.strip_prefix(it));
+            let mut owners = names.map(|name| self.roster.owners_of(name)).find(|it| !it.is_empty())?;
+            owners.retain(|it| !self.settled.contains(it));
+            Some(owners)
+        };
+        // GitHub numbers a second repository of the same name.
+        let first = || regex!("^(.+)-[1-9]$").captures(folder).and_then(|it| owners_of(&it[1]));
+        match owners_of(folder) {
+            Some(owners) => Owners::of(owners),
+            None if let Some(owners @ [owner, ..]) = first().as_deref() => Owners {
+                warning: Some(format!("is taken for a further repository of {}.", self.roster.people()[*owner].label())),
+                ..Owners::of(owners.to_vec())
+            },
+            None => Owners::default(),
+        }
     }
 
     /// A group's file has the group's name, and the id of one member.

@@ -86,6 +86,9 @@ impl Person {
 
     /// Takes from `other` whatever is not known of this one.
     pub fn learn(&mut self, other: Self) {
+        if !self.submission.is_empty() && self.submission != other.submission {
+            self.keys.extend(Some(folded(&other.submission)).filter(|it| !it.is_empty()));
+        }
         for (own, theirs) in [
             (&mut self.name, other.name),
             (&mut self.section, other.section),

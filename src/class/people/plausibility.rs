@@ -26,7 +26,7 @@ pub fn check(
     }
     let (handed_in, absent): (Vec<_>, Vec<_>) =
         standings.iter().partition(|it| it.sender.is_some());
-    if record.listed.is_some() && !handed_in.iter().any(|it| it.is_on_roster) {
+    if record.listed.is_some() && !handed_in.iter().any(|it| it.is_on_roster()) {
         notices.warn("The roster fits no submission. It finds one by the columns `submission`, `login`, `github`, `email`, `name` and `group`.");
     }
 

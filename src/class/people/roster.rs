@@ -16,6 +16,8 @@ enum Clue {
     KeyWords(Vec<String>),
     Submission(String),
     Group(String),
+    /// A name with its accents, which can be all that tells two people apart.
+    Name(String),
     /// A name's words in any order.
     Words(Vec<String>),
     /// A name's letters in their order, as Canvas runs them together.
@@ -42,7 +44,7 @@ impl Roster {
         for person in exported {
             roster.put(None, person.clone());
         }
-        let mut listed = listed.to_vec();
+        let mut listed = each_once(listed);
         for person in &mut listed {
             roster.doubt_id(person);
         }
@@ -104,8 +106,12 @@ impl Roster {
 
     /// The one person with this name.
     fn named(&self, name: &str) -> Option<usize> {
-        let by_words = self.only_with(&Clue::Words(words(name)));
-        by_words.or_else(|| self.only_with(&Clue::Letters(letters(name))))
+        let clues = [
+            Clue::Name(folded(name)),
+            Clue::Words(words(name)),
+            Clue::Letters(letters(name)),
+        ];
+        clues.iter().find_map(|clue| self.only_with(clue))
     }
 
     /// A file's name may lack a group's punctuation, which can be all that tells two groups apart.
@@ -125,12 +131,13 @@ impl Roster {
 
     /// Each way to read what somebody has typed, the surest first: whom it fits, and whether
     /// that may be a team.
-    fn readings(&self, text: &str) -> [(Vec<usize>, bool); 7] {
+    fn readings(&self, text: &str) -> [(Vec<usize>, bool); 8] {
         let (platform, id) = (Platform::Canvas, text.to_owned());
         let one = |clue| (self.all_with(&clue), false);
         [
             (self.assigned_to(text), true),
             one(Clue::Key(folded(text))),
+            one(Clue::Name(folded(text))),
             one(Clue::Words(words(text))),
             one(Clue::Letters(letters(text))),
             one(Clue::Account(Account { platform, id })),
@@ -195,6 +202,24 @@ impl Roster {
     }
 }
 
+/// Somebody in two sections has two rows. Rows are one person's if they have the same name and the
+/// same ids, and at least one id.
+fn each_once(rows: &[Person]) -> Vec<Person> {
+    let (mut people, mut places) = (Vec::<Person>::new(), BTreeMap::new());
+    for row in rows {
+        let has_id = row.account.is_some() || !row.keys.is_empty();
+        let own = (words(&row.name), &row.account, &row.keys);
+        match places.get(&own).filter(|_| has_id) {
+            Some(place) => Person::learn(&mut people[*place], row.clone()),
+            None => {
+                places.insert(own, people.len());
+                people.push(row.clone());
+            }
+        }
+    }
+    people
+}
+
 fn clues_to(person: &Person) -> Vec<Clue> {
     let mut clues = Vec::from_iter(person.keys.iter().cloned().map(Clue::Key));
     clues.extend(person.keys.iter().map(|key| Clue::KeyWords(words(key))));
@@ -204,7 +229,11 @@ fn clues_to(person: &Person) -> Vec<Clue> {
     clues.extend(given(folded(&person.submission)).map(Clue::Submission));
     clues.extend(given(letters(&person.group)).map(Clue::Group));
     if let Some(letters) = given(letters(&person.name)) {
-        clues.extend([Clue::Letters(letters), Clue::Words(words(&person.name))]);
+        clues.extend([
+            Clue::Name(folded(&person.name)),
+            Clue::Letters(letters),
+            Clue::Words(words(&person.name)),
+        ]);
     }
     clues
 }

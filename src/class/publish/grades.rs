@@ -40,7 +40,7 @@ const EXTRA_COLUMNS: [ExtraColumn; 8] = [
 ];
 
 fn is_listed(standing: &Standing) -> bool {
-    standing.is_on_roster
+    standing.is_on_roster()
 }
 
 fn adjustments(standing: &Standing) -> String {

@@ -50,7 +50,7 @@ impl Importer<'_> {
             for person in &standing.people {
                 match person.id_on(platform) {
                     Some(id) => by_id.entry(id).or_default().push((standing, person)),
-                    None if standing.is_on_roster && person.account.is_none() => {
+                    None if standing.is_on_roster() && person.account.is_none() => {
                         without_id.push(person)
                     }
                     None => {}

@@ -184,7 +184,7 @@ fn common_mistakes<'r>(
 
 fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> GridRow {
     let name = standing.name();
-    let is_listed_sender = standing.is_on_roster && standing.sender.is_some();
+    let is_listed_sender = standing.is_on_roster() && standing.sender.is_some();
     GridRow {
         name: name.to_owned(),
         link: standing.row.as_ref().map(|row| link_to(&row.full_page())),

@@ -1,4 +1,4 @@
-//! What columns are called, with only their letters and digits. Moodle's headings are here in
+//! What columns are called, with only their letters and digits, and no accents. Moodle's headings are here in
 //! English, French and Japanese.
 
 pub type Headings = &'static [&'static str];
@@ -16,7 +16,7 @@ pub const NAME: Headings = &[
     "フルネーム",
 ];
 pub const LAST_NAME: Headings = &["lastname", "surname", "nomdefamille", "姓"];
-pub const FIRST_NAME: Headings = &["firstname", "givenname", "prénom", "名"];
+pub const FIRST_NAME: Headings = &["firstname", "givenname", "prenom", "名"];
 pub const SECTION: Headings = &["section", "sections", "sectionname", "セクション"];
 pub const GROUP: Headings = &[
     "group",
@@ -73,15 +73,15 @@ pub const SUBMITTED: Headings = &[
     "submittedat",
     "submissiontime",
     "lastmodifiedsubmission",
-    "dernièremodificationtravailremis",
+    "dernieremodificationtravailremis",
     "最終更新日時提出",
 ];
 pub const GRADE: Headings = &["grade", "note", "評点"];
 pub const MAXIMUM: Headings = &["maximumgrade", "maximum", "notemaximale", "最大評点"];
-pub const SCALE: Headings = &["scale", "barème", "評価尺度"];
+pub const SCALE: Headings = &["scale", "bareme", "評価尺度"];
 pub const CHANGEABLE: Headings = &[
     "gradecanbechanged",
-    "lanotepeutêtremodifiée",
+    "lanotepeutetremodifiee",
     "評定は変更可能です",
 ];
 pub const FEEDBACK: Headings = &[
