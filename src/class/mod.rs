@@ -99,8 +99,8 @@ pub fn grade_class(
     }
 
     let pattern = WorkPattern::of(&lab);
-    let inbox = Inbox::of(paths, &pattern, &register.roster, settings.limits, listener)?;
     let destination = without_links(folder);
+    let inbox = Inbox::of(paths, &destination, &pattern, &register.roster, settings.limits, listener)?;
     if let Some(entry) = inbox.entries.iter().find(|it| it.holds(&destination)) {
         let name = &entry.sender.name;
         let message = format!("the output would be inside the submission {name}; put it elsewhere");

@@ -15,7 +15,7 @@ use crate::base::{
 };
 use crate::class::people::roster::Roster;
 use crate::class::platforms;
-use crate::class::platforms::GRADESCOPE_METADATA;
+use crate::class::platforms::gradescope;
 use crate::class::store::output;
 
 use crate::files::archive::{ArchiveFormat, is_folder_or_archive, without_ending};
@@ -49,6 +49,8 @@ pub struct Inbox<'a> {
     limits: Limits,
     listener: &'a dyn Listener,
     has_several_paths: bool,
+    /// This run's output folder.
+    destination: &'a Path,
     /// Sorted by name.
     pub entries: Vec<InboxEntry>,
     unpacked: TempDir,
@@ -57,6 +59,7 @@ pub struct Inbox<'a> {
 impl<'a> Inbox<'a> {
     pub fn of(
         paths: &[PathBuf],
+        destination: &'a Path,
         pattern: &'a WorkPattern,
         roster: &Roster,
         limits: Limits,
@@ -73,13 +76,14 @@ impl<'a> Inbox<'a> {
             limits,
             listener,
             has_several_paths: real_paths.len() > 1,
+            destination,
             entries: Vec::new(),
             unpacked: TempDir::new()?,
         };
         let real_paths = Vec::from_iter(
             real_paths
                 .into_iter()
-                .filter(|path| !output::is_output(path)),
+                .filter(|path| !is_output(&name_of(path), path)),
         );
         let sources = in_parallel(&real_paths, cores(), |path| inbox.class_at(path));
         interrupt::check()?;
@@ -100,7 +104,7 @@ impl<'a> Inbox<'a> {
             }
             found.push(inbox.submission_at(path));
         }
-        naming::settle_canvas_ids(&mut found, roster, listener);
+        naming::settle_ids(&mut found, roster, listener);
         inbox.entries = naming::entries(found, pattern, inbox.has_several_paths, listener);
         Ok(inbox)
     }
@@ -125,7 +129,10 @@ impl<'a> Inbox<'a> {
         }
         let list = &|inner: &str| {
             let entries = entries_of(&path.join(inner)).unwrap_or_default();
-            FolderNames::from_iter(entries.into_iter().map(|(name, it)| (name, it.is_dir())))
+            let entries = entries
+                .into_iter()
+                .filter(|(name, path)| !is_output(name, path));
+            FolderNames::from_iter(entries.map(|(name, it)| (name, it.is_dir())))
         };
         let folder = |inner: &str, is_download| ClassSource::Folder {
             path: path.join(inner),
@@ -213,17 +220,27 @@ impl<'a> Inbox<'a> {
         folder: &Path,
         refused: BTreeMap<String, Fault>,
     ) -> Result<Vec<FoundPath>> {
-        let metadata = folder.join(GRADESCOPE_METADATA);
+        let metadata = folder.join(gradescope::METADATA);
         let yaml = metadata
             .is_file()
             .then(|| fs::read(metadata).ok())
             .flatten();
-        let receipts = yaml.map(|yaml| platforms::gradescope_receipts(&decode(&yaml)));
+        let receipts = yaml.map(|yaml| gradescope::receipts_in(&decode(&yaml)));
         let found =
             |name: String, path: Result<PathBuf>| FoundPath::new(name, path, receipts.as_ref());
 
         let mut all = Vec::new();
         for (name, path) in entries_of(folder)? {
+            if is_output(&name, &path) {
+                // A learner's folder can be made to look like one.
+                if path != self.destination {
+                    self.listener.warn(&format!(
+                        "{} holds the output of a batch, so it was passed over.",
+                        printable(&name)
+                    ));
+                }
+                continue;
+            }
             // In a download, a link could lead to another learner's work, or to the grader's files.
             let is_planted = path.is_symlink() && folder.starts_with(self.unpacked.path());
             let refusal = is_planted.then(|| Fault::bad_file(printable(&name), "is a link."));
@@ -234,7 +251,7 @@ impl<'a> Inbox<'a> {
         for (name, fault) in refused {
             all.push(found(name, Err(fault)));
         }
-        all.retain(|it| layout::is_visible(&it.name) && it.name != GRADESCOPE_METADATA);
+        all.retain(|it| layout::is_visible(&it.name) && it.name != gradescope::METADATA);
         Ok(all)
     }
 }
@@ -264,15 +281,19 @@ fn name_of(path: &Path) -> String {
     decode_name(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
-/// Names and paths, sorted, and without what a batch has written.
+/// What has a platform's name is an upload, whatever it holds.
+fn is_output(name: &str, path: &Path) -> bool {
+    let receipts = name.starts_with("submission_").then(Default::default);
+    output::is_output(path) && platforms::recognise(name, true, receipts.as_ref()).is_none()
+}
+
+/// Names and paths, sorted.
 fn entries_of(folder: &Path) -> Result<BTreeSet<(String, PathBuf)>> {
     let attempt = format_args!("list {}", folder.display());
     let mut all = BTreeSet::new();
     for entry in fs::read_dir(folder).could_not(attempt)? {
         let path = entry.could_not(attempt)?.path();
-        if !output::is_output(&path) {
-            all.insert((name_of(&path), path));
-        }
+        all.insert((name_of(&path), path));
     }
     Ok(all)
 }
@@ -298,6 +319,7 @@ mod tests {
             let paths = Vec::from_iter(paths.split(' ').map(|path| root.path().join(path)));
             let inbox = Inbox::of(
                 &paths,
+                Path::new("out"),
                 &pattern,
                 &Roster::default(),
                 default_settings().limits,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::class::platforms;
-use crate::class::platforms::{DownloadPart, GRADESCOPE_METADATA};
+use crate::class::platforms::{DownloadPart, gradescope};
 use crate::files::archive::has_ending;
 use crate::files::clutter::is_litter;
 use crate::handin::{FolderNames, Likeness, MARKER, WorkPattern};
@@ -53,7 +53,7 @@ impl Layout<'_> {
         // A learner may have a name that the lab uses, and an instructor a stray file, so the
         // larger number decides.
         let is_download =
-            listing.contains_key(GRADESCOPE_METADATA) || census.uploads > census.parts_of_work;
+            listing.contains_key(gradescope::METADATA) || census.uploads > census.parts_of_work;
         if is_download {
             return PathKind::Download(path.to_owned());
         }
@@ -122,7 +122,7 @@ impl Layout<'_> {
             is_visible(name)
                 && (has_lab_s_name || self.leads_to_work(&path, name, is_dir, depth - 1))
         };
-        listing.contains_key(GRADESCOPE_METADATA)
+        listing.contains_key(gradescope::METADATA)
             || self.likeness(&path).weight() > 0
             || listing.iter().any(leads_on)
     }

@@ -39,8 +39,12 @@ impl FoundPath {
     }
 }
 
-/// Picks one reading of each name from Canvas that has several.
-pub fn settle_canvas_ids(all: &mut [FoundPath], roster: &Roster, listener: &dyn Listener) {
+/// Picks one reading of each name that has several.
+pub fn settle_ids(all: &mut [FoundPath], roster: &Roster, listener: &dyn Listener) {
+    let parts = all
+        .iter_mut()
+        .filter_map(|it| Some((it.part.as_mut()?, it.path.as_deref().ok())));
+    platforms::blackboard::settle(parts);
     for found in all {
         let Some(part) = &mut found.part else {
             continue;

@@ -68,7 +68,10 @@ impl<'a> Matcher<'a> {
             roster,
             prefixes,
             platforms,
-            settled: class.iter().flat_map(|it| roster.assigned_to(&it.name)).collect(),
+            settled: class
+                .iter()
+                .flat_map(|it| roster.assigned_to(&it.name))
+                .collect(),
             has_groups: roster.people().iter().any(|it| !it.group.is_empty()),
         }
     }
@@ -85,6 +88,11 @@ impl<'a> Matcher<'a> {
         let mut owners = match identity.platform {
             Platform::Gradescope => return self.of_gradescope(&sender.receipt.submitters),
             Platform::Anonymous => return Owners::default(),
+            Platform::Blackboard => Owners::of(self.roster.find(&Person {
+                name: identity.name.clone(),
+                keys: [folded(&identity.id)].into(),
+                ..Person::default()
+            })),
             Platform::Canvas if has_ids => self.of_canvas(identity),
             Platform::Moodle if has_ids => self.of_moodle(identity),
             Platform::Canvas | Platform::Moodle => {
@@ -95,6 +103,10 @@ impl<'a> Matcher<'a> {
             owners.strangers.push(Person {
                 name: identity.name.clone(),
                 account: Account::of(identity),
+                keys: (identity.platform == Platform::Blackboard)
+                    .then(|| folded(&identity.id))
+                    .into_iter()
+                    .collect(),
                 ..Person::default()
             });
         }
@@ -104,16 +116,25 @@ impl<'a> Matcher<'a> {
     fn of_folder(&self, folder: &str) -> Owners {
         let owners_of = |folder: &str| {
             let names = self.prefixes.iter().flat_map(|it| folder.strip_prefix(it));
-            let mut owners = names.map(|name| self.roster.owners_of(name)).find(|it| !it.is_empty())?;
+            let mut owners = names
+                .map(|name| self.roster.owners_of(name))
+                .find(|it| !it.is_empty())?;
             owners.retain(|it| !self.settled.contains(it));
             Some(owners)
         };
         // GitHub numbers a second repository of the same name.
-        let first = || regex!("^(.+)-[1-9]$").captures(folder).and_then(|it| owners_of(&it[1]));
+        let first = || {
+            regex!("^(.+)-[1-9]$")
+                .captures(folder)
+                .and_then(|it| owners_of(&it[1]))
+        };
         match owners_of(folder) {
             Some(owners) => Owners::of(owners),
             None if let Some(owners @ [owner, ..]) = first().as_deref() => Owners {
-                warning: Some(format!("is taken for a further repository of {}.", self.roster.people()[*owner].label())),
+                warning: Some(format!(
+                    "is taken for a further repository of {}.",
+                    self.roster.people()[*owner].label()
+                )),
                 ..Owners::of(owners.to_vec())
             },
             None => Owners::default(),

@@ -139,6 +139,9 @@ fn padded(row: &SheetRow, sheet: &Sheet) -> Vec<String> {
 }
 
 fn platform_and_sheet(text: &str) -> Result<(Platform, Sheet), String> {
+    if regex!(r"\[[^\]\n]*\] \|[0-9]+").is_match(text.lines().next().unwrap_or_default()) {
+        return Err("is Blackboard's gradebook, for which there is no import file. Give it to `--roster`, and take the scores from grades.csv.".into());
+    }
     let is_participant =
         |cell: &str| cell.starts_with(char::is_alphabetic) && participant_number(cell).is_some();
     // Moodle's first heading is `ID` too in Japanese, so its rows tell the two apart.
