@@ -72,10 +72,11 @@ fn read_sheet(fixture: &Fixture, bytes: &[u8]) -> bool {
     let deadline: Option<Deadline> = "2026-12-20 12:00Z".parse().ok();
     for person in people::read_roster(&path).unwrap_or_default() {
         deadline
+            .as_ref()
             .zip(person.receipt.time)
             .map(|(deadline, time)| deadline.days_until(&time));
     }
-    Export::read(&path, "Lab", None).is_ok() | adjustments::read(&path).is_ok()
+    Export::read(&path, "Lab", None).is_ok() | adjustments::AdjustmentTable::read(&path).is_ok()
 }
 
 fn read_archive(fixture: &Fixture, bytes: &[u8]) -> bool {

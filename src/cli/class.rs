@@ -100,9 +100,13 @@ struct OutputArgs {
     /// Work after this time is late, as in "2026-12-20 17:00". Later runs remember it until it is `none`
     #[arg(long, value_name = "TIME", value_parser = deadline)]
     deadline: Option<DeadlineArg>,
-    /// The share of full marks that late work loses in the import file, as in 20% or 10%/day. Later runs remember it
+    /// The share of full marks that late work loses in the import file, as in 20% or 10%/day, or canvas:10%/day if Canvas takes it off. Later runs remember it
     #[arg(long, value_name = "PERCENT")]
     late_penalty: Option<Penalty>,
+    /// What to do with work that Moodle has as a draft [default: skip]. Later runs remember it
+    #[arg(long, value_parser = ["skip", "grade"])]
+    drafts: Option<String>,
+
     /// Show learners why a hidden check fails, and not only its title and status
     #[arg(long)]
     release_hidden: bool,
@@ -157,6 +161,7 @@ impl OutputArgs {
                 adjustments: self.adjustments,
                 deadline: self.deadline.map(|given| given.0),
                 penalty: self.late_penalty,
+                grades_drafts: self.drafts.map(|it| it == "grade"),
                 releases_hidden: self.release_hidden,
                 ..self.class.instructions(self.gradebook)
             },

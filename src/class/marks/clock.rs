@@ -1,5 +1,6 @@
 //! Times as platforms and instructors write them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fmt::Display;
 use std::str::FromStr;
@@ -29,15 +30,19 @@ const MONTHS: [[&str; 3]; 12] = [
 ];
 
 /// The last second that is on time.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Deadline {
     at: Timestamp,
-    /// Seconds ahead of UTC. A time that names no zone is taken to be in this one.
+    /// Seconds ahead of UTC.
     offset: i32,
+    /// Such as Europe/Paris. A time that names no zone is taken to be in this one, or else at `offset`.
+    #[serde(default)]
+    zone: Option<String>,
 }
 
 struct WrittenTime {
-    date: Date,
+    /// Each that it can mean.
+    dates: Vec<Date>,
     /// The hour and the minute.
     clock: Option<(i8, i8)>,
     second: Option<i8>,
@@ -47,61 +52,104 @@ struct WrittenTime {
 impl FromStr for Deadline {
     type Err = &'static str;
 
-    /// A day or a minute counts to its end.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let deadline = || {
-            let written = WrittenTime::read(text)?;
-            let (hour, minute) = written.clock.unwrap_or((23, 59));
-            let time = Time::new(hour, minute, written.second.unwrap_or(59), 0).ok()?;
-            let zone = written
-                .offset
-                .map_or_else(TimeZone::system, TimeZone::fixed);
-            let zoned = written
-                .date
-                .to_datetime(time)
-                .to_zoned_datetime(zone)
-                .ok()?;
-            Some(Self {
-                at: zoned.timestamp(),
-                offset: zoned.offset().seconds(),
-            })
+        let named = text
+            .trim()
+            .rsplit_once(' ')
+            .filter(|(_, zone)| regex!("^[A-Za-z]+/").is_match(zone));
+        let (text, zone) = match named {
+            Some((text, zone)) => (
+                text,
+                TimeZone::get(zone).map_err(|_| "this machine knows no such time zone")?,
+            ),
+            None => (text, TimeZone::system()),
         };
-        // What is not understood, such as a zone's name, must not be passed over.
+        // What is not understood, such as a zone's abbreviation, must not be passed over.
         let form = regex!(
             r"^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([ t][0-9:]+ ?([ap]m)? ?(z|utc|[+-][0-9]{2}(:?[0-9]{2})?)?)?$"
         );
-        let parsed = form.is_match(&folded(text)).then(deadline).flatten();
-        parsed.ok_or("write it as 2026-12-20, \"2026-12-20 17:00\" or 2026-12-20T17:00+09:00")
+        let parsed = form
+            .is_match(&folded(text))
+            .then(|| Self::read(text, zone, Timestamp::now()));
+        parsed.flatten().ok_or("write it as 2026-12-20, \"2026-12-20 17:00\", \"2026-12-20 17:00 Europe/Paris\" or 2026-12-20T17:00+09:00")
     }
 }
 
 impl Display for Deadline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zoned = self.at.to_zoned_datetime(TimeZone::fixed(self.offset()));
+        let zoned = self.at.to_zoned_datetime(self.zone());
         write!(f, "{}", zoned.strftime("%Y-%m-%d %H:%M:%S%:z"))
     }
 }
 
 impl Deadline {
-    fn offset(self) -> Offset {
-        Offset::from_seconds(self.offset).unwrap_or(Offset::UTC)
+    /// A day or a minute counts to its end.
+    fn read(text: &str, zone: TimeZone, near: Timestamp) -> Option<Self> {
+        let written = WrittenTime::read(text, near)?;
+        let (hour, minute) = written.clock.unwrap_or((23, 59));
+        let time = Time::new(hour, minute, written.second.unwrap_or(59), 0).ok()?;
+        let zone = written.offset.map_or(zone, TimeZone::fixed);
+        let [date] = written.dates[..] else {
+            return None;
+        };
+        let at = zone.to_timestamp(date.to_datetime(time)).ok()?;
+        let name = zone.iana_name().filter(|_| written.offset.is_none());
+        Some(Self {
+            at,
+            offset: zone.to_offset(at).seconds(),
+            zone: name.map(str::to_owned),
+        })
     }
 
-    /// How many days have begun between the deadline and that time. `None` if it cannot be read.
-    pub fn days_until(self, time: &str) -> Option<u32> {
+    /// One learner's, as a table spells it. It is in the zone of the class's.
+    pub fn of_learner(text: &str, of_class: Option<&Self>) -> Option<Self> {
+        match of_class {
+            Some(it) => Self::read(text, it.zone(), it.at),
+            None => Self::read(text, TimeZone::system(), Timestamp::now()),
+        }
+    }
+
+    pub fn later(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |it| it.at)
+    }
+
+    /// If not, it was given with an offset, which need not be that of a platform's times.
+    pub fn has_named_zone(&self) -> bool {
+        self.zone.is_some()
+    }
+
+    fn zone(&self) -> TimeZone {
+        let named = self.zone.as_ref().and_then(|it| TimeZone::get(it).ok());
+        named.unwrap_or(TimeZone::fixed(
+            Offset::from_seconds(self.offset).unwrap_or(Offset::UTC),
+        ))
+    }
+
+    /// How many days of 24 hours have begun between the deadline and that moment.
+    pub fn days_before(&self, moment: Timestamp) -> u32 {
         const DAY: u64 = 24 * 60 * 60;
-        let written = WrittenTime::read(time)?;
+        let seconds = u64::try_from(moment.as_second() - self.at.as_second()).unwrap_or(0);
+        seconds.div_ceil(DAY).try_into().unwrap_or(u32::MAX)
+    }
+
+    /// The same for a time as it is written. `None` if it cannot be read, or its readings disagree.
+    pub fn days_until(&self, time: &str) -> Option<u32> {
+        let written = WrittenTime::read(time, self.at)?;
         let (hour, minute) = written.clock?;
         let clock = Time::new(hour, minute, written.second.unwrap_or(0), 0).ok()?;
-        let offset = written.offset.unwrap_or(self.offset());
-        let moment = offset.to_timestamp(written.date.to_datetime(clock)).ok()?;
-        let seconds = u64::try_from(moment.as_second() - self.at.as_second()).unwrap_or(0);
-        seconds.div_ceil(DAY).try_into().ok()
+        let zone = written.offset.map_or(self.zone(), TimeZone::fixed);
+        let moments = written
+            .dates
+            .iter()
+            .flat_map(|date| zone.to_timestamp(date.to_datetime(clock)));
+        let days = BTreeSet::from_iter(moments.map(|it| self.days_before(it)));
+        days.first().copied().filter(|_| days.len() == 1)
     }
 }
 
 impl WrittenTime {
-    fn read(text: &str) -> Option<Self> {
+    /// A year of two digits must be that of `near`, or one beside it.
+    fn read(text: &str, near: Timestamp) -> Option<Self> {
         let text = folded(text);
         let pattern = regex!(
             r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)? ?([ap]m)? ?(z\b|utc|[+-][0-9]{2}(?::?[0-9]{2})?|[a-z]{3,5}$)?"
@@ -115,7 +163,10 @@ impl WrittenTime {
             None => hour,
         });
         Some(Self {
-            date: date_in(&pattern.replace(&text, " "))?,
+            dates: dates_in(
+                &pattern.replace(&text, " "),
+                TimeZone::UTC.to_datetime(near).year(),
+            ),
             clock: hour.zip(number(2)),
             second: number(3),
             offset: match group(5) {
@@ -126,32 +177,26 @@ impl WrittenTime {
     }
 }
 
-fn date_in(text: &str) -> Option<Date> {
+/// Nobody can tell what 01/02/2026 means, so that has two.
+fn dates_in(text: &str, near_year: i16) -> Vec<Date> {
     let numbers = Vec::from_iter(regex!("[0-9]+").find_iter(text).map(|it| it.as_str()));
     let mut words = text.rsplit(|c: char| !c.is_alphabetic());
     let month = words.find_map(|word| MONTHS.iter().position(|names| names.contains(&word)));
-    let (year, month, day) = match (&numbers[..], month) {
-        (&[first, second, year], None) if year.len() == 4 => {
-            let (month, day) = month_and_day(first, second)?;
-            (year, month, day)
-        }
-        (&[year, month, day], None) => (year, month.parse().ok()?, day),
-        (&[day, year], Some(month)) => (year, i8::try_from(month).ok()? + 1, day),
-        _ => return None,
+    let month = month.map(|index| (index + 1).to_string());
+    let orders = match (&numbers[..], &month) {
+        (&[a, b, c], None) => vec![[a, b, c], [c, a, b], [c, b, a]],
+        (&[day, year], Some(month)) => vec![[year, month, day]],
+        _ => Vec::new(),
     };
-    let year = Some(year).filter(|digits| digits.len() == 4)?;
-    Date::new(year.parse().ok()?, month, day.parse().ok()?).ok()
-}
-
-/// `None` if either could be the month: nobody can tell what 01/02/2026 means.
-fn month_and_day<'a>(first: &'a str, second: &'a str) -> Option<(i8, &'a str)> {
-    let as_month = |number: &str| number.parse::<i8>().ok().filter(|it| *it <= 12);
-    match (as_month(first), as_month(second)) {
-        (Some(month), None) => Some((month, second)),
-        (None, Some(month)) => Some((month, first)),
-        (Some(month), Some(same)) if month == same => Some((month, second)),
-        _ => None,
-    }
+    let date = |[year, month, day]: [&str; 3]| {
+        let year = match (year.len(), year.parse::<i16>().ok()?) {
+            (4, year) => year,
+            (2, year) if (2000 + year).abs_diff(near_year) <= 1 => 2000 + year,
+            _ => return None,
+        };
+        Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()
+    };
+    Vec::from_iter(BTreeSet::from_iter(orders.into_iter().filter_map(date)))
 }
 
 fn offset_of(zone: &str) -> Option<Offset> {
@@ -189,13 +234,19 @@ mod tests {
             ("22.12.2026 10:30", Some(2)),
             ("12/22/2026 10:30 AM", Some(2)),
             ("12/12/2026 10:30", Some(0)),
-            ("12/11/2026 10:30", None),
+            ("12/11/2026 10:30", Some(0)),
+            ("01/02/2027 10:30", None),
+            ("12/22/26 10:30", Some(2)),
+            ("22/12/26 10:30", Some(2)),
+            ("26/12/27 10:30", None),
             ("22/13/2026 10:30", None),
             ("2026-12-20 10:00 PST", None),
             ("2026-12-20", None),
         ] {
             assert_eq!(deadline.days_until(time), days, "{time}");
         }
+        let in_spring: Deadline = "2027-03-27 17:00 Europe/Paris".parse().unwrap();
+        assert_eq!(in_spring.days_until("28 March 2027, 5:30 PM"), Some(1));
         for unclear in [
             "20/12/2026",
             "2026-12-20 17:00 JST",

@@ -33,6 +33,7 @@ pub struct Instructions {
     /// `Some(None)` takes the deadline away.
     pub deadline: Option<Option<Deadline>>,
     pub penalty: Option<Penalty>,
+    pub grades_drafts: Option<bool>,
     /// Whether to replace grades that somebody else has set.
     pub overwrite: bool,
     /// Whether learners get to read why hidden checks failed.
@@ -81,8 +82,9 @@ impl Register {
         if let Some(path) = &instructions.adjustments {
             record.adjustments = Some(Given::now(adjustments::read(path)?));
         }
-        record.deadline = instructions.deadline.map(Given::now).or(record.deadline);
+        record.deadline = instructions.deadline.clone().map(Given::now).or(record.deadline);
         record.penalty = instructions.penalty.map(Given::now).or(record.penalty);
+        record.grades_drafts = instructions.grades_drafts.map(Given::now).or(record.grades_drafts);
         let [exported, listed] = [&record.exported, &record.listed]
             .map(|given| given.as_ref().map_or(&[][..], |it| &it.value));
         Ok(Self {
@@ -93,9 +95,13 @@ impl Register {
         })
     }
 
+    fn grades_drafts(&self) -> bool {
+        self.record.grades_drafts.as_ref().is_some_and(|it| it.value)
+    }
+
     pub fn policy(&self) -> LatePolicy {
         LatePolicy {
-            deadline: self.record.deadline.as_ref().and_then(|it| it.value),
+            deadline: self.record.deadline.as_ref().and_then(|it| it.value.clone()),
             penalty: self.record.penalty.as_ref().map(|it| it.value),
         }
     }
@@ -221,18 +227,20 @@ impl Register {
         notices: &mut Notices,
     ) -> Standing {
         let mut receipt = sender.receipt.clone();
-        for person in &people {
-            receipt.is_marked_late |= person.receipt.is_marked_late;
-            receipt.is_extended |= person.receipt.is_extended;
-            receipt.time = receipt.time.or(person.receipt.time.clone());
-        }
-        if let Some(warning) = self.policy().warning(&receipt) {
+        people.iter().for_each(|person| receipt.learn(&person.receipt));
+        let own = Vec::from_iter(people.iter().map(|it| it.deadline.as_str()).filter(|it| !it.is_empty()));
+        let late = self.policy().judge(&receipt, &own, manifest.max_score);
+        if let Some(warning) = late.warning {
             notices.warn_about(&sender.name, warning);
         }
+        // Work that came another way is no draft, whatever lies on the platform.
+        let is_draft = receipt.is_draft && sender.lms.is_some() && !self.grades_drafts();
         Standing {
             sender: Some(sender.clone()),
             people,
-            lateness: self.policy().judge(&receipt, manifest.max_score),
+            lateness: late.lateness,
+            open_penalty: late.hold,
+            is_draft,
             time: receipt.time,
             ..Standing::default()
         }
@@ -255,7 +263,7 @@ impl Results {
         }
         rivals::settle(&mut self.standings, &mut self.notices);
         for standing in self.standings.iter().filter(|it| it.row.is_some()) {
-            if let Some(reason) = &standing.hold {
+            if let Some(reason) = standing.hold() {
                 self.notices.warn_about(&standing.label(), format!("No grade goes to the gradebook. {reason}"));
             }
         }

@@ -8,25 +8,40 @@ use crate::base::{Notices, join};
 /// An empty attempt gives way to the only one that has points. In any other case, the instructor must choose.
 pub fn settle(standings: &mut [Standing], notices: &mut Notices) {
     let mut by_person = BTreeMap::<usize, Vec<usize>>::new();
-    for (place, standing) in standings.iter().enumerate().filter(|(_, it)| it.row.is_some()) {
-        standing.listed.iter().for_each(|person| by_person.entry(*person).or_default().push(place));
+    for (place, standing) in standings
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.row.is_some())
+    {
+        standing
+            .listed
+            .iter()
+            .for_each(|person| by_person.entry(*person).or_default().push(place));
     }
     for (person, places) in by_person.into_iter().filter(|(_, places)| places.len() > 1) {
         let names = join(places.iter().map(|it| standings[*it].name()), ", ");
-        let (empty, others): (Vec<_>, Vec<_>) = places.iter().partition(|it| standings[***it].score() == Some(0.0));
+        let (empty, others): (Vec<_>, Vec<_>) = places
+            .iter()
+            .partition(|it| standings[**it].score() == Some(0.0));
         let counting = match (&others[..], &empty[..]) {
             ([only], _) | ([], [only, ..]) => Some(**only),
             _ => None,
         };
         let Some(counting) = counting else {
-            let reason = format!("Several submissions are theirs: {names}. Name the one that counts in the roster's `submission` column.");
-            places.iter().for_each(|it| standings[*it].hold = Some(reason.clone()));
+            places
+                .iter()
+                .for_each(|it| standings[*it].rivals = Some(names.clone()));
             continue;
         };
         let name = standings[counting].name().to_owned();
         for place in places.into_iter().filter(|it| *it != counting) {
             let left = standings[place].give_up(person);
-            notices.warn_about(&left, format!("Has several submissions: {names}. {name} counts, since no other has a point."));
+            notices.warn_about(
+                &left,
+                format!(
+                    "Has several submissions: {names}. {name} counts, since no other has a point."
+                ),
+            );
         }
     }
 }

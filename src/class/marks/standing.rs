@@ -24,8 +24,11 @@ pub struct Standing {
     pub time: Option<String>,
     pub lateness: Option<Lateness>,
     pub rulings: Vec<Ruling>,
-    /// Why no grade can go to a gradebook yet, though there may be a score.
-    pub hold: Option<String>,
+    /// Why the late penalty cannot be worked out.
+    pub open_penalty: Option<String>,
+    pub is_draft: bool,
+    /// The names of all the submissions of one of its people, if none is sure to count.
+    pub rivals: Option<String>,
     /// Whether another submission counts in its place.
     pub is_superseded: bool,
 }
@@ -59,9 +62,15 @@ impl Standing {
 
     /// As people know them.
     pub fn label(&self) -> String {
-        let on_platform = self.sender.iter().flat_map(|it| &it.lms).map(|it| it.name.clone());
+        let on_platform = self
+            .sender
+            .iter()
+            .flat_map(|it| &it.lms)
+            .map(|it| it.name.clone());
         let mut labels = [self.names()].into_iter().chain(on_platform);
-        labels.find(|it| !it.is_empty()).unwrap_or_else(|| self.name().to_owned())
+        labels
+            .find(|it| !it.is_empty())
+            .unwrap_or_else(|| self.name().to_owned())
     }
 
     pub fn is_on_roster(&self) -> bool {
@@ -153,9 +162,24 @@ impl Standing {
         self.counted(RulingTarget::LatePenalty).unwrap_or(0.0)
     }
 
+    /// Why no grade can go to a gradebook yet, though there may be a score.
+    pub fn hold(&self) -> Option<String> {
+        if let Some(names) = &self.rivals {
+            return Some(format!(
+                "Several submissions are theirs: {names}. Name the one that counts in the roster's `submission` column."
+            ));
+        }
+        if self.is_draft && self.ruling(RulingTarget::Total).is_none() {
+            return Some("The work is a draft, which was never submitted. `--drafts grade` counts all drafts, and an adjustment of the total counts one.".to_owned());
+        }
+        self.open_penalty
+            .clone()
+            .filter(|_| self.ruling(RulingTarget::LatePenalty).is_none())
+    }
+
     /// What goes into an import file, in the lab's points.
     pub fn final_score(&self) -> Option<f64> {
-        let score = self.score().filter(|_| self.hold.is_none())?;
+        let score = self.score().filter(|_| self.hold().is_none())?;
         Some((score - self.penalty()).max(0.0))
     }
 

@@ -19,6 +19,8 @@ pub struct Person {
     pub submission: String,
     /// The id that they are to start a lab with variants with.
     pub learner_id: String,
+    /// Their own, as the roster spells it.
+    pub deadline: String,
     pub account: Option<Account>,
     /// Their other ids, logins and addresses, folded.
     pub keys: BTreeSet<String>,
@@ -87,7 +89,8 @@ impl Person {
     /// Takes from `other` whatever is not known of this one.
     pub fn learn(&mut self, other: Self) {
         if !self.submission.is_empty() && self.submission != other.submission {
-            self.keys.extend(Some(folded(&other.submission)).filter(|it| !it.is_empty()));
+            self.keys
+                .extend(Some(folded(&other.submission)).filter(|it| !it.is_empty()));
         }
         for (own, theirs) in [
             (&mut self.name, other.name),
@@ -96,6 +99,7 @@ impl Person {
             (&mut self.email, other.email),
             (&mut self.submission, other.submission),
             (&mut self.learner_id, other.learner_id),
+            (&mut self.deadline, other.deadline),
         ] {
             if own.is_empty() {
                 *own = theirs;

@@ -22,7 +22,7 @@ pub fn check(
         );
     }
     if export.is_some_and(|it| it.is_in_unknown_language) {
-        notices.warn("Lateness, groups and locked grades are read only from a worksheet in English, French or Japanese.");
+        notices.warn("Lateness, drafts and groups are read only from a worksheet in English, French or Japanese.");
     }
     let (handed_in, absent): (Vec<_>, Vec<_>) =
         standings.iter().partition(|it| it.sender.is_some());

@@ -6,7 +6,6 @@ use std::fmt::{self, Display};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Platform {
@@ -106,6 +105,16 @@ impl Display for Platform {
 }
 
 impl Receipt {
+    /// Takes from `other` whatever this does not say of the time and the status.
+    pub fn learn(&mut self, other: &Self) {
+        self.is_marked_late |= other.is_marked_late;
+        self.is_extended |= other.is_extended;
+        self.is_draft |= other.is_draft;
+        self.days_late = self.days_late.or(other.days_late);
+        self.due = self.due.take().or(other.due.clone());
+        self.time = self.time.take().or(other.time.clone());
+    }
+
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -133,4 +142,3 @@ impl Identity {
         }
     }
 }
-

@@ -1,6 +1,6 @@
 //! A gradebook from Canvas or a grading worksheet from Moodle, which the instructor exported to have it filled in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex::regex;
@@ -67,6 +67,19 @@ impl Export {
         identity_at.dedup();
         let grade_at = grade_column(&sheet, platform, assignment, &identity_at)?;
 
+        // Headings differ between releases of a language pack, and their order does not.
+        let is_answer = |at: usize| {
+            let answers = BTreeSet::from_iter(sheet.rows.iter().map(|row| row.get(at)));
+            answers.len() <= 2 && answers.iter().all(|it| regex!(r"^\pL{1,6}$").is_match(it))
+        };
+        if !is_canvas && is_answer(grade_at + 2) {
+            columns.changeable.get_or_insert(grade_at + 2);
+            let is_time =
+                |row: &SheetRow| regex!("^-?$|[0-9]:[0-9]{2}").is_match(row.get(grade_at + 3));
+            if sheet.header.len() > grade_at + 4 && sheet.rows.iter().all(is_time) {
+                columns.submitted.get_or_insert(grade_at + 3);
+            }
+        }
         let has_no_id = |row: &&SheetRow| row.get(id_at).is_empty();
         let is_named = |row: &&SheetRow| !columns.person(row).name.is_empty();
         let points_row = sheet.rows.iter().find(|row| is_points_row(row));
@@ -89,7 +102,8 @@ impl Export {
             identity_at,
             grade_at,
             feedback_at: sheet.column(FEEDBACK).filter(|_| !is_canvas),
-            is_in_unknown_language: !is_canvas && sheet.column(GRADE).is_none(),
+            is_in_unknown_language: !is_canvas
+                && sheet.column(GRADE).or(sheet.column(MAXIMUM)).is_none(),
             header: sheet.header,
         })
     }
@@ -193,7 +207,11 @@ fn grade_column(
         titles(&Vec::from_iter(all.filter(is_for_grades))),
     );
     // A worksheet is for one assignment, and does not name it.
-    let own = sheet.column(GRADE).filter(|_| platform == Platform::Moodle);
+    let before_maximum = sheet.column(MAXIMUM).and_then(|it| it.checked_sub(1));
+    let own = sheet
+        .column(GRADE)
+        .or(before_maximum)
+        .filter(|_| platform == Platform::Moodle);
     match (own, &named[..]) {
         (_, []) if !others.is_empty() => Err(format!(
             "says in the column `{assignment}` who a row is about, so that cannot take grades. Give `--assignment` an assignment's title{choices}"
@@ -213,9 +231,11 @@ fn moodle_maximum(sheet: &Sheet, grade_at: usize) -> Result<&str, String> {
     if sheet.column(SCALE).is_some() {
         return Err("is for an assignment that is graded on a scale, and Moodle would skip numbers. Set the assignment's grade type to \"Point\", and download the worksheet again.".into());
     }
-    // In a language that we do not know, it is found by its place.
-    let by_place = sheet.column(GRADE).is_none().then_some(grade_at + 1);
-    let column = sheet.column(MAXIMUM).or(by_place);
+    // Under a heading that we do not know, it is found by its place.
+    let next = sheet.rows.first().map_or("", |row| row.get(grade_at + 1));
+    let column = sheet
+        .column(MAXIMUM)
+        .or((!readings(next).is_empty()).then_some(grade_at + 1));
     let mut cells = sheet.rows.iter().map(|row| row.get(column));
     Ok(cells.find(|cell| !cell.is_empty()).unwrap_or_default())
 }

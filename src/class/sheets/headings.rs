@@ -76,6 +76,22 @@ pub const SUBMITTED: Headings = &[
     "dernieremodificationtravailremis",
     "最終更新日時提出",
 ];
+pub const DEADLINE: Headings = &[
+    "deadline",
+    "extension",
+    "extendeduntil",
+    "datelimite",
+    "締切",
+    "締め切り",
+];
+pub const DUE: Headings = &[
+    "duedate",
+    "due",
+    "datederemise",
+    "終了日時",
+    "期限",
+    "提出期限",
+];
 pub const GRADE: Headings = &["grade", "note", "評点"];
 pub const MAXIMUM: Headings = &["maximumgrade", "maximum", "notemaximale", "最大評点"];
 pub const SCALE: Headings = &["scale", "bareme", "評価尺度"];
@@ -83,6 +99,7 @@ pub const CHANGEABLE: Headings = &[
     "gradecanbechanged",
     "lanotepeutetremodifiee",
     "評定は変更可能です",
+    "評点変更可",
 ];
 pub const FEEDBACK: Headings = &[
     "feedbackcomments",

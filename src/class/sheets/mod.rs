@@ -5,6 +5,7 @@ mod export;
 mod headings;
 pub mod people;
 mod sheet;
+mod status;
 
 pub use export::{Export, GradeColumn};
 pub use sheet::{Sheet, SheetRow, read_file};

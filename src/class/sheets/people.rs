@@ -1,12 +1,13 @@
 //! The people in a table, which is an instructor's roster or a platform's export.
 
+use super::status;
 use std::path::Path;
 
 use regex::regex;
 
 use super::headings::{
-    CANVAS_ID, CHANGEABLE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID, NAME, OTHER_IDS,
-    PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
+    CANVAS_ID, CHANGEABLE, DEADLINE, DUE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID, NAME,
+    OTHER_IDS, PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
 };
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::{UsageError, folded, join};
@@ -27,8 +28,10 @@ pub struct PersonColumns {
     submission: Option<usize>,
     learner_id: Option<usize>,
     status: Option<usize>,
-    submitted: Option<usize>,
-    changeable: Option<usize>,
+    deadline: Option<usize>,
+    due: Option<usize>,
+    pub submitted: Option<usize>,
+    pub changeable: Option<usize>,
 }
 
 pub fn read_roster(path: &Path) -> Result<Vec<Person>, UsageError> {
@@ -124,7 +127,13 @@ impl PersonColumns {
         };
         let mut keys = sheet.columns(&[EMAIL, CANVAS_ID, PARTICIPANT, OTHER_IDS].concat());
         keys.retain(|key| account.is_none_or(|(_, column)| column != *key));
+        // Only a worksheet has a status that is about the work, and a due date for everybody.
+        let is_worksheet =
+            matches!(account, Some((Platform::Moodle, _))) && sheet.column(STATUS).is_some();
+        let due = sheet.column(DUE);
         Self {
+            deadline: sheet.column(DEADLINE).or(due).filter(|_| !is_worksheet),
+            due: due.filter(|_| is_worksheet),
             name,
             account,
             keys,
@@ -133,7 +142,7 @@ impl PersonColumns {
             email: sheet.column(EMAIL),
             submission: sheet.column(SUBMISSION),
             learner_id: sheet.column(&[LEARNER_ID]),
-            status: sheet.column(STATUS),
+            status: sheet.column(STATUS).filter(|_| is_worksheet),
             submitted: sheet.column(SUBMITTED),
             changeable: sheet.column(CHANGEABLE),
         }
@@ -151,10 +160,8 @@ impl PersonColumns {
             };
             Some(Account { platform, id })
         });
-        let late = regex!(r"\blate\b|\ben retard\b|遅く提出|遅れ");
-        let extension = regex!("extension|prolong|délai supplémentaire|延長");
-        let status = folded(row.get(self.status));
-        let time = row.get(self.submitted);
+        let time_in =
+            |column| Some(row.get(column).to_owned()).filter(|it| !matches!(it.as_str(), "" | "-"));
         Person {
             name: join(filled(&self.name), ", "),
             section: row.get(self.section).to_owned(),
@@ -162,16 +169,19 @@ impl PersonColumns {
             email: row.get(self.email).to_owned(),
             submission: row.get(self.submission).to_owned(),
             learner_id: row.get(self.learner_id).to_owned(),
+            deadline: time_in(self.deadline).unwrap_or_default(),
             account,
             keys: filled(&self.keys).into_iter().map(folded).collect(),
             receipt: Receipt {
-                is_marked_late: late.is_match(&status),
-                is_extended: extension.is_match(&status),
-                time: (!matches!(time, "" | "-")).then(|| time.to_owned()),
-                ..Receipt::default()
+                time: time_in(self.submitted),
+                due: time_in(self.due),
+                ..status::read(row.get(self.status))
             },
             held_grade: String::new(),
-            is_locked: matches!(&*folded(row.get(self.changeable)), "no" | "non" | "いいえ"),
+            is_locked: matches!(
+                &*folded(row.get(self.changeable)),
+                "no" | "non" | "nein" | "nee" | "não" | "いいえ"
+            ),
         }
     }
 }

@@ -23,6 +23,7 @@ pub struct Record {
     pub adjustments: Option<Given<Vec<Adjustment>>>,
     pub deadline: Option<Given<Option<Deadline>>>,
     pub penalty: Option<Given<Penalty>>,
+    pub grades_drafts: Option<Given<bool>>,
     /// That of the latest import file.
     pub column: Option<GradeColumn>,
     pub written: Ledger,
@@ -65,6 +66,7 @@ impl Record {
         keep_later(&mut self.adjustments, other.adjustments);
         keep_later(&mut self.deadline, other.deadline);
         keep_later(&mut self.penalty, other.penalty);
+        keep_later(&mut self.grades_drafts, other.grades_drafts);
         self.column = self.column.take().or(other.column);
         self.written.absorb(other.written);
     }
