@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
 use store::output;
+use store::record::remember;
 
 use grading::batch::Batch;
 pub use grading::join::join_labs;
@@ -68,6 +69,12 @@ pub fn grade_class(
             "`--learner` and IAC_GRADER_LEARNER are for one submission; a class takes its ids from `--roster`",
         ));
     }
+    // It is read once more when the folder is locked.
+    let mut engine = output::record_in(&request.folder)?.engine;
+    let overrides = &Overrides {
+        engine: remember(&mut engine, overrides.engine.clone()),
+        ..overrides.clone()
+    };
     let settings = overrides.settings_for(Trust::all_but(paths), None)?;
     let source = Catalog::new(&settings).chosen_lab(None)?;
     let lab = source.load_translated(&settings)?;
@@ -81,7 +88,9 @@ pub fn grade_class(
         folder,
         instructions,
     } = request;
-    let (claim, record) = output::claim(folder, &lab.id, instructions.files())?;
+    let (claim, mut record) = output::claim(folder, &lab.id, instructions.files())?;
+    // A path may lead elsewhere the next time.
+    record.engine = engine.filter(|it| !it.value.contains('/'));
     let register = Register::open(instructions.clone(), &unfilled(&lab.title), record)?;
     // Each warning is told once, and kept for the manifest.
     let warnings = Mutex::new(BTreeSet::new());
@@ -100,7 +109,14 @@ pub fn grade_class(
 
     let pattern = WorkPattern::of(&lab);
     let destination = without_links(folder);
-    let inbox = Inbox::of(paths, &destination, &pattern, &register.roster, settings.limits, listener)?;
+    let inbox = Inbox::of(
+        paths,
+        &destination,
+        &pattern,
+        &register.roster,
+        settings.limits,
+        listener,
+    )?;
     if let Some(entry) = inbox.entries.iter().find(|it| it.holds(&destination)) {
         let name = &entry.sender.name;
         let message = format!("the output would be inside the submission {name}; put it elsewhere");

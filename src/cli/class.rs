@@ -83,10 +83,10 @@ struct OutputArgs {
     /// The folder for the reports and tables. A run that was cut short resumes from it
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
-    /// The gradebook's column, as its header has it [default: the lab's title]
+    /// The gradebook's column, as its header has it [default: the lab's title]. Later runs remember it
     #[arg(long, value_name = "NAME")]
     assignment: Option<String>,
-    /// Scale the import files so that full marks are N points [default: what the exported gradebook has]
+    /// Scale the import files so that full marks are N points [default: what the exported gradebook has]. Later runs remember it
     #[arg(long, value_name = "N")]
     points: Option<u32>,
     /// A Canvas gradebook or a Moodle grading worksheet that you exported, to fill in

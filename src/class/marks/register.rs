@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::clock::Deadline;
 use super::lateness::{LatePolicy, Penalty};
-use super::{rivals, rulings};
 use super::standing::Standing;
+use super::{rivals, rulings};
 use crate::base::{Notices, Severity, UsageError};
 use crate::class::people::matching::{Matcher, Owners};
 use crate::class::people::person::{Account, Person};
@@ -16,10 +16,10 @@ use crate::class::platforms::{Identity, Platform, Sender};
 use crate::class::sheets::{Export, GradeColumn, adjustments, people};
 use crate::class::spelling::{letters, names_agree};
 use crate::class::store::manifest::{Manifest, Shard};
-use crate::class::store::record::{Given, Record};
+use crate::class::store::record::{Given, Record, remember};
 use crate::class::store::row::ClassRow;
 
-/// What the instructor gives. `None` leaves a roster, adjustments, a deadline or a penalty as they were.
+/// What the instructor gives. `None` leaves all but the export as it was.
 #[derive(Clone, Default)]
 pub struct Instructions {
     /// The gradebook's column. By default the lab's title.
@@ -46,6 +46,8 @@ pub struct Register {
     pub record: Record,
     pub export: Option<Export>,
     pub roster: Roster,
+    /// The names in adjustments that have meant somebody in an earlier run, who may have left since.
+    once_fitting: BTreeSet<String>,
 }
 
 /// One lab's class, ready to be written out.
@@ -66,29 +68,51 @@ impl Instructions {
 
 impl Register {
     pub fn open(
-        instructions: Instructions,
+        mut instructions: Instructions,
         title: &str,
         mut record: Record,
     ) -> Result<Self, UsageError> {
+        let given_points = instructions.points;
+        instructions.points = remember(&mut record.points, given_points);
+        instructions.assignment = remember(&mut record.assignment, instructions.assignment);
         let assignment = instructions.assignment.as_deref().unwrap_or(title);
-        let read = |path| Export::read(path, assignment, instructions.points);
+        // A new export's own maximum wins over one that is only remembered.
+        let read = |path| {
+            let own = Export::read(path, assignment, given_points);
+            own.or_else(|error| {
+                Export::read(path, assignment, instructions.points).map_err(|_| error)
+            })
+        };
         let export = instructions.export.as_deref().map(read).transpose()?;
+        if export
+            .as_ref()
+            .is_some_and(|it| Some(it.column.points) != instructions.points.map(f64::from))
+        {
+            (instructions.points, record.points) = (None, None);
+        }
         if let Some(export) = &export {
             record.exported = Some(Given::now(export.people()));
         }
         if let Some(path) = &instructions.roster {
             record.listed = Some(Given::now(people::read_roster(path)?));
         }
+        // No run stores an adjustment that has never fitted anybody.
+        let once_fitting = record
+            .adjustments()
+            .iter()
+            .map(|it| it.submission.clone())
+            .collect();
         if let Some(path) = &instructions.adjustments {
             record.adjustments = Some(Given::now(adjustments::read(path)?));
         }
-        record.deadline = instructions.deadline.clone().map(Given::now).or(record.deadline);
-        record.penalty = instructions.penalty.map(Given::now).or(record.penalty);
-        record.grades_drafts = instructions.grades_drafts.map(Given::now).or(record.grades_drafts);
+        remember(&mut record.deadline, instructions.deadline.clone());
+        remember(&mut record.penalty, instructions.penalty);
+        remember(&mut record.grades_drafts, instructions.grades_drafts);
         let [exported, listed] = [&record.exported, &record.listed]
             .map(|given| given.as_ref().map_or(&[][..], |it| &it.value));
         Ok(Self {
             roster: Roster::of(exported, listed),
+            once_fitting,
             instructions,
             record,
             export,
@@ -96,12 +120,19 @@ impl Register {
     }
 
     fn grades_drafts(&self) -> bool {
-        self.record.grades_drafts.as_ref().is_some_and(|it| it.value)
+        self.record
+            .grades_drafts
+            .as_ref()
+            .is_some_and(|it| it.value)
     }
 
     pub fn policy(&self) -> LatePolicy {
         LatePolicy {
-            deadline: self.record.deadline.as_ref().and_then(|it| it.value.clone()),
+            deadline: self
+                .record
+                .deadline
+                .as_ref()
+                .and_then(|it| it.value.clone()),
             penalty: self.record.penalty.as_ref().map(|it| it.value),
         }
     }
@@ -161,7 +192,14 @@ impl Register {
         }
         let export = self.export.as_ref();
         plausibility::check(&self.roster, &self.record, export, &standings, &mut notices);
-        rulings::assign(self.record.adjustments(), &mut standings, &manifest)?;
+        let may_have_left = |name: &str| self.once_fitting.contains(name);
+        rulings::assign(
+            self.record.adjustments(),
+            &may_have_left,
+            &mut standings,
+            &manifest,
+            &mut notices,
+        )?;
         Ok(Results {
             manifest,
             standings,
@@ -227,8 +265,15 @@ impl Register {
         notices: &mut Notices,
     ) -> Standing {
         let mut receipt = sender.receipt.clone();
-        people.iter().for_each(|person| receipt.learn(&person.receipt));
-        let own = Vec::from_iter(people.iter().map(|it| it.deadline.as_str()).filter(|it| !it.is_empty()));
+        people
+            .iter()
+            .for_each(|person| receipt.learn(&person.receipt));
+        let own = Vec::from_iter(
+            people
+                .iter()
+                .map(|it| it.deadline.as_str())
+                .filter(|it| !it.is_empty()),
+        );
         let late = self.policy().judge(&receipt, &own, manifest.max_score);
         if let Some(warning) = late.warning {
             notices.warn_about(&sender.name, warning);
@@ -264,7 +309,10 @@ impl Results {
         rivals::settle(&mut self.standings, &mut self.notices);
         for standing in self.standings.iter().filter(|it| it.row.is_some()) {
             if let Some(reason) = standing.hold() {
-                self.notices.warn_about(&standing.label(), format!("No grade goes to the gradebook. {reason}"));
+                self.notices.warn_about(
+                    &standing.label(),
+                    format!("No grade goes to the gradebook. {reason}"),
+                );
             }
         }
         learner_ids::warn_of_unconfirmed(&self.standings, &mut self.notices);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use super::standing::{Ruling, RulingTarget, Standing};
-use crate::base::{UsageError, folded, join, printable, suggest};
+use crate::base::{Notices, UsageError, folded, join, printable, suggest};
 use crate::class::people::person::Person;
 use crate::class::people::roster::Roster;
 use crate::class::sheets::adjustments::Adjustment;
@@ -12,16 +12,26 @@ use crate::class::spelling::{decimal, words};
 use crate::class::store::manifest::Manifest;
 use crate::files::archive::without_ending;
 
-/// Fails with every row that fits nobody.
+/// Fails with every row that fits nobody, unless it is about somebody who `may_have_left`.
 pub fn assign(
     adjustments: &[Adjustment],
+    may_have_left: &dyn Fn(&str) -> bool,
     standings: &mut [Standing],
     manifest: &Manifest,
+    notices: &mut Notices,
 ) -> Result<(), UsageError> {
     let directory = Directory::of(standings);
     let mut errors = Vec::new();
     for adjustment in adjustments {
-        let place = directory.find(&adjustment.submission, standings);
+        let name = &adjustment.submission;
+        let place = directory.find(name, standings);
+        if place.is_err() && may_have_left(name) && directory.roster.all_called(name).is_empty() {
+            notices.warn_about(
+                name,
+                "Is no longer in the class, so their adjustments were passed over.",
+            );
+            continue;
+        }
         let assigned =
             place.and_then(|place| add_ruling(&mut standings[place], adjustment, manifest));
         if let Err(cause) = assigned {

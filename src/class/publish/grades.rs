@@ -25,7 +25,7 @@ const EXTRA_COLUMNS: [ExtraColumn; 8] = [
     ),
     (
         "after_penalty",
-        |it| it.penalty() > 0.0,
+        |it| it.final_score() != it.score(),
         |it| score_cell(it.final_score()),
     ),
     ("graded_score", Standing::is_adjusted, |it| {
@@ -95,10 +95,16 @@ impl EarlierColumns {
         // The last, since a step may have the id `score`.
         let last_named = |name: &str| earlier.header.iter().rposition(|heading| heading == name);
         let score = earlier.column(&["score"]);
+        let is_a_step_s = steps.iter().any(|it| it == "after_penalty");
+        let after_penalty = if is_a_step_s {
+            "after_penalty_"
+        } else {
+            "after_penalty"
+        };
         Self {
             name: earlier.column(&["submission"]),
             score,
-            final_score: last_named("after_penalty").or(score),
+            final_score: last_named(after_penalty).or(score),
             steps: steps.iter().map(|step| last_named(step)).collect(),
         }
     }

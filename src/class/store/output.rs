@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 use super::manifest::Manifest;
 use super::migration;
 use super::receipts::FileReceipts;
-use super::record::Record;
+use super::record::{Given, Record};
 use super::row::StoredReport;
 use crate::base::{CommandError, Fault, Notices, OrGraderFault, Result, UsageError, atomic, lock};
 use crate::grade::{FORMAT, to_json};
@@ -91,6 +91,11 @@ pub fn claim<'p>(
         return Err(CommandError::usage(format!(
             "{folder} holds {holds}; give this output a folder of its own"
         )));
+    }
+    // Earlier releases had these only in the manifest.
+    if let Some(manifest) = manifest_in(folder) {
+        record.assignment = record.assignment.or(manifest.assignment.map(Given::now));
+        record.points = record.points.or(manifest.points.map(Given::now));
     }
     record.format = FORMAT;
     record.lab = lab.to_owned();

@@ -24,6 +24,9 @@ pub struct Record {
     pub deadline: Option<Given<Option<Deadline>>>,
     pub penalty: Option<Given<Penalty>>,
     pub grades_drafts: Option<Given<bool>>,
+    pub assignment: Option<Given<String>>,
+    pub points: Option<Given<u32>>,
+    pub engine: Option<Given<String>>,
     /// That of the latest import file.
     pub column: Option<GradeColumn>,
     pub written: Ledger,
@@ -55,6 +58,12 @@ impl<T> Given<T> {
     }
 }
 
+/// Has the record take what is `given` now. Returns that, or else what it had.
+pub fn remember<T: Clone>(known: &mut Option<Given<T>>, given: Option<T>) -> Option<T> {
+    *known = given.map(Given::now).or(known.take());
+    known.as_ref().map(|it| it.value.clone())
+}
+
 fn keep_later<T>(own: &mut Option<Given<T>>, other: Option<Given<T>>) {
     *own = own.take().into_iter().chain(other).max_by_key(|it| it.at);
 }
@@ -67,6 +76,9 @@ impl Record {
         keep_later(&mut self.deadline, other.deadline);
         keep_later(&mut self.penalty, other.penalty);
         keep_later(&mut self.grades_drafts, other.grades_drafts);
+        keep_later(&mut self.assignment, other.assignment);
+        keep_later(&mut self.points, other.points);
+        keep_later(&mut self.engine, other.engine);
         self.column = self.column.take().or(other.column);
         self.written.absorb(other.written);
     }
