@@ -42,6 +42,10 @@ impl Notices {
         self.add(Severity::Note, None, text);
     }
 
+    pub fn note_about(&mut self, subject: &str, text: impl AsRef<str>) {
+        self.add(Severity::Note, Some(subject), text);
+    }
+
     pub fn warn(&mut self, text: impl AsRef<str>) {
         self.add(Severity::Warning, None, text);
     }

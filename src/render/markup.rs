@@ -13,7 +13,7 @@ use super::page::symbol;
 use super::passage::{Links, line_to_html, to_html};
 use super::phrases::{fraction, graded_with, particulars, points, story, total, warnings};
 use super::terminal::{Tone, badge};
-use crate::base::{Notices, OrGraderFault, Result, i18n, join};
+use crate::base::{Notices, OrGraderFault, Result, i18n, join, shell_word};
 use crate::grade::{CheckReport, Report, Status, StepReport};
 
 const TEMPLATES: [(&str, &str); 5] = [
@@ -32,6 +32,10 @@ pub struct PageExtras {
     pub graded_at: Option<Timestamp>,
     /// One whose subject is a step's id stands at that step.
     pub notices: Notices,
+    /// The score that counts and its maximum, if that is not the grader's.
+    pub counting: Option<(String, u64)>,
+    /// Whether it lies in a class's folder, below the page of that class.
+    pub is_for_staff: bool,
 }
 
 pub fn junit(report: &Report) -> Result<String> {
@@ -62,13 +66,29 @@ fn view(report: &Report, extras: &PageExtras) -> Json {
         "title": title,
         "status": status_view(report.status()),
         "total": total(report),
+        "counting": extras.counting.as_ref().map(|(score, total)| tr!("{score} of {total} points.", score, total)),
+        "is_for_staff": extras.is_for_staff,
+        "again": again(report),
         "graded_with": graded_with(report),
         "particulars": particulars,
         "warnings": warnings(report),
         "notes": notices.about(None),
-        "words": { "goal": tr!("Goal"), "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands") },
+        "words": { "goal": tr!("Goal"), "hint": tr!("Hint"), "task": tr!("Task"), "commands": tr!("Commands"), "grader": tr!("The grader's own result:"), "again": tr!("To grade the same work again, with the same random values, run this in its folder:") },
         "steps": steps.collect::<Json>(),
     })
+}
+
+fn again(report: &Report) -> String {
+    let learner = report
+        .learner
+        .iter()
+        .map(|it| format!(" --learner {}", shell_word(&it.to_string())));
+    format!(
+        "iac-grader check . --lab {} --seed {}{}",
+        shell_word(&report.lab),
+        report.seed,
+        join(learner, "")
+    )
 }
 
 fn step_view(step: &StepReport, notices: &Notices) -> Json {

@@ -99,15 +99,15 @@ fn open_lab(
 }
 
 fn require_new_column(lab: &TermLab, earlier: &[TermLab]) -> Result<(), UsageError> {
-    let (id, title) = (lab.id(), lab.column(Platform::Canvas).title);
-    let is_filled_in = lab.register.export.is_some();
+    let title_of = |lab: &TermLab| Some(lab.register.export.as_ref()?.column.title.clone());
+    let id = lab.id();
     let message = if earlier.iter().any(|other| other.id() == id) {
         format!("two folders hold the lab {id}; grade all of its submissions in one `batch`")
-    } else if is_filled_in
-        && earlier
+    } else if let Some(title) = title_of(lab).filter(|it| {
+        earlier
             .iter()
-            .any(|other| other.column(Platform::Canvas).title == title)
-    {
+            .any(|other| title_of(other).as_ref() == Some(it))
+    }) {
         format!("two labs have the column `{title}`; give `--assignment` once for each folder")
     } else {
         return Ok(());

@@ -9,7 +9,6 @@ use crate::class::people::matching::shared_prefixes;
 use crate::class::people::person::Person;
 use crate::class::people::roster::Roster;
 use crate::class::platforms::Platform;
-use crate::class::sheets::GradeColumn;
 use crate::class::spelling::words;
 
 pub struct TermLab {
@@ -46,7 +45,11 @@ pub fn name_the_unlisted(labs: &mut [TermLab]) {
     let do_differ = BTreeSet::from_iter(prefixes.iter().flatten()).len() > 1;
     for (lab, prefix) in labs.iter_mut().zip(prefixes) {
         let own = [Some(format!("{}-", lab.id())), prefix.filter(|_| do_differ)];
-        let standings = lab.results.standings.iter_mut().filter(|it| !it.is_superseded);
+        let standings = lab
+            .results
+            .standings
+            .iter_mut()
+            .filter(|it| !it.is_superseded);
         for standing in standings.filter(|it| it.people.is_empty()) {
             let name = standing.name();
             let short = own.iter().flatten().find_map(|it| name.strip_prefix(it));
@@ -62,13 +65,6 @@ pub fn name_the_unlisted(labs: &mut [TermLab]) {
 impl TermLab {
     pub fn id(&self) -> &str {
         &self.results.manifest.lab
-    }
-
-    /// That of the export, or else of the lab's own last import file.
-    pub fn column(&self, platform: Platform) -> GradeColumn {
-        let Register { record, export, .. } = &self.register;
-        let last = record.column.clone().filter(|_| export.is_none());
-        last.unwrap_or_else(|| self.register.column(platform, &self.results.manifest))
     }
 }
 

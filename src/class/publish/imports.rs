@@ -1,5 +1,6 @@
 //! Decides which grades go to a platform. One that somebody else has set there stays.
 
+use crate::class::marks::lateness::Penalty;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::standing_notes;
@@ -22,6 +23,8 @@ pub type ImportLines<'a> = BTreeMap<&'a str, ImportLine<'a>>;
 
 pub struct ImportLine<'a> {
     pub person: &'a Person,
+    /// Whether an export or a roster has them.
+    pub is_listed: bool,
     pub grade: String,
     pub comment: String,
     /// Those that import files have had for them, which may be replaced.
@@ -33,6 +36,7 @@ pub struct Importer<'a> {
     pub manifest: &'a Manifest,
     pub column: &'a GradeColumn,
     pub overwrite: bool,
+    pub penalty: Option<Penalty>,
     pub ledger: &'a mut Ledger,
     pub notices: &'a mut Notices,
 }
@@ -103,8 +107,16 @@ impl Importer<'_> {
         let written = self
             .ledger
             .entry(&manifest.lab, &format!("{platform} {id}"));
+        let late_policy = self
+            .penalty
+            .filter(|it| it.is_left_to_canvas && standing.lateness.is_some());
+        let is_of_policy =
+            late_policy.is_some_and(|it| is_from_canvas_s_policy(it, held, written, self.column));
         match judge_held(held, &grade, written) {
             HeldGrade::Replaceable => {}
+            _ if is_of_policy => self.notices.warn(format!(
+                "{name}: Canvas's late or missing policy explains the grade {held}, so {grade} is entered in its place."
+            )),
             HeldGrade::Outdated => self.notices.warn(format!(
                 "{name}: the gradebook has {held}, which an earlier run wrote and a later one replaced. It becomes {grade}. If somebody set it back on purpose, add an adjustment."
             )),
@@ -128,6 +140,7 @@ impl Importer<'_> {
         }
         Some(ImportLine {
             person,
+            is_listed: standing.is_on_roster(),
             grade,
             comment,
             own_comments: written.comments.clone(),
@@ -143,6 +156,20 @@ enum HeldGrade {
     /// That of an earlier import file. The latest was not imported, or somebody has undone it.
     Outdated,
     Foreign,
+}
+
+/// For late work: the 0 that it had while it was missing, or our last grade less the penalty.
+fn is_from_canvas_s_policy(
+    penalty: Penalty,
+    held: &str,
+    written: &Written,
+    column: &GradeColumn,
+) -> bool {
+    let entered = written.grades.last().and_then(|it| it.parse().ok());
+    readings(held).into_iter().any(|held| match entered {
+        Some(entered) => penalty.explains(entered, held, column.points),
+        None => held == 0.0,
+    })
 }
 
 /// Also forgets the grades that were written before the one that is held.
@@ -163,7 +190,7 @@ fn judge_held(held: &str, grade: &str, written: &mut Written) -> HeldGrade {
     }
 }
 
-/// Moodle shows it as HTML, so it has none of the learner's text.
+/// Moodle shows it as HTML.
 fn comment(standing: &Standing, manifest: &Manifest) -> String {
     let mut parts = Vec::new();
     if let Some(row) = &standing.row {
@@ -171,11 +198,9 @@ fn comment(standing: &Standing, manifest: &Manifest) -> String {
             parts.push(format!("{step}: {}", status.word()));
         }
     }
-    let notes = standing_notes::sentences(standing, manifest).join(" ");
-    if !notes.is_empty() {
-        parts.push(notes);
-    }
-    parts.join("; ")
+    parts.extend(standing_notes::sentences(standing, manifest));
+    let escaped = parts.join("\n").replace('&', "&amp;").replace('<', "&lt;");
+    join(escaped.lines(), "<br>")
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::imports::{IMPORT_FILES, Importer};
 use super::table::cells;
-use super::{grades, import_tables, overview, reports, similar};
+use super::{feedback, grades, import_tables, overview, reports, similar};
 use crate::base::{Notices, Result, Severity, count, join, shorten};
 use crate::class::marks::register::{Register, Results};
 use crate::class::marks::standing::Standing;
@@ -36,7 +36,7 @@ pub fn publish_lab(
     let mut files = vec!["grades.csv"];
     files.extend(write_imports(&mut results, &mut register, &output)?);
     reports::write_reports(&results, register.instructions.releases_hidden, &output)?;
-    reports::write_feedback(&results, &output)?;
+    feedback::write(&mut results, register.instructions.releases_hidden, &output)?;
 
     let headline = overview::headline(&results);
     add_notes(&mut results, &register);
@@ -90,6 +90,7 @@ fn write_imports(
             manifest: &results.manifest,
             column: &column,
             overwrite: register.instructions.overwrite,
+            penalty: register.policy().penalty,
             ledger: &mut register.record.written,
             notices: &mut results.notices,
         };
@@ -98,12 +99,19 @@ fn write_imports(
             register.export_of(platform),
         ) {
             (Some(lines), Some(export)) => import_tables::filled(export, &lines),
-            (Some(lines), None) => {
-                let warning = without_export(platform, file, &column, register);
-                results.notices.warn(warning);
+            (Some(mut lines), None) => {
+                // In a team's folder, Moodle's number is no participant's, and only a list can tell.
+                lines.retain(|_, line| platform == Platform::Canvas || line.is_listed);
+                results
+                    .notices
+                    .warn(without_export(platform, file, &column, lines.is_empty()));
                 match platform {
                     Platform::Canvas => import_tables::canvas(&column, &lines),
-                    _ => import_tables::moodle(&lines),
+                    _ if !lines.is_empty() => import_tables::moodle(&lines),
+                    _ => {
+                        output.remove(file);
+                        continue;
+                    }
                 }
             }
             (None, export) => {
@@ -129,19 +137,22 @@ fn write_imports(
     Ok(files)
 }
 
-fn without_export(
-    platform: Platform,
-    file: &str,
-    column: &GradeColumn,
-    register: &Register,
-) -> String {
-    let risk = match platform {
-        _ if register.roster.is_exported => "replaces grades that were set since the last export",
-        Platform::Canvas => "replaces grades and excusals that were set in Canvas",
-        _ => "cannot know of grades that were set in Moodle, and is wrong for a team assignment",
+fn without_export(platform: Platform, file: &str, column: &GradeColumn, is_empty: bool) -> String {
+    let effect = match platform {
+        _ if is_empty => {
+            return format!(
+                "There is no {file}. Give `--gradebook` the assignment's grading worksheet."
+            );
+        }
+        Platform::Canvas => {
+            "adds a new column, so that it replaces no grade that was set in Canvas"
+        }
+        _ => "fills in only those who have no grade in Moodle yet",
     };
-    let points = decimal(column.points);
-    format!("Without `--gradebook`, {file} {risk}. Full marks are {points} in it.")
+    format!(
+        "Without `--gradebook`, {file} {effect}. Full marks are {} in it.",
+        decimal(column.points)
+    )
 }
 
 /// Compares with `grades.csv`, so it comes before that is replaced. Returns how many submissions have

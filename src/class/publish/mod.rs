@@ -1,5 +1,6 @@
 //! The files that an instructor gets.
 
+mod feedback;
 mod grades;
 mod grid;
 mod import_tables;

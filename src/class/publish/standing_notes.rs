@@ -1,11 +1,13 @@
 //! Tells a learner, in their language, what has been added to the grader's verdict.
 
-use crate::base::{Notices, Severity};
+use crate::base::Notices;
 use crate::class::marks::standing::{Ruling, RulingTarget, Standing};
 use crate::class::spelling::decimal;
 use crate::class::store::manifest::Manifest;
+use crate::class::store::row::StoredReport;
+use crate::render::markup::PageExtras;
 
-pub fn for_report(standing: &Standing, manifest: &Manifest) -> Notices {
+pub fn for_report(standing: &Standing, stored: &StoredReport, manifest: &Manifest) -> PageExtras {
     let mut notices = Notices::default();
     if let (Some(time), None) = (&standing.time, &standing.lateness) {
         notices.note(tr!("Handed in on {time}.", time));
@@ -15,10 +17,19 @@ pub fn for_report(standing: &Standing, manifest: &Manifest) -> Notices {
         .for_each(|it| notices.note(it));
     for ruling in &standing.rulings {
         if let RulingTarget::Step(_) = ruling.target {
-            notices.add(Severity::Note, Some(&ruling.step), about(ruling, standing));
+            notices.note_about(&ruling.step, about(ruling, standing));
         }
     }
-    notices
+    let graded = standing
+        .graded(RulingTarget::Total)
+        .filter(|_| stored.report.max_score() == manifest.max_score);
+    let counting = standing.final_score().filter(|it| Some(*it) != graded);
+    PageExtras {
+        whose: Some(standing.label()),
+        counting: counting.map(|score| (decimal(score), manifest.max_score)),
+        notices,
+        ..stored.extras()
+    }
 }
 
 /// Empty if the work is on time and has no adjustment.
@@ -57,21 +68,30 @@ pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
 fn about(ruling: &Ruling, standing: &Standing) -> String {
     let Ruling { step, reason, .. } = ruling;
     let points = decimal(ruling.points);
-    let graded = standing
-        .graded(ruling.target)
-        .map_or("?".to_owned(), decimal);
+    let graded = standing.graded(ruling.target).map(decimal);
     let sentence = match ruling.target {
-        RulingTarget::Step(_) => tr!(
+        RulingTarget::Step(_) if let Some(graded) = &graded => tr!(
             "The instructor set {step} to {points}, where the grader gave {graded}: {reason}",
             step,
             points,
             graded,
             reason
         ),
-        RulingTarget::Total => tr!(
+        RulingTarget::Total if let Some(graded) = &graded => tr!(
             "The instructor set the total to {points}, where the grader gave {graded}: {reason}",
             points,
             graded,
+            reason
+        ),
+        RulingTarget::Step(_) => tr!(
+            "The instructor set {step} to {points}: {reason}",
+            step,
+            points,
+            reason
+        ),
+        RulingTarget::Total => tr!(
+            "The instructor set the total to {points}: {reason}",
+            points,
             reason
         ),
         RulingTarget::LatePenalty => tr!(

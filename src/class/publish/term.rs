@@ -21,15 +21,14 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
         mut notices,
     } = Term::of(labs);
     let mut files = vec!["grades.csv"];
-    for (platform, file) in IMPORT_FILES {
-        match term_import::table(platform, labs, &learners, &mut record, &mut notices) {
-            Some(table) => {
-                output.remember(&record)?;
-                output.write_csv(file, table)?;
-                files.push(file);
-            }
-            None => output.remove(file),
-        }
+    // One from an earlier run would be imported as if it were current.
+    IMPORT_FILES
+        .iter()
+        .for_each(|(_, file)| output.remove(file));
+    if let Some(table) = term_import::table(labs, &learners, &mut record, &mut notices) {
+        output.remember(&record)?;
+        output.write_csv("canvas.csv", table)?;
+        files.push("canvas.csv");
     }
     output.write_csv("grades.csv", grades(labs, &learners))?;
     let (some_labs, some_learners) = (count(labs.len(), "lab"), count(learners.len(), "learner"));

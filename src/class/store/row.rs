@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Notices, Result, shorten};
+use crate::base::shorten;
 use crate::class::platforms::Sender;
 use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
-use crate::render::markup::{PageExtras, html};
+use crate::render::markup::PageExtras;
 use crate::settings::LearnerId;
 
 /// `reports/SUBMISSION.json`: a report, with whose it is.
@@ -74,13 +74,13 @@ impl StoredReport {
         withheld
     }
 
-    pub fn page(&self, notices: &Notices) -> Result<String> {
-        let extras = PageExtras {
+    /// What its page says if nothing is known of the class.
+    pub fn extras(&self) -> PageExtras {
+        PageExtras {
             whose: Some(self.sender.name.clone()),
             graded_at: self.graded_at,
-            notices: notices.clone(),
-        };
-        html(&self.report, &extras)
+            ..PageExtras::default()
+        }
     }
 }
 
