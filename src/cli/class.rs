@@ -22,7 +22,7 @@ const SHOWN_WARNINGS: usize = 30;
 
 #[derive(Args)]
 pub struct BatchArgs {
-    /// Folders, archives, a folder of them, or a bulk download from Canvas, Moodle or Gradescope
+    /// Folders, archives, a folder of them, or a bulk download from Canvas, Moodle, Blackboard or Gradescope
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How many submissions to grade at once [default: twice the cores]
@@ -66,7 +66,7 @@ pub struct GradebookArgs {
 
 #[derive(Args)]
 struct ClassArgs {
-    /// A CSV file of the class, with names, sections, groups and ids. Later runs remember it
+    /// A CSV or xlsx file of the class, with names, sections, groups and ids. Later runs remember it
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// Also replace grades and excusals that somebody else set in the gradebook
@@ -94,7 +94,7 @@ struct OutputArgs {
     gradebook: Option<PathBuf>,
     #[command(flatten)]
     class: ClassArgs,
-    /// A CSV file of scores set by hand: submission, step, points, reason. Later runs remember it
+    /// A CSV or xlsx file of scores set by hand: submission, step, points, reason. Later runs remember it
     #[arg(long, value_name = "FILE")]
     adjustments: Option<PathBuf>,
     /// Work after this time is late, as in "2026-12-20 17:00". Later runs remember it until it is `none`

@@ -6,6 +6,7 @@ mod headings;
 pub mod people;
 mod sheet;
 mod status;
+mod workbook;
 
 pub use export::{Export, GradeColumn};
 pub use sheet::{Sheet, SheetRow, read_file};

@@ -1,4 +1,4 @@
-//! A CSV file as a spreadsheet or a person has saved it.
+//! A CSV or xlsx file as a spreadsheet or a person has saved it.
 //!
 //! The readers of these files fail with a text that continues a sentence which names the file.
 
@@ -6,7 +6,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::base::{UsageError, decode, printable};
+use super::workbook;
+use crate::base::{UsageError, decode, join, printable};
 use crate::class::spelling::letters;
 
 const LARGEST_MIB: u64 = 32;
@@ -28,13 +29,13 @@ pub struct SheetRow {
 
 pub fn read_file<T>(
     path: &Path,
-    parse: impl FnOnce(&str) -> Result<T, String>,
+    parse: impl Fn(&str) -> Result<T, String>,
 ) -> Result<T, UsageError> {
-    let parsed = text_of(path).and_then(|text| parse(&text));
+    let parsed = bytes_of(path).and_then(|bytes| parse_bytes(&bytes, parse));
     parsed.map_err(|cause| UsageError::new(printable(&format!("{} {cause}", path.display()))))
 }
 
-fn text_of(path: &Path) -> Result<String, String> {
+fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let most = LARGEST_MIB << 20;
     let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
@@ -42,15 +43,34 @@ fn text_of(path: &Path) -> Result<String, String> {
     if bytes.len() as u64 > most {
         return Err(format!("is larger than {LARGEST_MIB} MiB"));
     }
-    // The first is how xlsx and ods begin, and the second xls.
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err("is a workbook (xlsx, xls or ods), and no CSV file. Save it as CSV.".into());
+    Ok(bytes)
+}
+
+fn parse_bytes<T>(bytes: &[u8], parse: impl Fn(&str) -> Result<T, String>) -> Result<T, String> {
+    let mut sheets = match bytes {
+        [b'P', b'K', 3, 4, ..] => workbook::sheets(bytes)?,
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            return Err(
+                "is an xls file, or has a password. Save it as CSV, or as xlsx without one.".into(),
+            );
+        }
+        _ => vec![(String::new(), decode(bytes))],
+    };
+    sheets.retain(|(_, text)| text.contains(char::is_alphanumeric));
+    let mut parsed = Vec::from_iter(sheets.iter().map(|(name, text)| (name, parse(text))));
+    if parsed.iter().any(|(_, it)| it.is_ok()) {
+        parsed.retain(|(_, it)| it.is_ok());
+        if parsed.len() > 1 {
+            let names = join(parsed.iter().map(|(name, _)| name), ", ");
+            return Err(format!(
+                "has several sheets that could be meant: {names}. Save the right one by itself."
+            ));
+        }
     }
-    let text = decode(&bytes);
-    if text.trim().is_empty() {
-        return Err("is empty".into());
-    }
-    Ok(text)
+    parsed
+        .into_iter()
+        .next()
+        .map_or(Err("is empty".into()), |(_, it)| it)
 }
 
 impl Sheet {
