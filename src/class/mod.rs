@@ -91,7 +91,7 @@ pub fn grade_class(
     let (claim, mut record) = output::claim(folder, &lab.id, instructions.files())?;
     // A path may lead elsewhere the next time.
     record.engine = engine.filter(|it| !it.value.contains('/'));
-    let register = Register::open(instructions.clone(), &unfilled(&lab.title), record)?;
+    let register = Register::open(instructions.clone(), &unfilled(&lab.title), record, folder)?;
     // Each warning is told once, and kept for the manifest.
     let warnings = Mutex::new(BTreeSet::new());
     let listener = &|event| match &event {
@@ -183,7 +183,7 @@ pub fn merge_shards(
     instructions.points = instructions.points.or(manifest.points);
     let (claim, mut record) = output::claim(&request.folder, &manifest.lab, instructions.files())?;
     record.absorb(merge::record(&shards, instructions.adjustments.is_some())?);
-    let register = Register::open(instructions, &manifest.title, record)?;
+    let register = Register::open(instructions, &manifest.title, record, &request.folder)?;
     let results = register.results_of_rows(manifest, rows)?;
 
     let output = claim.open(&register.record)?;

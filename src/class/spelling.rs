@@ -78,6 +78,19 @@ pub fn decimal(number: f64) -> String {
     ((number * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
+/// Free text that a spreadsheet will not take for a formula. A lone `-` is Moodle's word for nothing.
+pub fn inert(text: &str) -> String {
+    let is_formula = text != "-" && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+/// Takes off what `inert` has put on.
+pub fn as_typed(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|rest| inert(rest) == cell)
+        .unwrap_or(cell)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,8 +2,9 @@
 
 use regex::regex;
 
-use crate::base::printable;
+use crate::base::{join, printable};
 use crate::expr::{Expression, Scope};
+use crate::lab::Lab;
 use crate::scenario::{Context, ProseScope, Redactor};
 
 /// Any text of a lab or a step.
@@ -30,4 +31,18 @@ pub fn fill_in(
 pub fn unfilled(template: &Expression) -> String {
     let insertion = regex!(r"[$%]\{[^}]*\}");
     printable(insertion.replace_all(template.source(), "…").trim())
+}
+
+/// Tells a learner what the grader's score leaves out. `None` for a lab without a rubric.
+pub fn rubric_note(lab: &Lab) -> Option<String> {
+    let items = lab
+        .rubric
+        .iter()
+        .map(|it| format!("{} ({})", unfilled(&it.title), it.points));
+    (!lab.rubric.is_empty()).then(|| {
+        tr!(
+            "A person marks these, for further points: {items}",
+            items = join(items, "; ")
+        )
+    })
 }

@@ -35,7 +35,7 @@ pub struct Report {
     pub adaptations: Vec<String>,
     /// Why the submission could not be opened. Every check is then an error.
     pub refusal: Option<String>,
-    /// In a learner's edition, what to know about the checks that it lacks.
+    /// What its score leaves out: the checks that a learner's edition lacks, and the rubric.
     #[serde(default)]
     pub notes: Vec<String>,
     /// Whether its hidden checks have been cut down to their titles and statuses.

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
-use super::prose::{prose, unfilled};
+use super::prose::{prose, rubric_note, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::{Fault, Listener, Result, cores, in_parallel, printable, track};
 use crate::files::Lack;
@@ -141,7 +141,10 @@ impl<'a> Scheduler<'a> {
             providers: context.providers_so_far(),
             adaptations: context.adaptations(),
             learner: context.learner.clone(),
-            notes: hidden_notes(lab),
+            notes: hidden_notes(lab)
+                .into_iter()
+                .chain(rubric_note(lab))
+                .collect(),
             drawing: context.drawing(),
             seed: context.seed,
             steps: Vec::from_iter(

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::page::{BOLD, DIM, Page, pad, paint, widest};
 use super::passage;
 use crate::expr::Expression;
-use crate::grade::prose::prose;
+use crate::grade::prose::{prose, rubric_note};
 use crate::lab::{Lab, Level};
 use crate::scenario::Context;
 
@@ -28,10 +28,15 @@ impl FilledIntro {
             (tr!("Why"), &intro.why),
             (tr!("Needs"), &intro.assumes),
         ];
+        let rubric = rubric_note(context.lab).map(|note| (tr!("Rubric"), note));
         Self {
             title: prose(title, context),
             level_and_time: level_and_time(context.lab),
-            parts: parts.into_iter().filter_map(labelled).collect(),
+            parts: parts
+                .into_iter()
+                .filter_map(labelled)
+                .chain(rubric)
+                .collect(),
         }
     }
 

@@ -6,7 +6,7 @@ use super::request::{BatchSetup, GradeRequest, refusal};
 use crate::base::{CommandError, Fault, digest, digest_of, i18n, in_parallel, interrupt, track};
 use crate::class::inbox::{InboxEntry, UploadsDigest};
 use crate::class::people::learner_ids::ClassIds;
-use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::manifest::{Manifest, RubricEntry, Shard};
 use crate::class::store::output::OutputDir;
 use crate::class::store::row::{ClassRow, StoredReport};
 use crate::grade::FORMAT;
@@ -67,13 +67,15 @@ impl<'a> Batch<'a> {
             settings.limits,
         );
         let uploads = self.class.iter().map(|(_, digest)| digest.content.as_str());
+        let rubric = Vec::from_iter(lab.rubric.iter().map(|it| RubricEntry { id: it.id.clone(), title: unfilled(&it.title), points: it.points }));
         Manifest {
             format: FORMAT,
             lab: lab.id.clone(),
             title: unfilled(&lab.title),
             steps: lab.step_ids(),
             step_points: lab.steps.iter().map(|step| step.points).collect(),
-            max_score: lab.steps.iter().map(|step| u64::from(step.points)).sum(),
+            max_score: lab.steps.iter().map(|step| step.points).chain(rubric.iter().map(|it| it.points)).map(u64::from).sum(),
+            rubric,
             language: Some(i18n::code()),
             lab_digest: self.setup.lab_digest.clone(),
             class_digest: digest(String::from_iter(uploads)),

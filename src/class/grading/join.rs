@@ -53,7 +53,7 @@ pub fn join_labs(
     Ok(publish_term(&labs, record, output)?)
 }
 
-fn whole_batch(folder: &Path) -> Result<Manifest, UsageError> {
+pub fn whole_batch(folder: &Path) -> Result<Manifest, UsageError> {
     let name = folder.display();
     match manifest_in(folder) {
         Some(manifest) if manifest.shard == Shard::WHOLE => Ok(manifest),
@@ -81,7 +81,7 @@ fn open_lab(
         listed: joined.listed.clone(),
         ..Record::default()
     });
-    let register = Register::open(instructions, &manifest.title, record)?;
+    let register = Register::open(instructions, &manifest.title, record, folder)?;
     if register.export_of(Platform::Moodle).is_some() {
         return Err(CommandError::usage(
             "a Moodle worksheet is for one assignment; give it to that lab's `batch`",

@@ -1,21 +1,23 @@
 //! All that the instructor has said about one lab's class, and the standings that follow from it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::clock::Deadline;
 use super::lateness::{LatePolicy, Penalty};
 use super::standing::Standing;
 use super::{rivals, rulings};
-use crate::base::{Notices, Severity, UsageError};
+use crate::base::{Notices, Severity, UsageError, without_links};
 use crate::class::people::matching::{Matcher, Owners};
 use crate::class::people::person::{Account, Person};
 use crate::class::people::roster::Roster;
 use crate::class::people::{learner_ids, plausibility};
 use crate::class::platforms::{Identity, Platform, Sender};
-use crate::class::sheets::{Export, GradeColumn, adjustments, people};
+use crate::class::sheets::adjustments::{Adjustment, AdjustmentTable};
+use crate::class::sheets::{Export, GradeColumn, people};
 use crate::class::spelling::{letters, names_agree};
 use crate::class::store::manifest::{Manifest, Shard};
+use crate::class::store::marks_file;
 use crate::class::store::record::{Given, Record, remember};
 use crate::class::store::row::ClassRow;
 
@@ -46,6 +48,7 @@ pub struct Register {
     pub record: Record,
     pub export: Option<Export>,
     pub roster: Roster,
+    pub marks: Vec<Adjustment>,
     /// The names in adjustments that have meant somebody in an earlier run, who may have left since.
     once_fitting: BTreeSet<String>,
 }
@@ -67,11 +70,15 @@ impl Instructions {
 }
 
 impl Register {
+    /// `record` is that of the output `folder`.
     pub fn open(
         mut instructions: Instructions,
         title: &str,
         mut record: Record,
+        folder: &Path,
     ) -> Result<Self, UsageError> {
+        // It is read anyway, and a remembered copy would bring back the marks that were taken out.
+        instructions.adjustments.take_if(|it| it.exists() && without_links(it) == without_links(&marks_file::path_in(folder)));
         let given_points = instructions.points;
         instructions.points = remember(&mut record.points, given_points);
         instructions.assignment = remember(&mut record.assignment, instructions.assignment);
@@ -103,7 +110,7 @@ impl Register {
             .map(|it| it.submission.clone())
             .collect();
         if let Some(path) = &instructions.adjustments {
-            record.adjustments = Some(Given::now(adjustments::read(path)?));
+            record.adjustments = Some(Given::now(AdjustmentTable::read(path)?.adjustments));
         }
         remember(&mut record.deadline, instructions.deadline.clone());
         remember(&mut record.penalty, instructions.penalty);
@@ -112,6 +119,7 @@ impl Register {
             .map(|given| given.as_ref().map_or(&[][..], |it| &it.value));
         Ok(Self {
             roster: Roster::of(exported, listed),
+            marks: marks_file::read(folder)?.adjustments,
             once_fitting,
             instructions,
             record,
@@ -200,6 +208,7 @@ impl Register {
             &manifest,
             &mut notices,
         )?;
+        rulings::assign_marks(&self.marks, &mut standings, &manifest, &mut notices)?;
         Ok(Results {
             manifest,
             standings,
@@ -286,6 +295,7 @@ impl Register {
             lateness: late.lateness,
             open_penalty: late.hold,
             is_draft,
+            rubric_size: manifest.rubric.len(),
             time: receipt.time,
             ..Standing::default()
         }

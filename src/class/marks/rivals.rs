@@ -20,11 +20,11 @@ pub fn settle(standings: &mut [Standing], notices: &mut Notices) {
     }
     for (person, places) in by_person.into_iter().filter(|(_, places)| places.len() > 1) {
         let names = join(places.iter().map(|it| standings[*it].name()), ", ");
-        let (empty, others): (Vec<_>, Vec<_>) = places
+        let (empty, others): (Vec<usize>, Vec<usize>) = places
             .iter()
-            .partition(|it| standings[**it].score() == Some(0.0));
+            .partition(|it| standings[**it].score_so_far() == Some(0.0));
         let counting = match (&others[..], &empty[..]) {
-            ([only], _) | ([], [only, ..]) => Some(**only),
+            ([only], _) | ([], [only, ..]) => Some(*only),
             _ => None,
         };
         let Some(counting) = counting else {

@@ -1,6 +1,6 @@
 //! Gives each adjustment to the submission and the step that it names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use super::standing::{Ruling, RulingTarget, Standing};
@@ -42,18 +42,76 @@ pub fn assign(
     UsageError::all(errors)
 }
 
+/// A mark names a submission exactly, so that it goes to nobody else once that has gone. It wins over an adjustment.
+pub fn assign_marks(
+    marks: &[Adjustment],
+    standings: &mut [Standing],
+    manifest: &Manifest,
+    notices: &mut Notices,
+) -> Result<(), UsageError> {
+    let handed_in = standings
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.sender.is_some());
+    let places = BTreeMap::from_iter(handed_in.map(|(place, it)| (folded(it.name()), place)));
+    let mut marked = BTreeMap::<usize, Standing>::new();
+    let mut errors = Vec::new();
+    for mark in marks {
+        let Some(place) = places.get(&folded(&mark.submission)) else {
+            notices.warn_about(
+                &mark.submission,
+                "Is no submission of this run, so its rows in marks.csv were passed over.",
+            );
+            continue;
+        };
+        if let Err(cause) = add_ruling(marked.entry(*place).or_default(), mark, manifest) {
+            errors.push(UsageError::new(printable(&format!(
+                "{}: {cause}",
+                mark.place
+            ))));
+        }
+    }
+    for (place, marks) in marked {
+        let standing = &mut standings[place];
+        for old in &standing.rulings {
+            if marks
+                .ruling(old.target)
+                .is_some_and(|new| new.points != old.points)
+            {
+                notices.warn_about(
+                    &standing.label(),
+                    format!(
+                        "marks.csv and the adjustments differ on `{}`. marks.csv counts.",
+                        old.step
+                    ),
+                );
+            }
+        }
+        standing
+            .rulings
+            .retain(|old| marks.ruling(old.target).is_none());
+        standing.rulings.extend(marks.rulings);
+        standing.comment = marks.comment.or(standing.comment.take());
+    }
+    UsageError::all(errors)
+}
+
 /// A line that only repeats an earlier one is passed over.
 fn add_ruling(
     standing: &mut Standing,
     adjustment: &Adjustment,
     manifest: &Manifest,
 ) -> Result<(), String> {
-    let ruling = ruling(adjustment, manifest)?;
+    let Some(ruling) = ruling(adjustment, manifest)? else {
+        let comments = standing.comment.iter().chain([&adjustment.reason]);
+        standing.comment = Some(join(comments, "\n")).filter(|it| !it.is_empty());
+        return Ok(());
+    };
     match standing.ruling(ruling.target) {
         None => standing.rulings.push(ruling),
         Some(earlier) if earlier.points == ruling.points => {}
         Some(_) => {
-            let (step, name) = (&ruling.step, standing.name());
+            let (step, name) = (&ruling.step, &adjustment.submission);
             return Err(format!(
                 "an earlier line gives `{step}` of {name} other points"
             ));
@@ -131,39 +189,59 @@ impl Directory {
     }
 }
 
-fn ruling(adjustment: &Adjustment, manifest: &Manifest) -> Result<Ruling, String> {
-    let Manifest { steps, lab, .. } = manifest;
-    let wanted = folded(&adjustment.step);
-    let (target, step, most) = match steps.iter().position(|id| folded(id) == wanted) {
-        Some(place) => {
-            let most = manifest
-                .step_points
-                .get(place)
-                .map_or(manifest.max_score, |it| (*it).into());
-            (RulingTarget::Step(place), steps[place].as_str(), most)
-        }
-        None if matches!(&*wanted, "" | "total") => {
-            (RulingTarget::Total, "total", manifest.max_score)
-        }
-        None if wanted == "late" => (RulingTarget::LatePenalty, "late", manifest.max_score),
-        None => {
-            let choices = suggest(
-                &wanted,
-                steps.iter().map(String::as_str).chain(["total", "late"]),
-            );
-            return Err(format!("{lab} has no step `{}`{choices}", adjustment.step));
-        }
+/// All that can be given points: each with its id, and the most that it can get.
+pub fn targets(manifest: &Manifest) -> Vec<(RulingTarget, &str, u64)> {
+    let Manifest {
+        steps,
+        step_points,
+        rubric,
+        max_score,
+        ..
+    } = manifest;
+    let steps = steps.iter().enumerate().map(|(place, id)| {
+        let most = step_points.get(place).map_or(*max_score, |it| (*it).into());
+        (RulingTarget::Step(place), id.as_str(), most)
+    });
+    let items = rubric.iter().enumerate().map(|(place, it)| {
+        (
+            RulingTarget::Rubric(place),
+            it.id.as_str(),
+            it.points.into(),
+        )
+    });
+    let others = [
+        (RulingTarget::Total, "total", *max_score),
+        (RulingTarget::LatePenalty, "late", *max_score),
+    ];
+    steps.chain(items).chain(others).collect()
+}
+
+/// `None` for a comment.
+pub fn ruling(adjustment: &Adjustment, manifest: &Manifest) -> Result<Option<Ruling>, String> {
+    let Some(points) = adjustment.points else {
+        return Ok(None);
     };
-    if adjustment.points > most as f64 {
-        let points = decimal(adjustment.points);
+    let (wanted, targets) = (folded(&adjustment.step), targets(manifest));
+    let is_wanted = |(target, id, _): &&(_, &str, _)| {
+        folded(id) == wanted || wanted.is_empty() && *target == RulingTarget::Total
+    };
+    let Some(&(target, step, most)) = targets.iter().find(is_wanted) else {
+        let choices = suggest(&wanted, targets.iter().map(|(_, id, _)| *id));
+        return Err(format!(
+            "{} has no step `{}`{choices}",
+            manifest.lab, adjustment.step
+        ));
+    };
+    if points > most as f64 {
+        let points = decimal(points);
         return Err(format!(
             "`{step}` is worth {most} in the lab's own points, and cannot get {points}"
         ));
     }
-    Ok(Ruling {
+    Ok(Some(Ruling {
         target,
         step: step.to_owned(),
-        points: adjustment.points,
+        points,
         reason: adjustment.reason.clone(),
-    })
+    }))
 }

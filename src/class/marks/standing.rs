@@ -24,6 +24,9 @@ pub struct Standing {
     pub time: Option<String>,
     pub lateness: Option<Lateness>,
     pub rulings: Vec<Ruling>,
+    pub comment: Option<String>,
+    /// How many items the lab has for a person to mark.
+    pub rubric_size: usize,
     /// Why the late penalty cannot be worked out.
     pub open_penalty: Option<String>,
     pub is_draft: bool,
@@ -38,7 +41,7 @@ pub struct Standing {
 pub struct Ruling {
     #[serde(skip)]
     pub target: RulingTarget,
-    /// A step's id, `total` or `late`.
+    /// The id of a step or a rubric item, `total` or `late`.
     pub step: String,
     pub points: f64,
     pub reason: String,
@@ -48,6 +51,7 @@ pub struct Ruling {
 pub enum RulingTarget {
     /// By its place in the lab.
     Step(usize),
+    Rubric(usize),
     Total,
     LatePenalty,
 }
@@ -73,6 +77,16 @@ impl Standing {
             .unwrap_or_else(|| self.name().to_owned())
     }
 
+    /// For a message that staff may have to find the upload by.
+    pub fn name_with_people(&self) -> String {
+        match self.names() {
+            names if self.is_on_roster() && !names.is_empty() && names != self.name() => {
+                format!("{names} ({})", self.name())
+            }
+            _ => self.name().to_owned(),
+        }
+    }
+
     pub fn is_on_roster(&self) -> bool {
         !self.listed.is_empty()
     }
@@ -90,6 +104,17 @@ impl Standing {
     /// As in `grades.csv`.
     pub fn status(&self) -> &'static str {
         self.row.as_ref().map_or("missing", |row| row.status.name())
+    }
+
+    /// By the score that counts, where the instructor has had a say in that.
+    pub fn shown_status(&self, max_score: u64) -> &'static str {
+        match (self.score_so_far(), self.hold()) {
+            (None, _) => self.status(),
+            (Some(_), Some(_)) => "held",
+            (Some(_), None) if self.rulings.is_empty() => self.status(),
+            (Some(score), None) if score >= max_score as f64 => "passed",
+            (Some(_), None) => "failed",
+        }
     }
 
     /// Whose variant the work was made as, if that is somebody else's.
@@ -114,7 +139,9 @@ impl Standing {
     }
 
     pub fn is_adjusted(&self) -> bool {
-        !self.rulings.is_empty()
+        self.rulings
+            .iter()
+            .any(|it| !matches!(it.target, RulingTarget::Rubric(_)))
     }
 
     pub fn ruling(&self, target: RulingTarget) -> Option<&Ruling> {
@@ -126,6 +153,7 @@ impl Standing {
         let row = self.row.as_ref()?;
         match target {
             RulingTarget::Step(step) => Some(row.cells.get(step)?.score? as f64),
+            RulingTarget::Rubric(_) => None,
             RulingTarget::Total => Some(row.score? as f64),
             RulingTarget::LatePenalty => self.lateness.as_ref().map(|late| late.penalty),
         }
@@ -141,13 +169,34 @@ impl Standing {
         self.counted(RulingTarget::Step(step))
     }
 
-    /// With adjustments, and before any penalty.
+    pub fn mark(&self, item: usize) -> Option<f64> {
+        self.counted(RulingTarget::Rubric(item))
+    }
+
+    /// Whether its score waits for a person.
+    pub fn is_unmarked(&self) -> bool {
+        self.row.is_some()
+            && self.ruling(RulingTarget::Total).is_none()
+            && (0..self.rubric_size).any(|item| self.mark(item).is_none())
+    }
+
+    /// With marks and adjustments, and before any penalty.
     pub fn score(&self) -> Option<f64> {
+        self.score_so_far().filter(|_| !self.is_unmarked())
+    }
+
+    pub fn score_so_far(&self) -> Option<f64> {
         if let Some(total) = self.ruling(RulingTarget::Total) {
             return Some(total.points);
         }
         match &self.row {
-            Some(row) => (0..row.cells.len()).map(|step| self.step_score(step)).sum(),
+            Some(row) => {
+                let marks = (0..self.rubric_size).flat_map(|item| self.mark(item));
+                (0..row.cells.len())
+                    .map(|step| self.step_score(step))
+                    .chain(marks.map(Some))
+                    .sum()
+            }
             None => {
                 let steps = self
                     .rulings
@@ -171,6 +220,11 @@ impl Standing {
         }
         if self.is_draft && self.ruling(RulingTarget::Total).is_none() {
             return Some("The work is a draft, which was never submitted. `--drafts grade` counts all drafts, and an adjustment of the total counts one.".to_owned());
+        }
+        if self.is_unmarked() {
+            return Some(
+                "The rubric is not marked yet. Enter the marks with `iac-grader mark`.".to_owned(),
+            );
         }
         self.open_penalty
             .clone()

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::table::{CsvRows, cells, inert, score_cell};
+use super::table::{CsvRows, cells, score_cell};
 use crate::base::join;
 use crate::class::marks::register::Results;
 use crate::class::marks::standing::{RulingTarget, Standing};
 use crate::class::sheets::{Sheet, SheetRow, read_file};
-use crate::class::spelling::{decimal, readings};
+use crate::class::spelling::{decimal, inert, readings};
 
 /// A heading, whether a learner needs the column, and their cell.
 type ExtraColumn = (&'static str, fn(&Standing) -> bool, fn(&Standing) -> String);
@@ -57,14 +57,16 @@ pub fn table(results: &Results) -> CsvRows {
     let extras = Vec::from_iter(EXTRA_COLUMNS.iter().filter(is_needed));
     let mut header = cells(["submission", "status", "score", "max_score"]);
     header.extend(manifest.steps.clone());
+    header.extend(manifest.rubric.iter().map(|it| it.id.clone()));
     for (heading, ..) in &extras {
-        let is_a_step_s = manifest.steps.iter().any(|step| step == heading);
+        let is_a_step_s = header.iter().any(|it| it == heading);
         header.push(format!("{heading}{}", if is_a_step_s { "_" } else { "" }));
     }
     let line = |standing: &Standing| {
         let mut line = vec![inert(standing.name()), standing.status().to_owned()];
         line.extend([score_cell(standing.score()), manifest.max_score.to_string()]);
         line.extend((0..manifest.steps.len()).map(|step| score_cell(standing.step_score(step))));
+        line.extend((0..manifest.rubric.len()).map(|item| score_cell(standing.mark(item))));
         line.extend(extras.iter().map(|(_, _, cell)| inert(&cell(standing))));
         line
     };

@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use regex::regex;
 
 use super::imports::ImportLines;
-use super::table::{CsvRows, cells, inert};
+use super::table::{CsvRows, cells};
 use crate::class::platforms::Platform;
 use crate::class::sheets::{Export, GradeColumn};
-use crate::class::spelling::{decimal, letters};
+use crate::class::spelling::{decimal, inert, letters};
 
 /// Moodle's rows stay whole. Canvas's lose the other assignments, whose grades may have moved on
 /// since the export.

@@ -49,7 +49,7 @@ impl Importer<'_> {
         let mut without_id = Vec::new();
         for standing in standings
             .iter()
-            .filter(|it| it.row.is_some() || it.score().is_some())
+            .filter(|it| it.row.is_some() || it.score_so_far().is_some())
         {
             for person in &standing.people {
                 match person.id_on(platform) {

@@ -73,7 +73,7 @@ pub fn page(results: &Results) -> GridPage {
 
 fn scores(results: &Results) -> Vec<f64> {
     let handed_in = results.standings.iter().filter(|it| it.row.is_some());
-    handed_in.filter_map(Standing::score).collect()
+    handed_in.filter_map(Standing::score_so_far).collect()
 }
 
 pub fn headline(results: &Results) -> String {

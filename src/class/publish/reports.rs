@@ -23,6 +23,8 @@ struct ReportWithStanding<'a> {
     late: Option<Lateness>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     adjustments: &'a [Ruling],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment: Option<&'a str>,
     final_score: Option<f64>,
 }
 
@@ -57,6 +59,7 @@ pub fn write_reports(results: &Results, releases_hidden: bool, output: &OutputDi
                 .clone()
                 .map(|late| Lateness { penalty, ..late }),
             adjustments: &standing.rulings,
+            comment: standing.comment.as_deref(),
             final_score: standing
                 .final_score()
                 .map(|score| (score * 100.0).round() / 100.0),

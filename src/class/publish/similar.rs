@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::table::{cells, inert};
+use super::table::{cells};
 use crate::base::join;
+use crate::class::spelling::inert;
 use crate::class::store::row::ClassRow;
 
 pub struct Pair<'r> {

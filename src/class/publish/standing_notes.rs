@@ -17,7 +17,7 @@ pub fn for_report(standing: &Standing, stored: &StoredReport, manifest: &Manifes
         .for_each(|it| notices.note(it));
     for ruling in &standing.rulings {
         if let RulingTarget::Step(_) = ruling.target {
-            notices.note_about(&ruling.step, about(ruling, standing));
+            notices.note_about(&ruling.step, about(ruling, standing, manifest));
         }
     }
     let graded = standing
@@ -32,7 +32,7 @@ pub fn for_report(standing: &Standing, stored: &StoredReport, manifest: &Manifes
     }
 }
 
-/// Empty if the work is on time and has no adjustment.
+/// Empty if the work is on time and no person has added to it.
 pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
     let mut sentences = Vec::from_iter(standing.lateness.iter().map(|_| match &standing.time {
         Some(time) => tr!("Handed in late, on {time}.", time),
@@ -50,11 +50,17 @@ pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
         standing
             .rulings
             .iter()
-            .map(|ruling| about(ruling, standing)),
+            .map(|ruling| about(ruling, standing, manifest)),
+    );
+    sentences.extend(
+        standing
+            .comment
+            .iter()
+            .map(|comment| tr!("From the instructor: {comment}", comment)),
     );
     if let Some(score) = standing
         .final_score()
-        .filter(|_| has_penalty || standing.is_adjusted())
+        .filter(|_| has_penalty || !standing.rulings.is_empty())
     {
         sentences.push(tr!(
             "The score that counts is {score} of {total}.",
@@ -65,7 +71,7 @@ pub fn sentences(standing: &Standing, manifest: &Manifest) -> Vec<String> {
     sentences
 }
 
-fn about(ruling: &Ruling, standing: &Standing) -> String {
+fn about(ruling: &Ruling, standing: &Standing, manifest: &Manifest) -> String {
     let Ruling { step, reason, .. } = ruling;
     let points = decimal(ruling.points);
     let graded = standing.graded(ruling.target).map(decimal);
@@ -94,6 +100,14 @@ fn about(ruling: &Ruling, standing: &Standing) -> String {
             points,
             reason
         ),
+        RulingTarget::Rubric(place) => {
+            let item = &manifest.rubric[place];
+            format!(
+                "{} ({points}/{}): {reason}",
+                item.title.trim_end_matches('.'),
+                item.points
+            )
+        }
         RulingTarget::LatePenalty => tr!(
             "The late penalty was set by the instructor: {reason}",
             reason

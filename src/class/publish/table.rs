@@ -12,9 +12,3 @@ pub fn cells<S: ToString>(cells: impl IntoIterator<Item = S>) -> Vec<String> {
 pub fn score_cell(score: Option<f64>) -> String {
     score.map(decimal).unwrap_or_default()
 }
-
-/// Free text that a spreadsheet will not take for a formula. A lone `-` is Moodle's word for nothing.
-pub fn inert(text: &str) -> String {
-    let is_formula = text != "-" && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    format!("{}{text}", if is_formula { "'" } else { "" })
-}

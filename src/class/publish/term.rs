@@ -3,9 +3,10 @@
 use super::grid::{GridCell, GridPage, GridRow, link_to};
 use super::imports::IMPORT_FILES;
 use super::lab::Published;
-use super::table::{CsvRows, cells, inert, score_cell};
+use super::table::{CsvRows, cells, score_cell};
 use super::{overview, term_import};
 use crate::base::{Result, Severity, count, join};
+use crate::class::spelling::inert;
 use crate::class::marks::standing::Standing;
 use crate::class::marks::term::{Term, TermLab, TermLearner};
 use crate::class::platforms::Platform;

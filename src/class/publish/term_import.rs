@@ -4,12 +4,12 @@
 
 use super::import_tables::canvas_heading;
 use super::imports::{ImportLines, Importer};
-use super::table::{CsvRows, cells, inert};
+use super::table::{CsvRows, cells};
 use crate::base::{Notices, Severity};
 use crate::class::marks::term::{TermLab, TermLearner};
 use crate::class::platforms::Platform;
 use crate::class::sheets::GradeColumn;
-use crate::class::spelling::{decimal, readings};
+use crate::class::spelling::{decimal, inert, readings};
 use crate::class::store::record::Record;
 
 const CANVAS: Platform = Platform::Canvas;

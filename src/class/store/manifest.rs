@@ -23,6 +23,9 @@ pub struct Manifest {
     pub steps: Vec<String>,
     #[serde(default)]
     pub step_points: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<RubricEntry>,
+    /// With the rubric's points.
     pub max_score: u64,
     /// The code of the reports' language.
     pub language: Option<String>,
@@ -38,6 +41,13 @@ pub struct Manifest {
     /// Those that arose while the submissions were found and graded.
     #[serde(default)]
     pub warnings: BTreeSet<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RubricEntry {
+    pub id: String,
+    pub title: String,
+    pub points: u32,
 }
 
 impl Shard {

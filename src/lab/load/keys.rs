@@ -37,6 +37,12 @@ pub const LAB: Keys = &[&[
     optional("reads_hidden", TEXTS, "Written by `publish`: digests for the files that hidden checks read, so that `pack` keeps them."),
     optional("reads_modes", Bool, "Written by `publish`: hidden checks read the permissions of files, which `pack --git` would lose."),
     required("step", Named(&Table(STEP)), "The steps, by id, in the order of the report."),
+    optional("rubric", Named(&Table(RUBRIC_ITEM)), "What a person marks with `iac-grader mark`, by id. Its points come on top of the steps'."),
+]];
+
+pub const RUBRIC_ITEM: Keys = &[&[
+    required("title", Text, "What the marker looks for. Learners see it."),
+    optional("points", Whole, "What it is worth. By default 1."),
 ]];
 
 pub const BUILD: Keys = &[&[

@@ -22,8 +22,8 @@ use crate::lab::dir::DefinitionDir;
 use crate::lab::model::intro::Intro;
 use crate::lab::model::lab::{Check, Lab, Step};
 use crate::lab::model::service::Service;
-use crate::lab::model::variant;
 use crate::lab::model::variant::Variant;
+use crate::lab::model::{rubric, variant};
 use crate::settings::{Settings, listed_modules, read_provider};
 use crate::stand_in::Packs;
 
@@ -82,6 +82,7 @@ pub fn load(
     let steps = all((0..outline.steps.len()).map(|step| outline.step(step, &names)));
     let checks = outline.checks(&names, library);
     let intro = Intro::read(table, &names);
+    let rubric = rubric::read(table, &names);
     library.offer_functions(file, &mut names);
     Some(Lab {
         id: lab_id.to_owned(),
@@ -109,6 +110,7 @@ pub fn load(
         at_start,
         unique,
         steps: steps?,
+        rubric,
         checks: checks?,
         dir: dir.clone(),
     })

@@ -9,6 +9,7 @@ use regex::Regex;
 use super::action::{Action, CopyOptions};
 use super::build::Build;
 use super::intro::Intro;
+use super::rubric::RubricItem;
 use super::service::Service;
 use super::variant::Variant;
 use crate::base::{Limits, Result};
@@ -48,6 +49,7 @@ pub struct Lab {
     /// Named values that no two learners share.
     pub unique: Vec<(String, Expression)>,
     pub steps: Vec<Step>,
+    pub rubric: Vec<RubricItem>,
     /// The checks of all steps, in declared order.
     pub checks: Vec<Check>,
     /// The paths by which its work is recognised. Empty if the author declares none.

@@ -6,6 +6,7 @@ pub mod build;
 pub mod intro;
 pub mod lab;
 pub mod reads;
+pub mod rubric;
 pub mod service;
 pub mod solution;
 pub mod variant;

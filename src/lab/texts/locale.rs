@@ -55,7 +55,7 @@ pub type Texts = Vec<(String, Item)>;
 enum KeyRole {
     /// Those of the check language.
     Language,
-    /// The ids of steps or checks.
+    /// The ids of steps, checks or rubric items.
     Ids,
     /// Anything, since all below them is prose.
     Prose,
@@ -155,7 +155,7 @@ fn visit(item: &mut Item, key: &str, role: KeyRole, found: &mut dyn FnMut(&str, 
                 let role = match (role, name.name()) {
                     (KeyRole::Prose, _) => KeyRole::Prose,
                     (KeyRole::Ids, _) => KeyRole::Language,
-                    (_, "step" | "check") => KeyRole::Ids,
+                    (_, "step" | "check" | "rubric") => KeyRole::Ids,
                     (_, name) if DATA.contains(&name) => continue,
                     (_, name) if PROSE.contains(&name) => KeyRole::Prose,
                     _ => KeyRole::Language,
