@@ -187,7 +187,11 @@ pub fn merge_shards(
     let results = register.results_of_rows(manifest, rows)?;
 
     let output = claim.open(&register.record)?;
-    merge::for_each_report(&shards, |stored| output.store(&stored))?;
+    merge::for_each_report(&shards, |shard, stored| {
+        let name = &stored.sender.name;
+        output.store_code(name, output::code_in(shard, name).as_ref())?;
+        output.store(&stored)
+    })?;
     let of_shards = results.manifest.warnings.clone();
     let mut published = publish_lab(results, register, output)?;
     of_shards.iter().for_each(|it| published.notices.warn(it));

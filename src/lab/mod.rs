@@ -26,6 +26,6 @@ pub use model::intro::Level;
 pub use model::lab::{Check, ForEach, Lab, Step};
 pub use model::reads::Reads;
 pub use model::service::{Service, ToolCall};
-pub use model::solution::{Alternative, RecordedMistake, Solution, starter};
+pub use model::solution::{Alternative, RecordedMistake, STARTER_FOLDER, Solution, starter};
 pub use model::variant::VARIANT;
 pub use texts::locale::{ORIGINAL, locale_file, require_language};

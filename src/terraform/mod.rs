@@ -26,6 +26,8 @@ pub use code::modules::{MOST_MODULE_CALLS, ModuleTree, local_calls};
 pub use code::remote_module::{DEFAULT_BRANCH, RemoteModule};
 pub use code::requirements::{Requirement, locked_versions, requirements};
 pub use code::roots::Configurations;
+pub use code::structure::block_shapes;
+pub use code::tokens::{TokenKind, tokens};
 pub use code::variables::{VariableFile, VariableFileKind, VariableType, texts_in_validations};
 pub use printed::errors::EngineError;
 pub use printed::output;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::request::{BatchSetup, GradeRequest, refusal};
+use super::request::{BatchSetup, GradeRequest, Graded, refusal};
 use crate::base::{CommandError, Fault, digest, digest_of, i18n, in_parallel, interrupt, track};
 use crate::class::inbox::{InboxEntry, UploadsDigest};
 use crate::class::people::learner_ids::ClassIds;
@@ -67,14 +67,24 @@ impl<'a> Batch<'a> {
             settings.limits,
         );
         let uploads = self.class.iter().map(|(_, digest)| digest.content.as_str());
-        let rubric = Vec::from_iter(lab.rubric.iter().map(|it| RubricEntry { id: it.id.clone(), title: unfilled(&it.title), points: it.points }));
+        let rubric = Vec::from_iter(lab.rubric.iter().map(|it| RubricEntry {
+            id: it.id.clone(),
+            title: unfilled(&it.title),
+            points: it.points,
+        }));
         Manifest {
             format: FORMAT,
             lab: lab.id.clone(),
             title: unfilled(&lab.title),
             steps: lab.step_ids(),
             step_points: lab.steps.iter().map(|step| step.points).collect(),
-            max_score: lab.steps.iter().map(|step| step.points).chain(rubric.iter().map(|it| it.points)).map(u64::from).sum(),
+            max_score: lab
+                .steps
+                .iter()
+                .map(|step| step.points)
+                .chain(rubric.iter().map(|it| it.points))
+                .map(u64::from)
+                .sum(),
             rubric,
             language: Some(i18n::code()),
             lab_digest: self.setup.lab_digest.clone(),
@@ -131,15 +141,19 @@ impl<'a> Batch<'a> {
         let fresh = self.ask_worker(entry, earlier.as_ref())?;
         let mut stored = match (fresh, earlier) {
             (Some(fresh), Some(earlier))
-                if has_error(&fresh) && work_digest.as_ref() == Some(&earlier.work_digest) =>
+                if has_error(&fresh.stored)
+                    && work_digest.as_ref() == Some(&earlier.work_digest) =>
             {
-                let reason = ClassRow::from(fresh).trouble.unwrap_or_default();
+                let reason = ClassRow::from(fresh.stored).trouble.unwrap_or_default();
                 self.grader.listener.warn(&format!(
                     "{name} keeps the score of an earlier run, since the same work could not be graded now. {reason}"
                 ));
                 earlier
             }
-            (Some(fresh), _) => fresh,
+            (Some(fresh), _) => {
+                output.store_code(name, fresh.code.as_ref())?;
+                fresh.stored
+            }
             (None, Some(earlier)) => {
                 self.reused.fetch_add(1, Ordering::Relaxed);
                 earlier
@@ -158,7 +172,7 @@ impl<'a> Batch<'a> {
         &self,
         entry: &InboxEntry,
         earlier: Option<&StoredReport>,
-    ) -> Result<Option<StoredReport>, CommandError> {
+    ) -> Result<Option<Graded>, CommandError> {
         let Grader {
             lab,
             settings,

@@ -73,7 +73,7 @@ pub fn combine(shards: &[ShardOutput<'_>]) -> Result<(Manifest, Vec<ClassRow>)> 
     };
     let mut manifest = first.clone();
     let mut rows: Vec<ClassRow> = Vec::new();
-    for_each_report(shards, |stored| {
+    for_each_report(shards, |_, stored| {
         // The first release did not list them.
         manifest.step_points = stored.report.steps.iter().map(|step| step.points).collect();
         rows.push(stored.into());
@@ -90,7 +90,7 @@ pub fn combine(shards: &[ShardOutput<'_>]) -> Result<(Manifest, Vec<ClassRow>)> 
 
 pub fn for_each_report(
     shards: &[ShardOutput<'_>],
-    mut take: impl FnMut(StoredReport) -> Result<()>,
+    mut take: impl FnMut(&Path, StoredReport) -> Result<()>,
 ) -> Result<()> {
     for (folder, manifest) in shards {
         let is_whole = |it: &StoredReport| it.report.steps.len() == manifest.steps.len();
@@ -102,7 +102,7 @@ pub fn for_each_report(
                     "The report of {name} in {folder} is missing or damaged. Run `batch` into it again."
                 )));
             };
-            take(stored)?;
+            take(folder, stored)?;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{CommandError, Fault, Listener, TempDir, digest_of, i18n};
 use crate::class::inbox::InboxEntry;
+use crate::class::store::code::Code;
 use crate::class::store::row::StoredReport;
 use crate::files::Digests;
 use crate::grade::{Portion, Report, UniqueFiles, UniqueValues, refused, unique_values};
@@ -44,9 +45,16 @@ pub struct GradeRequest {
     pub stored_digest: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Graded {
+    pub stored: StoredReport,
+    /// `None` if the work could not be opened.
+    pub code: Option<Code>,
+}
+
 impl Request for GradeRequest {
     const NAME: &str = "grade";
-    type Answer = Result<Option<StoredReport>, CommandError>;
+    type Answer = Result<Option<Graded>, CommandError>;
 
     fn answer(self, listener: &dyn Listener) -> Self::Answer {
         let Self { setup, entry, .. } = &self;
@@ -90,7 +98,10 @@ impl Request for GradeRequest {
         };
         // Taken again, since grading may have installed an engine. Time may not run out another day.
         let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
-        Ok(Some(stored(entry, report, unique_values(&context), digest)))
+        Ok(Some(Graded {
+            stored: stored(entry, report, unique_values(&context), digest),
+            code: Some(Code::of(&context)),
+        }))
     }
 }
 
@@ -156,14 +167,17 @@ fn engine_in_use(context: &Context<'_>) -> Option<(Release, u64, i64, i64)> {
 }
 
 /// The report for uploads that could not be graded.
-pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> StoredReport {
+pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> Graded {
     let report = refused(
         lab,
         &Portion::Steps(lab.all_steps()),
         &entry.upload_names(),
         fault,
     );
-    stored(entry, report, Default::default(), None)
+    Graded {
+        stored: stored(entry, report, Default::default(), None),
+        code: None,
+    }
 }
 
 fn stored(

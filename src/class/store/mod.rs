@@ -1,5 +1,6 @@
 //! The output folder, and what it remembers from one run to the next.
 
+pub mod code;
 pub mod manifest;
 pub mod marks_file;
 pub mod migration;

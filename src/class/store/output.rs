@@ -3,6 +3,7 @@
 //! ```text
 //! reports/SUBMISSION.json   written as each is graded, which is what lets a run resume
 //! staff/SUBMISSION.json     the same with all about its hidden checks, if it has any
+//! code/SUBMISSION.json      what the learner wrote
 //! kept/N/FILE               what somebody else had put where a run had to write
 //! record.json               what later runs must know
 //! batch.json                written last, so a folder that has it is whole
@@ -16,6 +17,7 @@ use std::sync::{Mutex, OnceLock};
 
 use serde::de::DeserializeOwned;
 
+use super::code::Code;
 use super::manifest::Manifest;
 use super::migration;
 use super::receipts::FileReceipts;
@@ -184,6 +186,7 @@ impl OutputDir {
                 for folder in ["reports", "staff"] {
                     files.extend(["json", "html"].map(|kind| format!("{folder}/{name}.{kind}")));
                 }
+                files.push(code_file(name));
             }
         }
         for file in files.iter().map(String::as_str).chain([RECORD]) {
@@ -232,6 +235,21 @@ impl OutputDir {
         }
         self.write(&for_staff, &to_json(stored))?;
         self.write(&for_learner, &to_json(&stored.withheld()))
+    }
+
+    pub fn code(&self, name: &str) -> Option<Code> {
+        code_in(&self.folder, name)
+    }
+
+    /// `None` takes away that of earlier work.
+    pub fn store_code(&self, name: &str, code: Option<&Code>) -> Result<()> {
+        match code {
+            Some(code) => self.write(&code_file(name), &to_json(code)),
+            None => {
+                self.remove(&code_file(name));
+                Ok(())
+            }
+        }
     }
 
     pub fn remember(&self, record: &Record) -> Result<()> {
@@ -354,6 +372,14 @@ pub fn report_in(folder: &Path, name: &str) -> Option<StoredReport> {
     let in_folder = |own: &str| read_report(&folder.join(format!("{own}/{name}.json")));
     let stored = in_folder("staff").or_else(|| in_folder("reports"))?;
     (stored.sender.name == name && !name.contains('/')).then_some(stored)
+}
+
+pub fn code_in(folder: &Path, name: &str) -> Option<Code> {
+    read(&folder.join(code_file(name)))
+}
+
+fn code_file(name: &str) -> String {
+    format!("code/{name}.json")
 }
 
 fn read_report(path: &Path) -> Option<StoredReport> {

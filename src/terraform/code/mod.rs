@@ -11,4 +11,6 @@ pub mod modules;
 pub mod remote_module;
 pub mod requirements;
 pub mod roots;
+pub mod structure;
+pub mod tokens;
 pub mod variables;
