@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::imports::{IMPORT_FILES, Importer};
-use super::table::cells;
 use super::{feedback, grades, import_tables, overview, reports, similar};
 use crate::base::{Notices, Result, Severity, count, join, shorten};
 use crate::class::marks::register::{Register, Results};
@@ -40,12 +39,13 @@ pub fn publish_lab(
 
     let headline = overview::headline(&results);
     add_notes(&mut results, &register);
-    let page = overview::page(&results);
-    output.write("index.html", &page.render()?)?;
-    if let pairs @ 1.. = write_similar(&results, &output)? {
+    let groups = similar_groups(&results, &output);
+    output.write_csv("similar.csv", similar::table(&groups))?;
+    let some_groups = (!groups.is_empty()).then(|| count(groups.len(), "group"));
+    output.write("index.html", &overview::page(&results, groups).render()?)?;
+    if let Some(some) = some_groups {
         results.notices.note(format!(
-            "To review in similar.csv: {} with a shared value.",
-            count(pairs, "pair")
+            "To review in index.html and similar.csv: {some} with like work."
         ));
     }
     if let Some(moved) = write_changes(&results, &output)? {
@@ -61,9 +61,9 @@ pub fn publish_lab(
     files.extend(["similar.csv", "feedback.zip", "index.html", "reports/"]);
     files.extend(has_hidden_checks(&results).then_some("staff/"));
     let mut notices = output.notices();
-    for row in results.rows() {
-        if let Some(trouble) = &row.trouble {
-            notices.add(Severity::Error, Some(&row.sender.name), trouble);
+    for standing in &results.standings {
+        if let Some(trouble) = standing.row.as_ref().and_then(|row| row.trouble.as_ref()) {
+            notices.add(Severity::Error, Some(&standing.name_with_people()), trouble);
         }
     }
     let status = Status::worst(results.rows().map(|row| row.status));
@@ -168,18 +168,20 @@ fn write_changes(results: &Results, output: &OutputDir) -> Result<Option<usize>>
     Ok(Some(moved))
 }
 
-/// Returns the number of pairs.
-fn write_similar(results: &Results, output: &OutputDir) -> Result<usize> {
-    let rows = Vec::from_iter(results.rows());
-    let mut pairs = 0;
-    let lines = similar::pairs(&rows)
-        .inspect(|_| pairs += 1)
-        .map(|pair| pair.line());
-    output.write_csv(
-        "similar.csv",
-        [cells(["a", "b", "evidence"])].into_iter().chain(lines),
-    )?;
-    Ok(pairs)
+fn similar_groups(results: &Results, output: &OutputDir) -> Vec<similar::Group> {
+    let class = results
+        .standings
+        .iter()
+        .filter(|it| !it.is_superseded)
+        .filter_map(|standing| {
+            let row = standing.row.as_ref()?;
+            Some(similar::ComparedWork {
+                standing,
+                row,
+                shapes: output.code(standing.name()).unwrap_or_default().shapes,
+            })
+        });
+    similar::groups(&Vec::from_iter(class))
 }
 
 fn add_notes(results: &mut Results, register: &Register) {
@@ -189,7 +191,7 @@ fn add_notes(results: &mut Results, register: &Register) {
                 .standings
                 .iter()
                 .filter(|it| belongs(it))
-                .map(Standing::name),
+                .map(Standing::name_with_people),
         );
         let size = names.len();
         (size > 0).then(|| format!("{what} ({size}): {}", shorten(&join(names, "; "), 200)))
