@@ -78,7 +78,9 @@ impl Register {
         folder: &Path,
     ) -> Result<Self, UsageError> {
         // It is read anyway, and a remembered copy would bring back the marks that were taken out.
-        instructions.adjustments.take_if(|it| it.exists() && without_links(it) == without_links(&marks_file::path_in(folder)));
+        instructions.adjustments.take_if(|it| {
+            it.exists() && without_links(it) == without_links(&marks_file::path_in(folder))
+        });
         let given_points = instructions.points;
         instructions.points = remember(&mut record.points, given_points);
         instructions.assignment = remember(&mut record.assignment, instructions.assignment);
@@ -285,7 +287,8 @@ impl Register {
         );
         let late = self.policy().judge(&receipt, &own, manifest.max_score);
         if let Some(warning) = late.warning {
-            notices.warn_about(&sender.name, warning);
+            let names = people.iter().map(|it| &it.name).find(|it| !it.is_empty());
+            notices.warn_about(names.unwrap_or(&sender.name), warning);
         }
         // Work that came another way is no draft, whatever lies on the platform.
         let is_draft = receipt.is_draft && sender.lms.is_some() && !self.grades_drafts();
@@ -313,7 +316,8 @@ impl Results {
                 .as_ref()
                 .and_then(|it| rows.remove(&it.name));
             for warning in standing.row.iter().flat_map(|row| &row.warnings) {
-                self.notices.warn_about(standing.name(), warning);
+                self.notices
+                    .warn_about(&standing.name_with_people(), warning);
             }
         }
         rivals::settle(&mut self.standings, &mut self.notices);

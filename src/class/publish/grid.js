@@ -5,7 +5,7 @@ const form = document.getElementById("filters");
 const grid = document.getElementById("grid");
 const fields = form.elements;
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-const WORST_FIRST = ["error", "missing", "failed", "blocked", "todo", "passed"];
+const WORST_FIRST = ["error", "held", "missing", "failed", "blocked", "todo", "passed"];
 
 /**
  * @typedef {object} Learner
@@ -13,7 +13,7 @@ const WORST_FIRST = ["error", "missing", "failed", "blocked", "todo", "passed"];
  * @property {DOMStringMap} facts
  * @property {HTMLElement[]} cells One for each step or lab.
  * @property {string} text What a search looks through.
- * @property {boolean} isOpen Whether all their reasons have been asked for.
+ * @property {Set<string>} opened The columns whose reasons have been asked for.
  */
 
 /** @type {(text: string) => string} Without case and accents. */
@@ -24,19 +24,19 @@ const learners = [...grid.tBodies].map((body) => ({
   body,
   facts: body.dataset,
   cells: [...body.querySelectorAll("td.cell")],
-  text: plain([body.dataset.name, body.dataset.people, body.dataset.section].join(" ")),
-  isOpen: false,
+  text: plain([body.dataset.name, body.dataset.submission].join(" ")),
+  opened: new Set(),
 }));
 
 /** @type {(learner: Learner) => boolean} With a step and no status, those who did not pass it are meant. */
 function hasStatus({ facts, cells }) {
   const [column, status] = [fields.column.value, fields.status.value];
   if (column) {
-    const state = cells[column].dataset.state;
+    const state = status === "held" && facts.status === "held" ? status : cells[column].dataset.state;
     return status ? state === status : state !== "passed";
   }
   const isOfStepsAlone = status === "todo" || status === "blocked";
-  return !status || facts.status === status || (isOfStepsAlone && cells.some((cell) => cell.dataset.state === status));
+  return !status || facts.status.split(" ").includes(status) || (isOfStepsAlone && cells.some((cell) => cell.dataset.state === status));
 }
 
 /** @type {(learner: Learner) => boolean} */
@@ -53,21 +53,42 @@ function isWanted(learner) {
 }
 
 /** @type {(learner: Learner) => void} A filter on a step or a mistake shows that reason by itself. */
-function showReasons({ body, cells, isOpen }) {
+function showReasons({ body, cells, opened }) {
   const row = body.querySelector(".reasons");
   const reasons = [...row.querySelectorAll("p")];
   for (const reason of reasons) {
     const column = reason.dataset.column;
     const isAskedFor = column === fields.column.value || cells[column]?.dataset.mistake === fields.mistake.value;
-    reason.hidden = !(isOpen || fields.reasons.checked || isAskedFor);
+    reason.hidden = !(opened.has(column) || fields.reasons.checked || isAskedFor);
   }
   row.hidden = reasons.every((reason) => reason.hidden);
   for (const button of body.querySelectorAll("button")) {
-    button.setAttribute("aria-expanded", String(!row.hidden));
+    const isShown = reasons.some((reason) => reason.dataset.column === button.value && !reason.hidden);
+    button.setAttribute("aria-expanded", String(isShown));
+  }
+}
+
+/** The address holds the filter, so that Back returns to it. */
+function remember() {
+  const chosen = [...new FormData(form)].filter(([name, value]) => value && !(name === "order" && value === "name"));
+  if (chosen.length > 0 || location.hash.includes("=")) {
+    history.replaceState(null, "", `#${new URLSearchParams(chosen)}`);
+  }
+}
+
+function recall() {
+  for (const [name, value] of new URLSearchParams(location.hash.slice(1))) {
+    const field = fields.namedItem(name);
+    if (field?.type === "checkbox") {
+      field.checked = true;
+    } else if (field?.type === "search" || [...(field?.options ?? [])].some((option) => option.value === value)) {
+      field.value = value;
+    }
   }
 }
 
 function filter() {
+  remember();
   for (const learner of learners) {
     learner.body.hidden = !isWanted(learner);
     showReasons(learner);
@@ -83,12 +104,13 @@ function sortKey({ facts, cells }, order) {
     return cell.score && Number(cell.score) + WORST_FIRST.indexOf(cell.state) / 1000;
   }
   if (order === "status") {
-    return WORST_FIRST.indexOf(facts.status);
+    return WORST_FIRST.indexOf(facts.status.split(" ")[0]);
   }
   return order === "score" ? facts.score && Number(facts.score) : facts[order];
 }
 
 function sort() {
+  remember();
   const order = fields.order.value;
   const direction = fields.descending.checked ? -1 : 1;
   const sorted = learners.toSorted((first, second) => {
@@ -120,8 +142,11 @@ for (const button of grid.tHead.querySelectorAll("button")) {
 
 for (const learner of learners) {
   learner.body.addEventListener("click", ({ target }) => {
-    if (target.closest("button")) {
-      learner.isOpen = !learner.isOpen;
+    const column = target.closest("button")?.value;
+    if (column) {
+      if (!learner.opened.delete(column)) {
+        learner.opened.add(column);
+      }
       showReasons(learner);
     }
   });
@@ -137,5 +162,6 @@ for (const button of document.querySelectorAll("#mistakes button")) {
 }
 
 form.hidden = false;
+recall();
 sort();
 filter();

@@ -27,7 +27,7 @@ pub struct GridPage {
     pub charts: Vec<Chart>,
     /// `None` on a page that has no such part.
     pub mistakes: Option<Vec<CommonMistake>>,
-    pub similar: Vec<SimilarPair>,
+    pub similar: Vec<SimilarGroup>,
     /// What each of `columns` is: a step or a lab.
     pub column_word: &'static str,
     pub columns: Vec<String>,
@@ -53,14 +53,12 @@ pub struct CommonMistake {
     pub learners: usize,
     pub steps: String,
     pub headline: String,
-    /// What was found in one learner's work.
-    pub example: String,
+    pub detail: String,
 }
 
 #[derive(Serialize)]
-pub struct SimilarPair {
-    pub a: String,
-    pub b: String,
+pub struct SimilarGroup {
+    pub members: Vec<String>,
     pub sentences: Vec<String>,
 }
 
@@ -68,10 +66,12 @@ pub struct SimilarPair {
 pub struct GridRow {
     pub name: String,
     pub link: Option<String>,
-    /// The names of the people, if they say more than `name`.
-    pub people: String,
+    /// Empty if it is `name` too.
+    pub submission: String,
     pub sections: Vec<String>,
-    pub status: &'static str,
+    /// The worst first, each with the number of labs that have it.
+    pub statuses: Vec<(&'static str, usize)>,
+    /// The one that counts.
     pub score: String,
     pub is_adjusted: bool,
     /// Empty if all is on time.
@@ -83,7 +83,7 @@ pub struct GridRow {
 
 #[derive(Default, Serialize)]
 pub struct GridCell {
-    /// A status, `todo` or `missing`.
+    /// A status, `todo`, `held` or `missing`.
     pub state: &'static str,
     pub text: String,
     pub score: String,

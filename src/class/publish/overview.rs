@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::grid::{
-    Chart, ChartBar, CommonMistake, GridCell, GridPage, GridRow, SimilarPair, link_to,
+    Chart, ChartBar, CommonMistake, GridCell, GridPage, GridRow, SimilarGroup, link_to,
 };
 use super::table::score_cell;
 use super::{similar, standing_notes};
@@ -17,10 +17,10 @@ use crate::grade::Status;
 use crate::render::page::symbol;
 
 const SHOWN_MISTAKES: usize = 15;
-const SHOWN_PAIRS: usize = 30;
+const SHOWN_SENTENCES: usize = 8;
 const MOST_BARS: u64 = 12;
 
-pub fn page(results: &Results) -> GridPage {
+pub fn page(results: &Results, groups: Vec<similar::Group>) -> GridPage {
     let manifest = &results.manifest;
     let rows = Vec::from_iter(results.rows());
     let graded = Vec::from_iter(rows.iter().filter(|row| row.score.is_some()));
@@ -31,13 +31,10 @@ pub fn page(results: &Results) -> GridPage {
         bar(id.clone(), passed.count(), graded.len())
     });
     let (kinds, mistakes): (Vec<_>, Vec<_>) = common_mistakes(manifest, &rows).into_iter().unzip();
-    let pairs = similar::pairs(&rows)
-        .take(SHOWN_PAIRS)
-        .map(|pair| SimilarPair {
-            a: pair.a.sender.name.clone(),
-            b: pair.b.sender.name.clone(),
-            sentences: pair.sentences(),
-        });
+    let groups = groups.into_iter().map(|group| SimilarGroup {
+        members: group.members,
+        sentences: group.sentences.into_iter().take(SHOWN_SENTENCES).collect(),
+    });
 
     GridPage {
         title: manifest.title.clone(),
@@ -60,7 +57,7 @@ pub fn page(results: &Results) -> GridPage {
             },
         ],
         mistakes: Some(mistakes),
-        similar: pairs.collect(),
+        similar: groups.collect(),
         column_word: "Step",
         columns: manifest.steps.clone(),
         rows: results
@@ -174,8 +171,11 @@ fn common_mistakes<'r>(
             let mistake = CommonMistake {
                 learners: learners.len(),
                 steps: join(steps.iter().map(|step| &manifest.steps[*step]), ", "),
-                headline: cause.advice.as_ref().unwrap_or(&cause.title).clone(),
-                example: cause.finding.clone(),
+                headline: cause.advice.as_ref().unwrap_or(&cause.finding).clone(),
+                detail: match cause.advice {
+                    Some(_) => format!("For example: {}", cause.finding),
+                    None => format!("That is from one learner's work. The goal: {}", cause.title),
+                },
             };
             (cause.kind.as_str(), mistake)
         });
@@ -183,19 +183,19 @@ fn common_mistakes<'r>(
 }
 
 fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> GridRow {
-    let name = standing.name();
-    let is_listed_sender = standing.is_on_roster() && standing.sender.is_some();
+    let name = standing.label();
+    let submission = standing
+        .sender
+        .iter()
+        .map(|it| &it.name)
+        .filter(|it| **it != name);
     GridRow {
-        name: name.to_owned(),
+        submission: join(submission, ""),
+        name,
         link: standing.row.as_ref().map(|row| link_to(&row.full_page())),
-        people: if is_listed_sender {
-            standing.names()
-        } else {
-            String::new()
-        },
         sections: standing.sections().into_iter().map(str::to_owned).collect(),
-        status: standing.status(),
-        score: score_cell(standing.score()),
+        statuses: vec![(standing.shown_status(manifest.max_score), 1)],
+        score: score_cell(standing.final_score()),
         is_adjusted: standing.is_adjusted(),
         late: standing.late_words(),
         notes: notes(standing, manifest),
@@ -208,6 +208,7 @@ fn grid_row(standing: &Standing, manifest: &Manifest, mistakes: &[&str]) -> Grid
 /// All that bears on a learner's grade, beside the verdicts.
 pub fn notes(standing: &Standing, manifest: &Manifest) -> Vec<String> {
     let mut notes = standing_notes::sentences(standing, manifest);
+    notes.extend(standing.hold());
     notes.extend(standing.row.iter().flat_map(|row| row.warnings.clone()));
     for person in standing
         .people
@@ -247,7 +248,7 @@ fn grid_cell(standing: &Standing, step: usize, mistakes: &[&str]) -> GridCell {
     shown.reason = match &cell.cause {
         Some(_) if cell.is_to_do() => "Not started.".to_owned(),
         Some(cause) if cell.status == Status::Failed => {
-            format!("{}\n{}", cause.title, cause.message)
+            format!("{}\nThe goal: {}", cause.message, cause.title)
         }
         Some(cause) => cause.message.clone(),
         None => String::new(),

@@ -6,10 +6,10 @@ use super::lab::Published;
 use super::table::{CsvRows, cells, score_cell};
 use super::{overview, term_import};
 use crate::base::{Result, Severity, count, join};
-use crate::class::spelling::inert;
 use crate::class::marks::standing::Standing;
 use crate::class::marks::term::{Term, TermLab, TermLearner};
 use crate::class::platforms::Platform;
+use crate::class::spelling::inert;
 use crate::class::store::output::OutputDir;
 use crate::class::store::record::Record;
 use crate::class::store::row::ClassRow;
@@ -61,9 +61,13 @@ pub fn publish_term(labs: &[TermLab], mut record: Record, output: OutputDir) -> 
             .results
             .standings
             .iter()
-            .filter(|it| it.row.is_some() && it.score().is_none());
+            .filter(|it| it.row.is_some() && !it.is_superseded && it.final_score().is_none());
         for standing in ungraded {
-            let text = format!("{} has no score in {}.", standing.name(), lab.id());
+            let text = format!(
+                "{} has no score in {}.",
+                standing.name_with_people(),
+                lab.id()
+            );
             notices.add(Severity::Error, None, text);
         }
     }
@@ -116,15 +120,14 @@ fn grid_row(learner: &TermLearner<'_>, labs: &[TermLab]) -> GridRow {
     let cells = Vec::from_iter((0..labs.len()).map(|lab| grid_cell(learner, lab, &labs[lab])));
     let states = Vec::from_iter(cells.iter().map(|cell| cell.state));
     let late = labs_where(labs, |lab| learner.is_late(lab));
-    let worst = ["error", "missing", "failed"]
-        .into_iter()
-        .find(|state| states.contains(state));
+    let labs_with = |state| (state, states.iter().filter(|it| **it == state).count());
+    let statuses = ["error", "held", "missing", "failed", "passed"].map(labs_with);
     GridRow {
         name: learner.person.label().to_owned(),
         link: None,
-        people: String::new(),
+        submission: String::new(),
         sections: Vec::from_iter(Some(learner.person.section.clone()).filter(|it| !it.is_empty())),
-        status: worst.unwrap_or("passed"),
+        statuses: statuses.into_iter().filter(|(_, labs)| *labs > 0).collect(),
         score: score_cell(learner.total()),
         late: if late.is_empty() {
             late
@@ -152,12 +155,13 @@ fn grid_cell(learner: &TermLearner<'_>, place: usize, lab: &TermLab) -> GridCell
             vec![verdict_in_words(row, &manifest.steps)],
         ),
     };
+    let state = standing.map_or(state, |it| it.shown_status(manifest.max_score));
     reasons.extend(standing.iter().flat_map(|it| overview::notes(it, manifest)));
     let report = |row: &ClassRow| link_to(&format!("{}/{}", lab.relative_path, row.full_page()));
     GridCell {
         state,
         text: match (score.as_str(), state) {
-            ("", "error") => "!".to_owned(),
+            ("", "error" | "held") => "!".to_owned(),
             ("", _) => "–".to_owned(),
             _ => score.clone(),
         },
