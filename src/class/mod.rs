@@ -11,7 +11,7 @@ mod spelling;
 mod store;
 
 use grading::merge;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::num::NonZeroUsize;
@@ -25,7 +25,7 @@ use store::record::remember;
 use grading::batch::Batch;
 pub use grading::join::join_labs;
 use grading::request::{BatchSetup, GradeRequest};
-use inbox::{Inbox, SurveyRequest, UnpackRequest};
+use inbox::{Collection, Inbox, SurveyRequest, UnpackRequest};
 pub use marks::clock::Deadline;
 pub use marks::lateness::Penalty;
 pub use marks::register::Instructions;
@@ -54,16 +54,23 @@ pub struct OutputRequest {
     pub instructions: Instructions,
 }
 
-/// Grades one shard of the submissions under `paths`. `jobs` is how many to grade at once.
-pub fn grade_class(
-    paths: &[PathBuf],
-    shard: Shard,
-    jobs: Option<NonZeroUsize>,
-    request: &OutputRequest,
-    overrides: &Overrides,
-    listener: &dyn Listener,
-) -> Result<Published, CommandError> {
-    require_submissions(paths)?;
+/// Which submissions to grade, and how.
+pub struct ClassRequest {
+    pub paths: Vec<PathBuf>,
+    /// Whether to clone the roster's repositories into the only path first.
+    pub collects: bool,
+    pub shard: Shard,
+    /// How many to grade at once.
+    pub jobs: Option<NonZeroUsize>,
+}
+
+pub fn grade_class(class: &ClassRequest, request: &OutputRequest, overrides: &Overrides, listener: &dyn Listener) -> Result<Published, CommandError> {
+    let paths = &class.paths[..];
+    match (class.collects, paths) {
+        (true, [_]) => {}
+        (true, _) => return Err(CommandError::usage("give `--collect` one folder for the clones")),
+        (false, _) => require_submissions(paths)?,
+    }
     if overrides.learner.is_some() {
         return Err(CommandError::usage(
             "`--learner` and IAC_GRADER_LEARNER are for one submission; a class takes its ids from `--roster`",
@@ -109,14 +116,17 @@ pub fn grade_class(
 
     let pattern = WorkPattern::of(&lab);
     let destination = without_links(folder);
-    let inbox = Inbox::of(
-        paths,
-        &destination,
-        &pattern,
-        &register.roster,
-        settings.limits,
-        listener,
-    )?;
+    if class.collects {
+        Collection::collect(&paths[0], &register.roster, &grader)?;
+    }
+    // Of several paths, each may be a learner's own folder.
+    let collection = match paths {
+        [only] => Collection::open(only)?,
+        _ => None,
+    };
+    let to_search = if collection.is_some() { &[] } else { paths };
+    let mut inbox = Inbox::of(to_search, &destination, &pattern, &register.roster, settings.limits, listener)?;
+    inbox.entries.extend(collection.iter().flat_map(|it| it.entries(listener)));
     if let Some(entry) = inbox.entries.iter().find(|it| it.holds(&destination)) {
         let name = &entry.sender.name;
         let message = format!("the output would be inside the submission {name}; put it elsewhere");
@@ -133,8 +143,9 @@ pub fn grade_class(
         budget: grader.budget.folder()?.into(),
     };
     // A grading spends about half its time waiting for the engine's retry.
-    let jobs = jobs.map_or(2 * cores(), NonZeroUsize::get);
-    let mut batch = Batch::new(&grader, setup, &inbox.entries, shard, jobs);
+    let jobs = class.jobs.map_or(2 * cores(), NonZeroUsize::get);
+    let mut batch = Batch::new(&grader, setup, &inbox.entries, class.shard, jobs);
+    batch.collection = collection.as_ref();
     let senders = Vec::from_iter(inbox.entries.iter().map(|entry| &entry.sender));
     let mut results = register.results(batch.manifest(), &senders)?;
     if lab.variant.is_some() {
@@ -148,7 +159,13 @@ pub fn grade_class(
         grader.toolchain.sandbox.require_closed(folders)?;
     }
     let output = claim.open(&register.record)?;
-    results.enter(batch.run(&output)?);
+    let rows = batch.run(&output)?;
+    if collection.is_some() {
+        // Only now is it known which commit counts, and so when that came.
+        let graded = BTreeMap::from_iter(rows.iter().map(|row| (&row.sender.name, &row.sender)));
+        results = register.results(batch.manifest(), &Vec::from_iter(senders.into_iter().map(|it| *graded.get(&it.name).unwrap_or(&it))))?;
+    }
+    results.enter(rows);
     results.manifest.warnings = lock(&warnings).clone();
     let mut published = publish_lab(results, register, output)?;
     if batch.reused() > 0 {

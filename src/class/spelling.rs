@@ -3,7 +3,10 @@
 use regex::regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::folded;
+use crate::base::{folded, printable};
+
+/// A file's name may have 255 bytes.
+const NAME_BYTES: usize = 200;
 
 /// A platform or a typist may drop the accents of Latin letters. The marks of kana make other words.
 fn unaccented(text: &str) -> String {
@@ -82,6 +85,16 @@ pub fn decimal(number: f64) -> String {
 pub fn inert(text: &str) -> String {
     let is_formula = text != "-" && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
     format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+/// Fit for a file's name and a spreadsheet's cell. A long name keeps its end, which has the id.
+pub fn harmless(name: &str) -> String {
+    // Windows and GitHub's artifacts refuse most of these.
+    let name = printable(name).replace(|c| "/\\\n\t\"<>|*?:".contains(c), "_");
+    let name = name[name.ceil_char_boundary(name.len().saturating_sub(NAME_BYTES))..].trim();
+    // These would start a formula, or a hidden file.
+    let is_risky = name.is_empty() || name.starts_with(['=', '+', '-', '@', '.']);
+    format!("{}{name}", if is_risky { "_" } else { "" })
 }
 
 /// Takes off what `inert` has put on.

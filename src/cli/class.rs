@@ -10,7 +10,7 @@ use super::options::SettingsArgs;
 use super::output::{Spinner, new_page, print, warn};
 use crate::base::{CommandError, Severity};
 use crate::class::{
-    Deadline, Instructions, OutputRequest, Penalty, Published, Shard, grade_class, join_labs,
+    ClassRequest, Deadline, Instructions, OutputRequest, Penalty, Published, Shard, grade_class, join_labs,
     merge_shards,
 };
 use crate::grade::Status;
@@ -25,6 +25,9 @@ pub struct BatchArgs {
     /// Folders, archives, a folder of them, or a bulk download from Canvas, Moodle, Blackboard or Gradescope
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// First clone the repositories in the roster's `url` column into PATH, and note when each commit was first seen
+    #[arg(long, conflicts_with = "shard")]
+    collect: bool,
     /// How many submissions to grade at once [default: twice the cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -117,9 +120,9 @@ impl BatchArgs {
         let mut overrides = self.options.overrides_for_grading();
         overrides.ownership = Ownership::Foreign;
         let request = self.results.request();
-        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let class = ClassRequest { paths: self.paths, collects: self.collect, shard: self.shard.unwrap_or(Shard::WHOLE), jobs: self.jobs };
         let bar = Spinner::with_bar();
-        let published = grade_class(&self.paths, shard, self.jobs, &request, &overrides, &bar)?;
+        let published = grade_class(&class, &request, &overrides, &bar)?;
         bar.clear();
         show(&published, &request.folder)
     }

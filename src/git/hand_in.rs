@@ -49,6 +49,18 @@ pub fn latest(repository: &Repository) -> Option<Commit<'_>> {
     latest_below(repository, "refs/")
 }
 
+/// The commits that may be graded in a clone that the grader has made: the one checked out, and the latest hand-in.
+pub fn tips_of_clone(folder: &Path) -> Vec<String> {
+    let Ok(repository) = Repository::open(folder) else {
+        return Vec::new();
+    };
+    let head = repository.head().and_then(|it| it.peel_to_commit()).ok();
+    head.into_iter()
+        .chain(latest(&repository))
+        .map(|it| it.id().to_string())
+        .collect()
+}
+
 fn latest_below<'r>(repository: &'r Repository, prefix: &str) -> Option<Commit<'r>> {
     let mut tips = Vec::new();
     for reference in repository.references().ok()?.flatten() {

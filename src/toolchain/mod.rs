@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+pub use conda::run_installer;
 use damage::damaged_folders;
 use engine::Engine;
 pub use finder::EngineFinder;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::request::{BatchSetup, GradeRequest, Graded, refusal};
 use crate::base::{CommandError, Fault, digest, digest_of, i18n, in_parallel, interrupt, track};
-use crate::class::inbox::{InboxEntry, UploadsDigest};
+use crate::class::inbox::{Collection, InboxEntry, UploadsDigest};
 use crate::class::people::learner_ids::ClassIds;
 use crate::class::store::manifest::{Manifest, RubricEntry, Shard};
 use crate::class::store::output::OutputDir;
@@ -25,6 +25,8 @@ pub struct Batch<'a> {
     class: Vec<(&'a InboxEntry, UploadsDigest)>,
     /// Empty for a lab without variants.
     pub ids: ClassIds,
+    /// Set if the submissions are clones that the grader has made.
+    pub collection: Option<&'a Collection>,
     /// How many reports an earlier run had made.
     reused: AtomicUsize,
 }
@@ -45,6 +47,7 @@ impl<'a> Batch<'a> {
             shard,
             class: class.iter().zip(digests).collect(),
             ids: ClassIds::default(),
+            collection: None,
             reused: AtomicUsize::new(0),
         }
     }
@@ -162,6 +165,9 @@ impl<'a> Batch<'a> {
         };
         // The same work may have come again, at another time.
         stored.sender.clone_from(&entry.sender);
+        let collected = self.collection.zip(stored.report.source.commit.as_ref());
+        stored.sender.receipt.arrival =
+            collected.and_then(|(all, commit)| all.arrival(name, commit));
         stored.work_digest = work_digest.unwrap_or_default();
         output.store(&stored)?;
         Ok(stored)

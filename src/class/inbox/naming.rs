@@ -9,11 +9,9 @@ use crate::base::{Listener, Result, join, printable};
 use crate::class::people::roster::Roster;
 use crate::class::platforms;
 use crate::class::platforms::{DownloadPart, Identity, Receipt, Receipts, Sender};
+use crate::class::spelling::harmless;
 use crate::files::archive::{is_folder_or_archive, without_ending};
 use crate::handin::WorkPattern;
-
-/// A file's name may have 255 bytes.
-const NAME_BYTES: usize = 200;
 
 /// A file or folder that is some learner's.
 pub struct FoundPath {
@@ -164,14 +162,4 @@ fn make_names_distinct(entries: &mut [InboxEntry]) {
             sender.name = format!("{name}-{number}");
         }
     }
-}
-
-/// Fit for a file's name and a spreadsheet's cell. A long name keeps its end, which has the id.
-fn harmless(name: &str) -> String {
-    // Windows and GitHub's artifacts refuse most of these.
-    let name = printable(name).replace(|c| "/\\\n\t\"<>|*?:".contains(c), "_");
-    let name = name[name.ceil_char_boundary(name.len().saturating_sub(NAME_BYTES))..].trim();
-    // These would start a formula, or a hidden file.
-    let is_risky = name.is_empty() || name.starts_with(['=', '+', '-', '@', '.']);
-    format!("{}{name}", if is_risky { "_" } else { "" })
 }

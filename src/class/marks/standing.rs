@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::lateness::Lateness;
-use crate::base::join;
+use crate::base::{folded, join};
 use crate::class::people::person::Person;
 use crate::class::platforms::Sender;
 use crate::class::store::row::ClassRow;
@@ -80,7 +80,11 @@ impl Standing {
     /// For a message that staff may have to find the upload by.
     pub fn name_with_people(&self) -> String {
         match self.names() {
-            names if self.is_on_roster() && !names.is_empty() && names != self.name() => {
+            names
+                if self.is_on_roster()
+                    && !names.is_empty()
+                    && folded(&names) != folded(self.name()) =>
+            {
                 format!("{names} ({})", self.name())
             }
             _ => self.name().to_owned(),
@@ -120,6 +124,12 @@ impl Standing {
     /// Whose variant the work was made as, if that is somebody else's.
     pub fn made_for(&self) -> Option<&LearnerId> {
         self.row.as_ref()?.made_for.as_ref()
+    }
+
+    /// When `--collect` first saw the commit that was graded.
+    pub fn first_seen(&self) -> Option<String> {
+        let arrival = self.sender.as_ref()?.receipt.arrival?;
+        Some(arrival.by.strftime("%Y-%m-%d %H:%M:%S UTC").to_string())
     }
 
     pub fn names(&self) -> String {

@@ -17,6 +17,8 @@ pub struct Person {
     pub email: String,
     /// The submission that the instructor says is theirs.
     pub submission: String,
+    /// The address of their Git repository.
+    pub repository: String,
     /// The id that they are to start a lab with variants with.
     pub learner_id: String,
     /// Their own, as the roster spells it.
@@ -98,6 +100,7 @@ impl Person {
             (&mut self.group, other.group),
             (&mut self.email, other.email),
             (&mut self.submission, other.submission),
+            (&mut self.repository, other.repository),
             (&mut self.learner_id, other.learner_id),
             (&mut self.deadline, other.deadline),
         ] {

@@ -5,6 +5,7 @@ mod canvas;
 pub mod gradescope;
 mod identity;
 mod moodle;
+pub mod repository;
 
 pub use identity::{
     Arrival, DownloadPart, Identity, Platform, Receipt, Receipts, Sender, Submitter,

@@ -14,7 +14,7 @@ use crate::class::spelling::{decimal, inert, readings};
 type ExtraColumn = (&'static str, fn(&Standing) -> bool, fn(&Standing) -> String);
 
 /// These follow the steps, each only if somebody needs it.
-const EXTRA_COLUMNS: [ExtraColumn; 8] = [
+const EXTRA_COLUMNS: [ExtraColumn; 10] = [
     ("name", is_listed, Standing::names),
     ("section", is_listed, |it| it.sections().join("; ")),
     ("late", |it| it.lateness.is_some(), Standing::late_words),
@@ -23,6 +23,10 @@ const EXTRA_COLUMNS: [ExtraColumn; 8] = [
         |it| it.time.is_some(),
         |it| it.time.clone().unwrap_or_default(),
     ),
+    ("commit", is_collected, |it| {
+        join(it.row.iter().flat_map(|row| &row.commit), "")
+    }),
+    ("first_seen", is_collected, |it| join(it.first_seen(), "")),
     (
         "after_penalty",
         |it| it.final_score() != it.score(),
@@ -41,6 +45,10 @@ const EXTRA_COLUMNS: [ExtraColumn; 8] = [
 
 fn is_listed(standing: &Standing) -> bool {
     standing.is_on_roster()
+}
+
+fn is_collected(standing: &Standing) -> bool {
+    standing.first_seen().is_some()
 }
 
 fn adjustments(standing: &Standing) -> String {

@@ -39,6 +39,14 @@ pub const SUBMISSION: Headings = &[
     "repository",
     "studentrepositoryname",
 ];
+pub const ADDRESS: Headings = &[
+    "url",
+    "repourl",
+    "repositoryurl",
+    "studentrepositoryurl",
+    "giturl",
+    "cloneurl",
+];
 pub const CANVAS_ID: Headings = &["id", "canvasid", "canvasuserid"];
 pub const PARTICIPANT: Headings = &["participant", "identifier", "identifiant", "id"];
 pub const LEARNER_ID: &str = "learnerid";

@@ -6,13 +6,13 @@ use std::path::Path;
 use regex::regex;
 
 use super::headings::{
-    CANVAS_ID, CHANGEABLE, DEADLINE, DUE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID, NAME,
-    OTHER_IDS, PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
+    ADDRESS, CANVAS_ID, CHANGEABLE, DEADLINE, DUE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID,
+    NAME, OTHER_IDS, PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
 };
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::{UsageError, folded, join};
 use crate::class::people::person::{Account, Person};
-use crate::class::platforms::{Platform, Receipt};
+use crate::class::platforms::{Platform, Receipt, repository};
 use crate::class::spelling::{decimal, letters, readings};
 use crate::settings::LearnerId;
 
@@ -26,6 +26,7 @@ pub struct PersonColumns {
     group: Option<usize>,
     email: Option<usize>,
     submission: Option<usize>,
+    address: Option<usize>,
     learner_id: Option<usize>,
     status: Option<usize>,
     deadline: Option<usize>,
@@ -44,6 +45,7 @@ fn parse_roster(text: &str) -> Result<Vec<Person>, String> {
         LAST_NAME,
         EMAIL,
         SUBMISSION,
+        ADDRESS,
         CANVAS_ID,
         PARTICIPANT,
         OTHER_IDS,
@@ -64,6 +66,15 @@ fn parse_roster(text: &str) -> Result<Vec<Person>, String> {
                 "has the learner id `{learner_id}`, which `start --learner` would not take"
             ));
         }
+    }
+    if let Some(person) = people
+        .iter()
+        .find(|it| repository::has_password(&it.repository))
+    {
+        return Err(format!(
+            "has a login in the address for {}. Take it out, and let Git's credential helper supply it.",
+            person.label()
+        ));
     }
     if people.is_empty() {
         return Err("lists nobody".into());
@@ -141,6 +152,7 @@ impl PersonColumns {
             group: sheet.column(GROUP),
             email: sheet.column(EMAIL),
             submission: sheet.column(SUBMISSION),
+            address: sheet.column(ADDRESS),
             learner_id: sheet.column(&[LEARNER_ID]),
             status: sheet.column(STATUS).filter(|_| is_worksheet),
             submitted: sheet.column(SUBMITTED),
@@ -162,12 +174,20 @@ impl PersonColumns {
         });
         let time_in =
             |column| Some(row.get(column).to_owned()).filter(|it| !matches!(it.as_str(), "" | "-"));
+        // A column `repository` may hold a name or an address.
+        let (address, submission) = match (row.get(self.address), row.get(self.submission)) {
+            ("", either) if repository::folder_for(either).is_some() => (either, ""),
+            both => both,
+        };
         Person {
             name: join(filled(&self.name), ", "),
             section: row.get(self.section).to_owned(),
             group: row.get(self.group).to_owned(),
             email: row.get(self.email).to_owned(),
-            submission: row.get(self.submission).to_owned(),
+            submission: repository::folder_for(address)
+                .filter(|_| submission.is_empty())
+                .unwrap_or(submission.to_owned()),
+            repository: address.to_owned(),
             learner_id: row.get(self.learner_id).to_owned(),
             deadline: time_in(self.deadline).unwrap_or_default(),
             account,

@@ -44,6 +44,7 @@ pub struct ClassRow {
     /// As in the report.
     pub learner: Option<LearnerId>,
     pub made_for: Option<LearnerId>,
+    pub commit: Option<String>,
 }
 
 pub struct StepCell {
@@ -109,6 +110,7 @@ impl From<StoredReport> for ClassRow {
             warnings: report.warnings,
             learner: report.learner,
             made_for: report.made_for,
+            commit: report.source.commit,
         }
     }
 }
