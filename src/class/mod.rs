@@ -2,6 +2,7 @@
 
 mod grading;
 mod inbox;
+mod marking;
 mod marks;
 mod people;
 mod platforms;
@@ -26,6 +27,7 @@ use grading::batch::Batch;
 pub use grading::join::join_labs;
 use grading::request::{BatchSetup, GradeRequest};
 use inbox::{Collection, Inbox, SurveyRequest, UnpackRequest};
+pub use marking::MarkingServer;
 pub use marks::clock::Deadline;
 pub use marks::lateness::Penalty;
 pub use marks::register::Instructions;
@@ -64,11 +66,20 @@ pub struct ClassRequest {
     pub jobs: Option<NonZeroUsize>,
 }
 
-pub fn grade_class(class: &ClassRequest, request: &OutputRequest, overrides: &Overrides, listener: &dyn Listener) -> Result<Published, CommandError> {
+pub fn grade_class(
+    class: &ClassRequest,
+    request: &OutputRequest,
+    overrides: &Overrides,
+    listener: &dyn Listener,
+) -> Result<Published, CommandError> {
     let paths = &class.paths[..];
     match (class.collects, paths) {
         (true, [_]) => {}
-        (true, _) => return Err(CommandError::usage("give `--collect` one folder for the clones")),
+        (true, _) => {
+            return Err(CommandError::usage(
+                "give `--collect` one folder for the clones",
+            ));
+        }
         (false, _) => require_submissions(paths)?,
     }
     if overrides.learner.is_some() {
@@ -77,7 +88,9 @@ pub fn grade_class(class: &ClassRequest, request: &OutputRequest, overrides: &Ov
         ));
     }
     // It is read once more when the folder is locked.
-    let mut engine = output::record_in(&request.folder)?.engine;
+    let mut engine = output::record_in(&request.folder)
+        .unwrap_or_default()
+        .engine;
     let overrides = &Overrides {
         engine: remember(&mut engine, overrides.engine.clone()),
         ..overrides.clone()
@@ -125,8 +138,17 @@ pub fn grade_class(class: &ClassRequest, request: &OutputRequest, overrides: &Ov
         _ => None,
     };
     let to_search = if collection.is_some() { &[] } else { paths };
-    let mut inbox = Inbox::of(to_search, &destination, &pattern, &register.roster, settings.limits, listener)?;
-    inbox.entries.extend(collection.iter().flat_map(|it| it.entries(listener)));
+    let mut inbox = Inbox::of(
+        to_search,
+        &destination,
+        &pattern,
+        &register.roster,
+        settings.limits,
+        listener,
+    )?;
+    inbox
+        .entries
+        .extend(collection.iter().flat_map(|it| it.entries(listener)));
     if let Some(entry) = inbox.entries.iter().find(|it| it.holds(&destination)) {
         let name = &entry.sender.name;
         let message = format!("the output would be inside the submission {name}; put it elsewhere");
@@ -163,7 +185,14 @@ pub fn grade_class(class: &ClassRequest, request: &OutputRequest, overrides: &Ov
     if collection.is_some() {
         // Only now is it known which commit counts, and so when that came.
         let graded = BTreeMap::from_iter(rows.iter().map(|row| (&row.sender.name, &row.sender)));
-        results = register.results(batch.manifest(), &Vec::from_iter(senders.into_iter().map(|it| *graded.get(&it.name).unwrap_or(&it))))?;
+        results = register.results(
+            batch.manifest(),
+            &Vec::from_iter(
+                senders
+                    .into_iter()
+                    .map(|it| *graded.get(&it.name).unwrap_or(&it)),
+            ),
+        )?;
     }
     results.enter(rows);
     results.manifest.warnings = lock(&warnings).clone();

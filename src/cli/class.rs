@@ -1,4 +1,4 @@
-//! `batch`, `merge` and `gradebook`: grade a whole class, in one run or in shards, and join its labs.
+//! `batch`, `merge`, `mark` and `gradebook`: grade a whole class, in one run or in shards, mark it, and join its labs.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::exit::Exit;
 use super::options::SettingsArgs;
-use super::output::{Spinner, new_page, print, warn};
+use super::output::{Spinner, new_page, print, to_stdout, warn};
 use crate::base::{CommandError, Severity};
 use crate::class::{
-    ClassRequest, Deadline, Instructions, OutputRequest, Penalty, Published, Shard, grade_class, join_labs,
-    merge_shards,
+    ClassRequest, Deadline, Instructions, MarkingServer, OutputRequest, Penalty, Published, Shard,
+    grade_class, join_labs, merge_shards,
 };
 use crate::grade::Status;
 use crate::render::page::{BOLD, mark};
@@ -47,6 +47,16 @@ pub struct MergeArgs {
     folders: Vec<PathBuf>,
     #[command(flatten)]
     results: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct MarkArgs {
+    /// The output folder of a batch
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The port of 127.0.0.1 to listen on [default: any that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
 }
 
 #[derive(Args)]
@@ -120,7 +130,12 @@ impl BatchArgs {
         let mut overrides = self.options.overrides_for_grading();
         overrides.ownership = Ownership::Foreign;
         let request = self.results.request();
-        let class = ClassRequest { paths: self.paths, collects: self.collect, shard: self.shard.unwrap_or(Shard::WHOLE), jobs: self.jobs };
+        let class = ClassRequest {
+            paths: self.paths,
+            collects: self.collect,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            jobs: self.jobs,
+        };
         let bar = Spinner::with_bar();
         let published = grade_class(&class, &request, &overrides, &bar)?;
         bar.clear();
@@ -132,6 +147,18 @@ impl MergeArgs {
     pub fn run(self) -> Result<Exit, CommandError> {
         let request = self.results.request();
         show(&merge_shards(&self.folders, &request)?, &request.folder)
+    }
+}
+
+impl MarkArgs {
+    pub fn run(self) -> Result<Exit, CommandError> {
+        let server = MarkingServer::start(&self.folder, self.port.unwrap_or(0))?;
+        to_stdout(&format!("{}\n", server.address()))?;
+        let mut page = new_page();
+        page.line("Open that address, and give it to staff alone. Each entry is saved at once to marks.csv. When you are done, press Ctrl-C, and run `batch` again to write the grades.");
+        print(page)?;
+        server.serve()?;
+        Ok(Exit::Passed)
     }
 }
 

@@ -12,7 +12,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ),
     (
         "For instructors, who also use check",
-        &["batch", "merge", "gradebook"],
+        &["batch", "merge", "mark", "gradebook"],
     ),
     (
         "For course authors",

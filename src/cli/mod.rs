@@ -81,12 +81,16 @@ enum CliCommand {
     /// Grade a whole class, and write its gradebook
     #[command(after_help = examples(&[
         ("batch submissions.zip --lab LAB --output graded", ""),
+        ("batch clones --collect --roster class.csv --output graded", ""),
         ("batch class/ --output part-0 --shard 0/4", ""),
     ]) + EXIT_CODES)]
     Batch(class::BatchArgs),
     /// Put the shards of a batch together
     #[command(after_help = examples(&[("merge part-* --output graded", "")]))]
     Merge(class::MergeArgs),
+    /// Read each learner's code beside the verdicts, and enter marks and comments
+    #[command(after_help = examples(&[("mark graded", "")]))]
+    Mark(class::MarkArgs),
     /// Join the results of several labs into one table, one import file and one page
     #[command(after_help = examples(&[("gradebook week-1 week-2 --output term --gradebook export.csv", "")]))]
     Gradebook(class::GradebookArgs),
@@ -189,6 +193,7 @@ impl CliCommand {
             Self::Handout(args) => args.run(),
             Self::Batch(args) => args.run(),
             Self::Merge(args) => args.run(),
+            Self::Mark(args) => args.run(),
             Self::Gradebook(args) => args.run(),
             Self::Demo(args) => args.run(),
             Self::Setup(options) => setup::run(options.overrides()),

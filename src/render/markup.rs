@@ -1,11 +1,13 @@
 //! The reports that are XML or HTML. Their templates escape every value but a task, which is HTML
 //! already.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
+use sha2::{Digest, Sha256};
 
 use super::drawing;
 use super::headline::LaidOutFailure;
@@ -16,12 +18,17 @@ use super::terminal::{Tone, badge};
 use crate::base::{Notices, OrGraderFault, Result, i18n, join, shell_word};
 use crate::grade::{CheckReport, Report, Status, StepReport};
 
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("junit.xml", include_str!("templates/junit.xml")),
     ("page.html", include_str!("templates/page.html")),
     ("report.html", include_str!("templates/report.html")),
     ("handout.html", include_str!("templates/handout.html")),
     ("class.html", include_str!("templates/class.html")),
+    ("marking.html", include_str!("templates/marking.html")),
+    (
+        "marking_list.html",
+        include_str!("templates/marking_list.html"),
+    ),
 ];
 
 /// What a page tells beside the report.
@@ -133,6 +140,13 @@ fn check_view(check: &CheckReport, step: &StepReport) -> Json {
 
 fn status_view(status: Status) -> Json {
     json!({ "name": status, "word": status.word(), "mark": symbol(status) })
+}
+
+/// The page's policy lets this script run, and no other.
+pub fn with_script(mut view: Json, script: &str) -> Json {
+    view["script"] = script.into();
+    view["script_digest"] = BASE64_STANDARD.encode(Sha256::digest(script)).into();
+    view
 }
 
 pub fn fill_template(name: &str, view: &Json) -> Result<String> {

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::base::Result;
 use crate::render::markup;
@@ -106,9 +104,6 @@ impl GridPage {
             self.rows.iter().flat_map(|row| &row.sections)
         ));
         view["has_late_work"] = self.rows.iter().any(|row| !row.late.is_empty()).into();
-        view["script"] = SCRIPT.into();
-        // The page's policy lets this script run, and no other.
-        view["script_digest"] = BASE64_STANDARD.encode(Sha256::digest(SCRIPT)).into();
-        markup::fill_template("class.html", &view)
+        markup::fill_template("class.html", &markup::with_script(view, SCRIPT))
     }
 }

@@ -14,5 +14,7 @@ mod table;
 mod term;
 mod term_import;
 
+pub use grid::link_to;
 pub use lab::{Published, publish_lab};
+pub use overview::notes;
 pub use term::publish_term;
