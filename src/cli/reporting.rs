@@ -10,7 +10,7 @@ use crate::base::{Fault, Result, UsageError, atomic, interrupt, join, strip_colo
 use crate::grade::Report;
 use crate::handin::GradingOptions;
 use crate::render::coaching::Coaching;
-use crate::render::{RenderOptions, ReportFormat, github};
+use crate::render::{RenderOptions, ReportFormat, classroom50, github};
 use crate::settings::Trust;
 use crate::terraform::names;
 
@@ -52,7 +52,7 @@ fn destination(argument: &str) -> Result<(ReportFormat, PathBuf), String> {
 fn may_replace(file: &Path) -> bool {
     // Every format has the grader's version on a line of its own, or in a field.
     let signature = regex::bytes::regex!(
-        r#"(?m)(^|\\n|>)iac-grader [0-9]+\.[0-9]+\.[0-9]+|^  "grader_version": "#
+        r#"(?m)(^|\\n|>)iac-grader [0-9]+\.[0-9]+\.[0-9]+|^  "grader_version": |^  "schema": "classroom50/"#
     );
     let is_filled = file
         .symlink_metadata()
@@ -72,12 +72,19 @@ impl ReportArgs {
         }
     }
 
+    fn wants(&self, format: ReportFormat) -> bool {
+        self.format == format || self.files.iter().any(|(it, _)| *it == format)
+    }
+
     pub fn is_for_terminal(&self) -> bool {
         self.format == ReportFormat::Terminal
     }
 
     /// In CI, reports often go into the learner's checkout, where a link could lead them anywhere.
     pub fn check_destinations(&self, submission: &Path) -> Result<(), UsageError> {
+        if self.wants(ReportFormat::Classroom50) {
+            classroom50::about_the_run()?;
+        }
         let trust = Trust::all_but([submission]);
         let is_submission =
             |file: &Path| file.canonicalize().ok() == submission.canonicalize().ok();
@@ -116,11 +123,14 @@ impl ReportArgs {
         // One file that cannot be written does not stop the others.
         let mut written = Ok(());
         for (format, file) in &self.files {
-            let text = format.render(report, options)?;
-            written = written.and(atomic::write(file, &*strip_colour(&text)));
+            let text = format.render(report, options).inspect_err(|_| {
+                // What lies there would be taken for this run's.
+                let _ = (file.is_file() && !file.starts_with("/dev"))
+                    .then(|| std::fs::remove_file(file));
+            });
+            written = written.and(text.and_then(|it| atomic::write(file, &*strip_colour(&it))));
         }
-        let mut formats = self.files.iter().map(|file| file.0).chain([self.format]);
-        if formats.any(|format| format == ReportFormat::Github)
+        if self.wants(ReportFormat::Github)
             && let Some(summary) = variable("GITHUB_STEP_SUMMARY")
             && let Err(error) = github::add_to_summary(report, &summary)
         {

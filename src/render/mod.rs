@@ -1,5 +1,6 @@
 //! Turns a report into each format. Nothing here prints or decides a score.
 
+pub mod classroom50;
 pub mod coaching;
 mod drawing;
 pub mod github;
@@ -30,6 +31,7 @@ pub enum ReportFormat {
     Junit,
     Github,
     Gradescope,
+    Classroom50,
     Markdown,
     Html,
 }
@@ -42,6 +44,7 @@ impl ReportFormat {
             Self::Junit => markup::junit(report)?,
             Self::Github => github::commands(report, options.folder),
             Self::Gradescope => gradescope::render(report),
+            Self::Classroom50 => classroom50::render(report)?,
             Self::Markdown => markdown::render(report),
             Self::Html => {
                 let extras = markup::PageExtras {
