@@ -16,12 +16,13 @@ use super::commands::log::CommandLog;
 use super::commands::playing::Players;
 use super::commands::servers;
 use super::commands::servers::Servers;
+use super::commands::typed::{self, TypedCommand};
 use super::context::{Context, ProseScope, whole_or_field};
 use super::copy::scratch::Scratch;
 use super::copy::surroundings::Surroundings;
 use super::copy::work;
 use super::secrets::redact::Redactor;
-use crate::base::{Fault, Finding, Result, join, shell_word, shorten};
+use crate::base::{Fault, Finding, Result};
 use crate::expr::{Builder, Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
@@ -31,8 +32,6 @@ use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
-const LONGEST_COMMAND_SHOWN: usize = 300;
-
 pub struct Scenario<'a> {
     pub context: &'a Context<'a>,
     pub copy_options: CopyOptions,
@@ -40,8 +39,10 @@ pub struct Scenario<'a> {
     pub(super) bindings: BTreeMap<String, Binding>,
     /// Every command that it has run, with a name or without.
     pub(super) jobs: Vec<Arc<Job>>,
-    /// The same, as a person would type them. Nothing in them is masked yet.
-    pub(super) typed_commands: Vec<(RelPath, Vec<String>)>,
+    /// The same, as a person would type them.
+    pub(super) typed_commands: Vec<TypedCommand>,
+    /// Whether a command may have changed its files.
+    pub(super) has_changed: bool,
     /// Empty unless a trace was asked for.
     pub(super) log: CommandLog,
     /// Those that its commands can talk to.
@@ -100,6 +101,7 @@ impl<'a> Scenario<'a> {
             applied: None,
             files: CurrentFiles::Original,
             revision: None,
+            has_changed: false,
             runs_commands: false,
             initialised: BTreeSet::new(),
             edited: BTreeSet::new(),
@@ -285,16 +287,15 @@ impl<'a> Scenario<'a> {
 
     /// The commands that it has run, as lines for a shell, fit for a report.
     pub fn command_lines(&self) -> Vec<String> {
-        let redactor = LazyCell::new(|| self.redactor());
-        let quoted = |word: &str| shell_word(&redactor.text(word));
-        let line = |(dir, words): &(RelPath, Vec<String>)| {
-            let mut line = join(words.iter().map(|word| quoted(word)), " ");
-            if !dir.is_root() {
-                line = format!("cd {} && {line}", quoted(&dir.to_string()));
-            }
-            shorten(&line, LONGEST_COMMAND_SHOWN)
-        };
-        self.typed_commands.iter().map(line).collect()
+        match self.typed_commands[..] {
+            [] => Vec::new(),
+            _ => typed::lines(&self.typed_commands, &self.redactor()),
+        }
+    }
+
+    /// Whether its files are still those of the learner's own folder.
+    pub(super) fn is_as_handed_in(&self) -> bool {
+        !self.has_changed && self.edited.is_empty() && self.revision.is_none()
     }
 
     /// Copies the directory as it stands into an empty folder.

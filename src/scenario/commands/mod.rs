@@ -10,3 +10,4 @@ pub mod read_watch;
 pub mod run;
 pub mod servers;
 pub mod sleep_hold;
+pub mod typed;

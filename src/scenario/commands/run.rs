@@ -11,6 +11,7 @@ use super::programs::{expose_tools, find_program, offer_python, require_called_t
 use super::read_watch::ReadWatch;
 use super::servers::Servers;
 use super::sleep_hold::SleepHold;
+use super::typed::{TypedCommand, only_looks};
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
 use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
@@ -144,7 +145,16 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     }
     let words = as_typed(scenario, action, &values)?;
     let job = Arc::new(job.typed_as(&words));
-    scenario.typed_commands.push((dir.clone(), words));
+    scenario.has_changed |= action.mode == CommandMode::Exec || !only_looks(&words[1..]);
+    let is_plain = action.env.is_none() && action.stdin.is_none() && scenario.services.is_empty();
+    let can_be_pasted = is_plain && scenario.is_as_handed_in();
+    let needs_init = action.init && words.get(1).is_some_and(|it| it != "fmt");
+    scenario.typed_commands.push(TypedCommand {
+        dir: dir.clone(),
+        words,
+        can_be_pasted,
+        needs_init,
+    });
     // Bound before it is judged, so that `until` and `explain` can read it.
     scenario.bind_job(&action.name, &job);
     match action.mode {
