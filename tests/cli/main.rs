@@ -12,6 +12,7 @@ mod as_written;
 mod bad_input;
 mod build;
 mod class;
+mod collect;
 #[cfg(not(portable))]
 mod confinement;
 mod console;
@@ -36,11 +37,13 @@ mod language;
 mod learner;
 mod limits;
 mod lint;
+mod marking;
 mod micromamba;
 mod module_mirror;
 mod other_engines;
 mod own_files;
 mod parsers;
+mod platforms;
 mod points;
 mod portability;
 #[cfg(portable)]
