@@ -3,12 +3,12 @@
 use crate::class::{course, put_work, scores, table, upload, work};
 use crate::support::{World, assert_holds, utf16, zip};
 
-const FILL_IN: &str = "batch all.zip -o out --gradebook export.csv --assignment Lab";
+pub const FILL_IN: &str = "batch all.zip -o out --gradebook export.csv --assignment Lab";
 const WORKSHEET: &str =
     "Identifier,Full name,Status,Group,Grade,Maximum grade,Grade can be changed,Feedback comments";
 
 /// Each upload is a name and an answer.
-fn course_with(uploads: &[(&str, &str)]) -> World {
+pub fn course_with(uploads: &[(&str, &str)]) -> World {
     let world = course();
     hand_in(&world, uploads);
     world
@@ -19,7 +19,7 @@ fn hand_in(world: &World, uploads: &[(&str, &str)]) {
     world.put("all.zip", zip(uploads));
 }
 
-fn canvas_export(maximum: &str, rows: &str) -> String {
+pub fn canvas_export(maximum: &str, rows: &str) -> String {
     format!("Student,ID,Section,Lab (8)\nPoints Possible,,,{maximum}\n{rows}")
 }
 
@@ -343,14 +343,16 @@ fn a_roster_s_own_ids_never_send_a_grade_to_somebody_else() {
 }
 
 #[test]
-fn a_rerun_without_the_export_keeps_its_column_and_maximum() {
+fn a_rerun_without_the_export_keeps_its_maximum() {
     let world = course_with(&[("ada_1_1_a.zip", "right")]);
     world.put("export.csv", canvas_export("100", "Ada,1,S,\n"));
     world.says_to(0, FILL_IN);
-    let first = table(&world, "out/canvas.csv");
     let said = world.says_to(0, "batch all.zip -o out");
-    assert_holds(&said, &["since the last export"]);
-    assert_eq!(table(&world, "out/canvas.csv"), first);
+    assert_holds(&said, &["adds a new column"]);
+    assert_eq!(
+        table(&world, "out/canvas.csv")[1..],
+        ["Points Possible|||100", "Ada|1|S|100"]
+    );
 }
 
 #[test]

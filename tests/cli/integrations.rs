@@ -196,3 +196,58 @@ fn the_github_action_annotates_sets_its_outputs_and_trusts_nothing_in_the_checko
     );
     assert_holds(&log, &["not trusted"]);
 }
+
+#[test]
+fn the_autograder_for_classroom_50_leaves_a_result_only_with_a_score() {
+    let world = World::empty();
+    world.put(
+        "bundle/labs/trial/lab.toml",
+        format!("format = 1\ntitle = 'T'\n{}", crate::class::LAB),
+    );
+    world.put("bundle/grader.toml", "lab = 'trial'");
+    world.write("answer.txt", "wrong").write("run.sh", "true");
+    let copy = format!(
+        "cp '{ROOT}/integrations/classroom50/autograder.py' bundle; ln -s \"$(command -v iac-grader)\" bundle/"
+    );
+    assert!(world.shell(&copy).status().unwrap().success());
+    let run = |variables: &str| {
+        world.write("result.json", "{\"score\": 3}");
+        let runner = "CLASSROOM=c ASSIGNMENT=a ASSIGNMENT_TYPE=individual SUBMISSION_TAG=submit/1 COMMIT_URL=u RELEASE_URL=r";
+        world
+            .shell(&format!(
+                "cd ../work; {runner} {variables} python3 ../home/bundle/autograder.py"
+            ))
+            .output()
+            .unwrap()
+    };
+    let output = run("OWNER=ada");
+    assert!(output.status.success(), "{}", printed(&output));
+    let result = parsers::json(&world.path("result.json"));
+    let mut keys = Vec::from_iter(result.as_object().unwrap().keys().map(String::as_str));
+    keys.sort_unstable();
+    assert_eq!(
+        keys.join(" "),
+        "assignment assignment_type classroom commit datetime max-score owner release review schema score submission tests"
+    );
+    assert_eq!(
+        [
+            &result["score"],
+            &result["max-score"],
+            &result["tests"][0]["max-score"]
+        ],
+        [1, 3, 2]
+    );
+    assert_eq!(
+        (&result["review"], &result["tests"][0]["passed"]),
+        (&"u".into(), &false.into())
+    );
+    assert_holds(&world.read("release-body.md"), &["1 of 3 points"]);
+
+    world.put("bundle/labs/trial/lab.toml", "format = 1\ntitle = 'T'\nstep.s = { title = 'S', check.c = { title = 'C', do = { run = ['version'] } } }");
+    for variables in ["", "OWNER=ada IAC_GRADER_ENGINE=tofu@1.6.99"] {
+        assert!(
+            !run(variables).status.success() && !world.path("result.json").exists(),
+            "{variables}"
+        );
+    }
+}

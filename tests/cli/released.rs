@@ -116,7 +116,7 @@ fn two_shards_merge_into_one_class() {
     );
     assert_eq!(
         table(&world, "out/similar.csv")[1..],
-        ["ada_1|bob_2|token shared-token"]
+        ["ada_1|bob_2|token shared-token|1"]
     );
     assert_eq!(
         json(&world, "out/reports/bob_2.json")["steps"][0],

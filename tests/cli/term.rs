@@ -8,7 +8,7 @@ use crate::support::{World, assert_holds, zip};
 
 const EXPORT: &str = "Student,ID,Section,Week 1 (11),Week 2 (12)\nPoints Possible,,,30,60\n";
 
-fn names_in(world: &World, archive: &str) -> Vec<String> {
+pub fn names_in(world: &World, archive: &str) -> Vec<String> {
     let file = File::open(world.beside("home").join(archive)).unwrap();
     let mut archive = zip::ZipArchive::new(file).unwrap();
     let places = 0..archive.len();
@@ -44,7 +44,10 @@ fn a_term_has_an_absentee_a_team_late_work_an_appeal_and_a_regrade() {
     world.put("1.zip", zip(uploads.concat()));
     let week_1 = "batch 1.zip --lab ./week-1 -o graded/1 --gradebook export.csv";
     let said = world.says_to(1, &format!("{week_1} --late-penalty 20%"));
-    assert_holds(&said, &["Handed in nothing (1): Dee", "Late (1): bob_2"]);
+    assert_holds(
+        &said,
+        &["Handed in nothing (1): Dee", "Late (1): Bob (bob_2)"],
+    );
     assert_eq!(
         table(&world, "graded/1/canvas.csv")[2..],
         ["Ada|1|A|10", "Bob|2|A|24", "Cy|3|B|10"]
@@ -52,9 +55,9 @@ fn a_term_has_an_absentee_a_team_late_work_an_appeal_and_a_regrade() {
     assert_eq!(
         names_in(&world, "graded/1/feedback.zip"),
         [
-            "ada_1_101_feedback.html",
-            "bob_2_102_feedback.html",
-            "cy_3_103_feedback.html"
+            "ada_1_101_feedback.zip",
+            "bob_2_102_feedback.zip",
+            "cy_3_103_feedback.zip"
         ]
     );
     let report = world.get("graded/1/reports/bob_2.html");
@@ -139,7 +142,7 @@ fn a_term_has_an_absentee_a_team_late_work_an_appeal_and_a_regrade() {
 }
 
 #[test]
-fn moodle_gets_feedback_for_each_member_and_a_term_by_email() {
+fn moodle_gets_feedback_under_the_team_s_number_and_no_file_for_the_term() {
     let world = World::empty();
     let header = "Identifier,Full name,Email address,Group,Grade,Maximum grade";
     // A participant has another number in each assignment.
@@ -156,19 +159,16 @@ fn moodle_gets_feedback_for_each_member_and_a_term_by_email() {
     }
     assert_eq!(
         names_in(&world, "1/feedback.zip"),
-        [
-            "Ada King_11_assignsubmission_file_/feedback.html",
-            "Bob Roy_12_assignsubmission_file_/feedback.html"
-        ]
+        ["Red_5_assignsubmission_file_/feedback.html"]
     );
-    world.says_to(0, "gradebook 1 2 -o term");
+    assert_holds(
+        &world.says_to(0, "gradebook 1 2 -o term"),
+        &["There is no import file"],
+    );
+    assert!(!world.beside("home/term/moodle.csv").exists());
     assert_eq!(
-        table(&world, "term/moodle.csv"),
-        [
-            "Email address|Week 1|Week 2",
-            "ada@example.com|10|20",
-            "bob@example.com|10|20"
-        ]
+        table(&world, "term/grades.csv")[1],
+        "Ada King|ada@example.com||6|6|3|3||"
     );
     assert_holds(
         &world.says_to(2, "gradebook 1 1 -o term"),
