@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::diagnostics::{Diagnostics, SourceFile};
 use super::escapes::offset_as_written;
 use super::schema::Key;
-use crate::base::{is_plain, nearest, suggest};
+use crate::base::{is_plain, join, nearest, suggest};
 
 /// A key or value, and where it stands.
 #[derive(Clone)]
@@ -58,6 +58,26 @@ impl Item {
             span,
             file: Rc::clone(&self.file),
             diagnostics: self.diagnostics.clone(),
+        }
+    }
+
+    /// The same for any two that say the same, wherever they stand.
+    pub fn content(&self) -> String {
+        match &self.data {
+            Toml::String(text) => serde_json::json!(text).to_string(),
+            Toml::Number(number) => number.to_string(),
+            Toml::Bool(truth) => truth.to_string(),
+            Toml::Array(items) => format!("[{}]", join(items.iter().map(Self::content), ",")),
+            Toml::Table(entries) => format!(
+                "{{{}}}",
+                join(
+                    entries
+                        .iter()
+                        .map(|(key, value)| key.content() + &value.content()),
+                    ","
+                )
+            ),
+            Toml::Invalid => String::new(),
         }
     }
 

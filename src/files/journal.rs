@@ -1,5 +1,6 @@
-//! A record of which files were used and how. `verify` learns from it what to sabotage.
+//! A record of which files were used and how. `verify` learns from it what to sabotage, and `watch` what a save can affect.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -28,6 +29,9 @@ pub enum FileUse {
 pub struct Journal {
     uses: Mutex<Vec<(RelPath, FileUse)>>,
     is_closed: AtomicBool,
+    /// Whether it is to have every read, also those of commands in the background.
+    pub is_exhaustive: bool,
+    has_gap: AtomicBool,
 }
 
 impl Journal {
@@ -35,6 +39,28 @@ impl Journal {
         if !self.is_closed.load(Ordering::Relaxed) {
             lock(&self.uses).push((path.clone(), how));
         }
+    }
+
+    pub fn exhaustive() -> Self {
+        Self {
+            is_exhaustive: true,
+            ..Self::default()
+        }
+    }
+
+    /// Any file may have been used.
+    pub fn note_gap(&self) {
+        self.has_gap.store(true, Ordering::Relaxed);
+    }
+
+    /// The files and folders whose content was used. `None` after a gap.
+    pub fn all_read(&self) -> Option<BTreeSet<RelPath>> {
+        let uses = lock(&self.uses);
+        let reads = uses.iter().filter(|(_, how)| {
+            !matches!(how, FileUse::Presence | FileUse::Edited | FileUse::Saved)
+        });
+        (!self.has_gap.load(Ordering::Relaxed))
+            .then(|| reads.map(|(path, _)| path.clone()).collect())
     }
 
     /// Nothing is noted after this.

@@ -79,6 +79,11 @@ impl<'a> Located<'a> {
     pub fn note(&self, how: FileUse) {
         if let Some(journal) = self.journal {
             journal.note(&self.path, how);
+            if journal.is_exhaustive
+                && let Ok(target) = self.tree.resolve(&self.path)
+            {
+                journal.note(&target, how);
+            }
         }
     }
 

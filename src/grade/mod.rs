@@ -4,6 +4,7 @@ mod advice;
 mod check;
 mod hidden;
 mod json;
+mod memory;
 pub mod prose;
 mod readings;
 mod report;
@@ -12,7 +13,8 @@ mod unique;
 
 pub use hidden::hidden_notes;
 pub use json::{FORMAT, to_json};
+pub use memory::{Memory, Recall, conditions};
 pub use readings::by_what_is_built;
 pub use report::{CheckReport, Failure, Outcome, Report, Source, Status, StepReport};
-pub use scheduler::{Portion, Scheduler, inspect, is_started, refused};
+pub use scheduler::{Portion, Scheduler, inspect, is_started, refused, remembering};
 pub use unique::{UniqueFiles, UniqueValues, unique_values};

@@ -10,10 +10,11 @@ use std::sync::atomic::Ordering;
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
+use super::memory::{Recall, RememberedCheck, Snapshot};
 use super::prose::{prose, rubric_note, unfilled};
 use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
 use crate::base::{Fault, Listener, Result, cores, in_parallel, printable, track};
-use crate::files::Lack;
+use crate::files::{Journal, Lack};
 use crate::git::{BRANCH, Checkout};
 use crate::lab::{Action, Check, CommandMode, Lab, Step};
 use crate::sandbox::gaps;
@@ -76,6 +77,79 @@ pub struct Scheduler<'a> {
     /// By key, those that more than one check has.
     openings: BTreeMap<&'a str, OnceLock<Opened<'a>>>,
     inspected: Option<usize>,
+    /// By index into the lab's checks, the contexts of those that do not run in the usual one.
+    parts: BTreeMap<usize, &'a Context<'a>>,
+    /// By the same index, those that need not run unless another continues them, and whether their needs are met.
+    recalled: BTreeMap<usize, (RememberedCheck, OnceLock<bool>)>,
+}
+
+/// Makes the report, and runs only the checks that `recall` cannot answer for.
+pub fn remembering(
+    context: &Context<'_>,
+    recall: &Recall,
+    portion: &Portion,
+    listener: &dyn Listener,
+) -> Result<Report> {
+    let lab = context.lab;
+    let Some(snapshot) = Snapshot::of(lab, context.submission) else {
+        return Scheduler::new(context).report(portion, listener);
+    };
+    let slow = lab.checks_where(|check| lab.runs_commands(check));
+    let families = BTreeSet::from_iter(slow.iter().map(|check| family_of(lab, *check)));
+    let journals = Vec::from_iter(
+        families
+            .iter()
+            .map(|_| recall.follows_reads.then(Journal::exhaustive)),
+    );
+    let parts = BTreeMap::from_iter(
+        families
+            .into_iter()
+            .zip(journals.iter().map(|it| context.part(it.as_ref()))),
+    );
+
+    let mut scheduler = Scheduler::new(context);
+    scheduler.parts.extend(
+        lab.all_checks()
+            .into_iter()
+            .filter_map(|check| Some((check, parts.get(&family_of(lab, check))?))),
+    );
+    scheduler.recalled.extend(slow.iter().filter_map(|check| {
+        Some((
+            *check,
+            (recall.of(*check, context, &snapshot)?, OnceLock::new()),
+        ))
+    }));
+    let report = scheduler.report(portion, listener);
+
+    let ran = Vec::from_iter(
+        slow.into_iter()
+            .filter_map(|check| Some((check, scheduler.results[check].get()?))),
+    );
+    let is_unchanged = || {
+        context.submission.list_anew();
+        Snapshot::of(lab, context.submission).as_ref() == Some(&snapshot)
+    };
+    if !ran.is_empty() && is_unchanged() {
+        for (check, graded) in ran {
+            recall.keep(check, &graded.rows, scheduler.parts[&check], &snapshot);
+        }
+    }
+    report
+}
+
+/// The same for all checks that share a copy: by continuing one another, or by beginning alike.
+fn family_of(lab: &Lab, check: usize) -> String {
+    match &lab.checks[check] {
+        Check {
+            from: Some(earlier),
+            ..
+        } => family_of(lab, *earlier),
+        Check {
+            opening: Some(opening),
+            ..
+        } => opening.key.clone(),
+        _ => format!("#{check}"),
+    }
 }
 
 impl<'a> Scheduler<'a> {
@@ -97,6 +171,8 @@ impl<'a> Scheduler<'a> {
             results,
             openings,
             inspected: None,
+            parts: BTreeMap::new(),
+            recalled: BTreeMap::new(),
         }
     }
 
@@ -113,6 +189,7 @@ impl<'a> Scheduler<'a> {
         }
         let checks = Vec::from_iter(steps.iter().flat_map(|(_, checks)| checks.clone()));
         let status = self.run(&checks, listener);
+        self.parts.values().for_each(|part| context.absorb(part));
         // What the report's own words read is not what a check has read.
         context.journal.inspect(|journal| journal.close());
         if context.lacks_ignored_file.load(Ordering::Relaxed) {
@@ -164,7 +241,7 @@ impl<'a> Scheduler<'a> {
         queue.sort_by_key(|check| Reverse(slowness(&lab.checks[*check])));
         listener.expect_tasks(queue.len());
         in_parallel(&queue, cores().max(FEWEST_WORKERS), |check| {
-            track(listener, &lab.name_of(*check), || self.result(*check));
+            track(listener, &lab.name_of(*check), || self.rows_of(*check));
         });
         Status::worst(self.rows(checks.to_vec()).map(|row| row.outcome.status()))
     }
@@ -173,28 +250,42 @@ impl<'a> Scheduler<'a> {
         self.results[index].get_or_init(|| {
             let lab = self.context.lab;
             let check = &lab.checks[index];
-            let fresh = || Scenario::new(self.context);
+            let fresh = || self.fresh_scenario(index);
             if let Some(outcome) = self.obstacle(check) {
                 return GradedCheck::single(check, &fresh(), outcome);
             }
             let is_continued = lab.checks.iter().any(|other| other.from == Some(index));
             let keeps_endings = is_continued || self.inspected == Some(index);
             // A bug of ours must not take the other checks' verdicts with it, or cost a point.
-            let graded = catch_unwind(AssertUnwindSafe(|| self.grade(check, keeps_endings)));
+            let graded = catch_unwind(AssertUnwindSafe(|| self.grade(index, keeps_endings)));
             let bug = Outcome::error("The grader hit a bug in this check.");
             graded.unwrap_or_else(|_| GradedCheck::single(check, &fresh(), bug))
         })
     }
 
-    fn grade(&self, check: &Check, keeps_endings: bool) -> GradedCheck<'a> {
-        let fresh = || Scenario::new(self.context);
+    fn fresh_scenario(&self, check: usize) -> Scenario<'a> {
+        Scenario::new(self.parts.get(&check).unwrap_or(&self.context))
+    }
+
+    fn grade(&self, index: usize, keeps_endings: bool) -> GradedCheck<'a> {
+        let check = &self.context.lab.checks[index];
+        let fresh = || self.fresh_scenario(index);
         if let Some(opening) = &check.opening
             && let Some(shared) = self.openings.get(opening.key.as_str())
         {
             let opened = shared.get_or_init(|| Opened::by(check, opening.actions, fresh()));
             return opened.carry_on(check, keeps_endings);
         }
-        let earlier = check.from.and_then(|it| self.result(it).endings.first());
+        let earlier = check.from.map(|it| self.result(it));
+        // It has run again for this one's sake, and has not passed as it did before.
+        if let Some(row) = earlier
+            .iter()
+            .flat_map(|it| &it.rows)
+            .find(|it| it.outcome.status() != Status::Passed)
+        {
+            return GradedCheck::single(check, &fresh(), Outcome::error(row.outcome.message()));
+        }
+        let earlier = earlier.and_then(|it| it.endings.first());
         check::run(
             check,
             earlier.map_or_else(fresh, Scenario::branch),
@@ -203,7 +294,19 @@ impl<'a> Scheduler<'a> {
     }
 
     fn rows(&self, checks: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &CheckReport> {
-        checks.into_iter().flat_map(|it| &self.result(it).rows)
+        checks.into_iter().flat_map(|it| self.rows_of(it))
+    }
+
+    fn rows_of(&self, check: usize) -> &[CheckReport] {
+        match self.recalled.get(&check) {
+            Some((known, is_free))
+                if *is_free
+                    .get_or_init(|| self.obstacle(&self.context.lab.checks[check]).is_none()) =>
+            {
+                known.replay(self.context)
+            }
+            _ => &self.result(check).rows,
+        }
     }
 
     /// The outcome of a check that cannot run because of something that it needs.

@@ -12,7 +12,9 @@ use super::submission::Submission;
 use super::through_git::{self, Requester};
 use crate::base::{Listener, Result, Silent, printable};
 use crate::files::Journal;
-use crate::grade::{Portion, Report, Scheduler, Source, by_what_is_built, refused};
+use crate::grade::{
+    Portion, Recall, Report, Scheduler, Source, by_what_is_built, refused, remembering,
+};
 use crate::scenario::{Context, Grader};
 use crate::terraform::locked_states;
 
@@ -26,6 +28,8 @@ pub struct Grading<'a> {
     pub options: GradingOptions,
     /// Where to record which files the checks use.
     pub journal: Option<&'a Journal>,
+    /// What earlier gradings of the work have found.
+    pub recall: Option<&'a Recall>,
     /// Hears of each check, and of each warning in the report.
     pub listener: &'a dyn Listener,
 }
@@ -51,6 +55,7 @@ impl<'a> Grading<'a> {
             requester: Requester::Owner,
             options,
             journal: None,
+            recall: None,
             listener: &Silent,
         }
     }
@@ -93,9 +98,10 @@ impl<'a> Grading<'a> {
         let warnings = warnings_about(work);
         warnings.iter().for_each(|it| self.listener.warn(it));
         let scheduler = Scheduler::new(context);
-        let grade = |portion: &Portion, listener: &dyn Listener| match &lab.build {
-            Some(build) => by_what_is_built(context, build, portion, listener),
-            None => scheduler.report(portion, listener),
+        let grade = |portion: &Portion, listener: &dyn Listener| match (&lab.build, self.recall) {
+            (Some(build), _) => by_what_is_built(context, build, portion, listener),
+            (None, Some(recall)) => remembering(context, recall, portion, listener),
+            (None, None) => scheduler.report(portion, listener),
         };
         let report = grade(&self.portion, self.listener)?;
         let whole = || grade(&Portion::Steps(lab.all_steps()), &Silent);

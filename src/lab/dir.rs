@@ -10,6 +10,8 @@ use crate::base::{Limits, UsageError};
 use crate::document::{Diagnostics, Item};
 use crate::files::{Embedded, Entry, FileKind, Folder, RelPath, Tree};
 
+pub const LAB_FILE: &str = "lab.toml";
+
 #[derive(Clone)]
 pub struct DefinitionDir {
     pub files: Arc<dyn Tree>,

@@ -11,9 +11,10 @@ mod texts;
 
 pub use course::catalog::{Catalog, Definition};
 pub use course::check_source::CheckSource;
-pub use course::lab_source::{LAB_FILE, LabSource};
+pub use course::lab_source::LabSource;
 pub use course::layout::course_around;
 pub use course::lint::{lint, translatable};
+pub use dir::LAB_FILE;
 pub use edition::Edition;
 pub use load::keys;
 pub use load::syntax::{EACH, ENGINE, NONCE, PARAM};

@@ -78,6 +78,7 @@ impl Scenario<'_> {
         // A server's end explains whatever else went wrong.
         outcome = std::mem::take(&mut self.servers).stop().and(outcome);
         self.players = self.players.branch();
+        self.read_watches.clear();
         self.turn = None;
         outcome
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -79,9 +79,9 @@ pub struct Context<'a> {
     providers: Mutex<BTreeSet<ProviderInUse>>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     variant: OnceLock<Result<Value>>,
-    provenance: OnceLock<Provenance>,
-    redactor: OnceLock<Redactor>,
-    engine: OnceLock<Result<Engine>>,
+    provenance: Arc<OnceLock<Provenance>>,
+    redactor: Arc<OnceLock<Redactor>>,
+    engine: Arc<OnceLock<Result<Engine>>>,
 }
 
 impl<'a> Grader<'a> {
@@ -128,9 +128,9 @@ impl<'a> Grader<'a> {
             providers: Mutex::default(),
             facts: facts.collect(),
             variant: OnceLock::new(),
-            provenance: OnceLock::new(),
-            redactor: OnceLock::new(),
-            engine: OnceLock::new(),
+            provenance: Arc::default(),
+            redactor: Arc::default(),
+            engine: Arc::default(),
         }
     }
 
@@ -155,6 +155,33 @@ impl<'a> Context<'a> {
             checkout: self.checkout,
             ..self.grader.begin(self.submission, Some(self.seed))
         }
+    }
+
+    /// For some of its checks, so that what they read and note can be told from the rest.
+    pub fn part(&self, journal: Option<&'a Journal>) -> Self {
+        Self {
+            journal,
+            provenance: Arc::clone(&self.provenance),
+            redactor: Arc::clone(&self.redactor),
+            engine: Arc::clone(&self.engine),
+            ..self.anew()
+        }
+    }
+
+    /// Takes over all that one of its parts has noted.
+    pub fn absorb(&self, part: &Context<'_>) {
+        self.take_notes(lock(&part.adaptations).clone(), part.providers_so_far());
+        for (own, theirs) in [
+            (&self.has_timed_out, &part.has_timed_out),
+            (&self.lacks_ignored_file, &part.lacks_ignored_file),
+        ] {
+            own.fetch_or(theirs.load(Ordering::Relaxed), Ordering::Relaxed);
+        }
+    }
+
+    pub fn take_notes(&self, adaptations: BTreeSet<String>, providers: Vec<ProviderInUse>) {
+        lock(&self.adaptations).extend(adaptations);
+        lock(&self.providers).extend(providers);
     }
 
     pub fn settings(&self) -> &'a Settings {

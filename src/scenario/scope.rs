@@ -14,6 +14,7 @@ use super::blame::{lacks, machine_faults, syntax_error};
 use super::commands::job::Job;
 use super::commands::log::CommandLog;
 use super::commands::playing::Players;
+use super::commands::read_watch::ReadWatch;
 use super::commands::servers;
 use super::commands::servers::Servers;
 use super::commands::typed::{self, TypedCommand};
@@ -50,6 +51,8 @@ pub struct Scenario<'a> {
     /// They run from its first command until it has finished.
     pub(super) servers: Servers<'a>,
     pub(super) players: Players,
+    /// Those of commands in the background.
+    pub(super) read_watches: Vec<ReadWatch<'a>>,
     pub(super) applied: Option<Arc<AppliedFolder>>,
     /// Declared after the jobs and servers, so that their processes end before the folder goes.
     files: CurrentFiles,
@@ -98,6 +101,7 @@ impl<'a> Scenario<'a> {
             services: Vec::new(),
             servers: Servers::default(),
             players: Players::default(),
+            read_watches: Vec::new(),
             applied: None,
             files: CurrentFiles::Original,
             revision: None,
@@ -133,6 +137,7 @@ impl<'a> Scenario<'a> {
             services: self.services.clone(),
             servers: Servers::default(),
             players: self.players.branch(),
+            read_watches: Vec::new(),
             applied: self.applied.clone(),
             revision: self.revision.clone(),
             files,
@@ -289,6 +294,9 @@ impl<'a> Scenario<'a> {
     pub fn command_lines(&self) -> Vec<String> {
         match self.typed_commands[..] {
             [] => Vec::new(),
+            ref all if all.iter().all(|it| it.is_written_out) => {
+                typed::lines(all, self.context.redactor())
+            }
             _ => typed::lines(&self.typed_commands, &self.redactor()),
         }
     }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::check_source::{CheckSource, built_in_checks, checks_in};
-use super::lab_source::{LAB_FILE, LabSource};
+use super::lab_source::LabSource;
 use super::layout::{LABS_FOLDER, course_around, id_of, lab_folders, subfolders};
 use crate::base::{UsageError, is_plain, suggest};
 use crate::files::FileKind;
 use crate::lab::dir::DefinitionDir;
+use crate::lab::dir::LAB_FILE;
 use crate::lab::model::lab::Lab;
 use crate::settings::{FILE_NAME, Settings};
 

@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use crate::base::{UsageError, digest, i18n, join};
 use crate::document::{Diagnostics, Item};
 use crate::files::Digests;
-use crate::lab::dir::DefinitionDir;
+use crate::lab::dir::{DefinitionDir, LAB_FILE};
 use crate::lab::load::library::Library;
 use crate::lab::load::{keys, lab};
 use crate::lab::model::intro;
 use crate::lab::model::lab::Lab;
 use crate::lab::texts::{locale, texts_file};
 use crate::settings::Settings;
-
-pub const LAB_FILE: &str = "lab.toml";
 
 /// A lab, before it is read.
 pub struct LabSource {
@@ -94,6 +92,10 @@ impl LabSource {
         locale::translate(&mut file, "", &self.dir, language, diagnostics);
         let dirs = Vec::from_iter(self.libraries().cloned());
         let library = Library::new(&dirs, language, diagnostics);
-        lab::load(&file, &self.id, &self.dir, &library, settings)
+        let lab = lab::load(&file, &self.id, &self.dir, &library, settings)?;
+        Some(Lab {
+            libraries: dirs.clone(),
+            ..lab
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lab_source::LAB_FILE;
+use crate::lab::dir::LAB_FILE;
 
 pub const LABS_FOLDER: &str = "labs";
 

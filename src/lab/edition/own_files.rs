@@ -10,7 +10,7 @@ use crate::base::{CommandError, composed, join};
 use crate::expr::LabUse;
 use crate::files::clutter::is_litter;
 use crate::files::{FileKind, RelPath};
-use crate::lab::course::lab_source::LAB_FILE;
+use crate::lab::dir::LAB_FILE;
 use crate::lab::model::solution::{self, STARTER_FOLDER};
 use crate::stand_in::PACKS_FOLDER;
 

@@ -160,6 +160,7 @@ impl<'a> DeclaredCheck<'a> {
             arguments,
             actions,
             explain,
+            definition: self.table.item.content(),
             opening: opening.filter(|_| copy == CopyOptions::default()),
             copy,
             names: names.clone(),

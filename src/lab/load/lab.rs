@@ -112,6 +112,14 @@ pub fn load(
         steps: steps?,
         rubric,
         checks: checks?,
+        definition: join(
+            keys::LAB[0]
+                .iter()
+                .filter(|key| key.name != "step")
+                .map(|key| join(file.peek(key.name).map(Item::content), "")),
+            "\n",
+        ),
+        libraries: Vec::new(),
         dir: dir.clone(),
     })
 }

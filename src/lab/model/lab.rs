@@ -12,10 +12,10 @@ use super::intro::Intro;
 use super::rubric::RubricItem;
 use super::service::Service;
 use super::variant::Variant;
-use crate::base::{Limits, Result};
+use crate::base::{Limits, Result, digest};
 use crate::expr::{Expression, Names};
-use crate::files::RelPath;
-use crate::lab::dir::DefinitionDir;
+use crate::files::{Entry, RelPath};
+use crate::lab::dir::{DefinitionDir, LAB_FILE};
 use crate::settings::ListedModule;
 use crate::value::{Type, Value};
 
@@ -64,6 +64,10 @@ pub struct Lab {
     pub reads_modes: bool,
     /// In an edition, digests for the files that its hidden checks read.
     pub reads_hidden: BTreeSet<String>,
+    /// All that its file says outside the steps.
+    pub definition: String,
+    /// The folders of the library checks that it could use.
+    pub libraries: Vec<DefinitionDir>,
     /// The lab's own files.
     pub dir: DefinitionDir,
 }
@@ -89,6 +93,8 @@ pub struct Step {
 /// A check, with any library check that it uses merged in.
 pub struct Check {
     pub id: String,
+    /// All that its table says.
+    pub definition: String,
     /// Index into `Lab::steps`.
     pub step: usize,
     pub title: Expression,
@@ -180,6 +186,27 @@ impl Check {
 }
 
 impl Lab {
+    /// Changes with all that can bear on a check, but for its own table.
+    pub fn digest_around_checks(&self) -> String {
+        let mut all = self.definition.clone();
+        for (place, dir) in [&self.dir].into_iter().chain(&self.libraries).enumerate() {
+            let entries = dir
+                .files
+                .walk(&RelPath::default(), &|_| true)
+                .unwrap_or_default();
+            for Entry { path, mode, .. } in entries
+                .iter()
+                .filter(|it| place > 0 || it.path.to_string() != LAB_FILE)
+            {
+                all += &format!(
+                    "\n{path} {mode} {}",
+                    digest(dir.files.read(path).unwrap_or_default())
+                );
+            }
+        }
+        digest(all)
+    }
+
     /// Whether a learner can do it only in `shell`.
     pub fn needs_shell(&self) -> bool {
         !self.services.is_empty() || !self.played.is_empty()

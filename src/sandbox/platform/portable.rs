@@ -145,9 +145,9 @@ impl ReadEvents {
         Ok(Self(files))
     }
 
-    pub fn files_read(&self) -> Vec<PathBuf> {
+    pub fn files_read(&self) -> Option<Vec<PathBuf>> {
         let accessed = |file: &Path| file.metadata().and_then(|it| it.accessed());
         let was_read = |file: &&PathBuf| accessed(file).is_ok_and(|time| time > UNIX_EPOCH);
-        self.0.iter().filter(was_read).cloned().collect()
+        Some(self.0.iter().filter(was_read).cloned().collect())
     }
 }

@@ -115,8 +115,14 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     }
     let journal = scenario.context.journal;
     let scratch = Arc::clone(&site.scratch);
-    let watch = journal.map(|journal| ReadWatch::new(scratch.folder(), journal));
-    let _watch = watch.transpose()?;
+    let watch =
+        journal.map(|journal| ReadWatch::new(&scratch, journal, action.mode != CommandMode::Exec));
+    let mut watch = watch.transpose()?.flatten();
+    if matches!(action.mode, CommandMode::Start { .. })
+        && journal.is_some_and(|it| it.is_exhaustive)
+    {
+        scenario.read_watches.extend(watch.take());
+    }
 
     let job = loop {
         let mut players = std::mem::take(&mut scenario.players);

@@ -28,17 +28,21 @@ impl ReadEvents {
         Ok(Self { events, folders })
     }
 
-    pub fn files_read(&self) -> Vec<PathBuf> {
+    /// `None` if there were more than the kernel keeps.
+    pub fn files_read(&self) -> Option<Vec<PathBuf>> {
         let mut buffer = [MaybeUninit::uninit(); 4096];
         let mut events = inotify::Reader::new(&self.events, &mut buffer);
         let mut files = Vec::new();
         while let Ok(event) = events.next() {
+            if event.events().contains(ReadFlags::QUEUE_OVERFLOW) {
+                return None;
+            }
             if let Some((folder, name)) = self.folders.get(&event.wd()).zip(event.file_name())
                 && !event.events().contains(ReadFlags::ISDIR)
             {
                 files.push(folder.join(OsStr::from_bytes(name.to_bytes())));
             }
         }
-        files
+        Some(files)
     }
 }

@@ -1,0 +1,145 @@
+//! Remembers how each check that runs commands came out, by all that it depended on.
+//!
+//! A check that only reads files is graded again, which is as quick as asking whether it has to be.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::report::{CheckReport, Status};
+use crate::base::{digest, digest_of, i18n, join, lock};
+use crate::files::clutter::is_short_lived;
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
+use crate::lab::{Lab, Reads};
+use crate::scenario::{Context, ProviderInUse};
+use crate::terraform::names;
+
+/// What is stored between gradings, by the name of each check.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Memory(BTreeMap<String, RememberedCheck>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct RememberedCheck {
+    /// A digest of all that it depended on.
+    key: String,
+    /// The files whose content counts, beside those that the grader reads for any check. `None` means all.
+    read: Option<BTreeSet<RelPath>>,
+    rows: Vec<CheckReport>,
+    adaptations: BTreeSet<String>,
+    providers: Vec<ProviderInUse>,
+}
+
+/// A memory in use, for one grading.
+pub struct Recall {
+    memory: Mutex<Memory>,
+    /// What the caller knows to matter: the grader's build, and where the work came from.
+    origin: String,
+    /// Whether to find out which files each check reads. If not, any change to the work counts.
+    pub follows_reads: bool,
+}
+
+/// The lab and the work, as a grading finds them.
+#[derive(PartialEq)]
+pub(super) struct Snapshot {
+    /// Of all but the checks and the files' content.
+    frame: String,
+    contents: BTreeMap<RelPath, String>,
+    /// They also tell of a file that was changed and changed back.
+    stamps: Vec<(u64, i64, i64)>,
+}
+
+impl RememberedCheck {
+    /// Its rows. The context hears what it would have, had the check run.
+    pub(super) fn replay(&self, context: &Context<'_>) -> &[CheckReport] {
+        context.take_notes(self.adaptations.clone(), self.providers.clone());
+        &self.rows
+    }
+}
+
+impl Recall {
+    pub fn new(memory: Memory, origin: String, follows_reads: bool) -> Self {
+        Self { memory: memory.into(), origin, follows_reads }
+    }
+
+    pub fn into_memory(self) -> Memory {
+        std::mem::take(&mut lock(&self.memory))
+    }
+
+    /// How this check would come out, if that is known.
+    pub(super) fn of(&self, check: usize, context: &Context<'_>, snapshot: &Snapshot) -> Option<RememberedCheck> {
+        let known = lock(&self.memory).0.get(&context.lab.name_of(check))?.clone();
+        (self.key(check, known.read.as_ref(), context, snapshot)? == known.key).then_some(known)
+    }
+
+    /// `context` is the one that the check ran in.
+    pub(super) fn keep(&self, check: usize, rows: &[CheckReport], context: &Context<'_>, snapshot: &Snapshot) {
+        let is_settled = rows.iter().all(|it| matches!(it.outcome.status(), Status::Passed | Status::Failed));
+        let is_in_doubt = context.has_timed_out.load(Ordering::Relaxed) || context.lacks_ignored_file.load(Ordering::Relaxed);
+        let read = context.journal.and_then(|it| it.all_read());
+        if let Some(key) = self.key(check, read.as_ref(), context, snapshot).filter(|_| is_settled && !is_in_doubt) {
+            // A sentence may quote a secret.
+            let adaptations = context.adaptations().into_iter().collect();
+            let known = RememberedCheck { key, read, rows: rows.to_vec(), adaptations, providers: context.providers_so_far() };
+            lock(&self.memory).0.insert(context.lab.name_of(check), known);
+        }
+    }
+
+    /// `None` for a check that depends on more than can be told.
+    fn key(&self, check: usize, read: Option<&BTreeSet<RelPath>>, context: &Context<'_>, snapshot: &Snapshot) -> Option<String> {
+        let checks = &context.lab.checks;
+        let chain = Vec::from_iter(std::iter::successors(Some(&checks[check]), |it| Some(&checks[it.from?])));
+        // The learner's servers keep their files outside the work.
+        if self.follows_reads && chain.iter().any(|it| it.copy.restores_services) {
+            return None;
+        }
+        let counts = |path: &RelPath| is_read_for_any_check(path) || read.is_none_or(|read| read.iter().any(|it| path.below(it).is_some()));
+        let contents = snapshot.contents.iter().filter(|(path, _)| counts(path)).map(|(_, content)| content);
+        let definitions = Vec::from_iter(chain.iter().map(|it| &it.definition));
+        digest_of(&(&self.origin, conditions(context)?, &snapshot.frame, definitions, Vec::from_iter(contents)))
+    }
+}
+
+/// The grader reads these to pick an engine, to adapt a copy and to tell whose fault a failure is.
+fn is_read_for_any_check(path: &RelPath) -> bool {
+    let name = path.name();
+    names::is_engine_input(name) || names::is_loaded_unasked(name) || names::may_hold_secrets(name) || name.ends_with(".sh") || path.to_string().split('/').any(|part| part.starts_with('.'))
+}
+
+impl Snapshot {
+    /// `None` if the work cannot be listed.
+    pub(super) fn of(lab: &Lab, work: &Folder) -> Option<Self> {
+        let mut entries = work.walk(&RelPath::default(), &|_| true).ok()?;
+        entries.retain(|it| !is_short_lived(&it.path));
+        let mut frame = format!("{} {} {:?}", lab.digest_around_checks(), Reads::of(lab).modes, (work.done_at(), work.has_modes, work.left_out()));
+        let mut contents = BTreeMap::new();
+        for Entry { path, kind, size, mode, .. } in &entries {
+            let target = (*kind == FileKind::Link).then(|| work.link_target(path).ok());
+            frame += &format!("\n{:?}", (path, kind, mode, *size == 0, target));
+            // No check reads a provider's binary.
+            if *kind == FileKind::File && !names::is_downloaded_provider(path) {
+                contents.insert(path.clone(), join(work.read(path).map(digest), ""));
+            }
+        }
+        let stamps = entries.iter().filter(|it| it.kind == FileKind::File).map(|it| it.stamp).collect();
+        Some(Self { frame: digest(frame), contents, stamps })
+    }
+}
+
+/// A digest of the engine, the settings and the variant that a grading has.
+pub fn conditions(context: &Context<'_>) -> Option<String> {
+    let (lab, settings) = (context.lab, context.settings());
+    let runs_commands = (0..lab.checks.len()).any(|check| lab.runs_commands(check));
+    let engine = runs_commands.then(|| context.installed_engine().ok()).flatten();
+    // The size and time of its binary tell two builds of one release apart.
+    let binary = engine.as_ref().and_then(|it| it.path.metadata().ok()).map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
+    let sandbox = runs_commands.then(|| context.toolchain.sandbox.isolation().ok()).flatten().map(|it| it.mode());
+    digest_of(&(
+        (engine.map(|it| it.release), binary, &settings.engine, &settings.engines),
+        (&settings.providers, &settings.optional_providers, context.packs().ok()?),
+        (&settings.tools, &settings.path, &settings.readable, sandbox, settings.limits),
+        (i18n::code(), &context.learner),
+    ))
+}
