@@ -61,51 +61,117 @@ impl RememberedCheck {
 
 impl Recall {
     pub fn new(memory: Memory, origin: String, follows_reads: bool) -> Self {
-        Self { memory: memory.into(), origin, follows_reads }
+        Self {
+            memory: memory.into(),
+            origin,
+            follows_reads,
+        }
     }
 
-    pub fn into_memory(self) -> Memory {
-        std::mem::take(&mut lock(&self.memory))
+    /// With what this grading has added.
+    pub fn memory(&self) -> Memory {
+        lock(&self.memory).clone()
     }
 
     /// How this check would come out, if that is known.
-    pub(super) fn of(&self, check: usize, context: &Context<'_>, snapshot: &Snapshot) -> Option<RememberedCheck> {
-        let known = lock(&self.memory).0.get(&context.lab.name_of(check))?.clone();
+    pub(super) fn of(
+        &self,
+        check: usize,
+        context: &Context<'_>,
+        snapshot: &Snapshot,
+    ) -> Option<RememberedCheck> {
+        let known = lock(&self.memory)
+            .0
+            .get(&context.lab.name_of(check))?
+            .clone();
         (self.key(check, known.read.as_ref(), context, snapshot)? == known.key).then_some(known)
     }
 
     /// `context` is the one that the check ran in.
-    pub(super) fn keep(&self, check: usize, rows: &[CheckReport], context: &Context<'_>, snapshot: &Snapshot) {
-        let is_settled = rows.iter().all(|it| matches!(it.outcome.status(), Status::Passed | Status::Failed));
-        let is_in_doubt = context.has_timed_out.load(Ordering::Relaxed) || context.lacks_ignored_file.load(Ordering::Relaxed);
+    pub(super) fn keep(
+        &self,
+        check: usize,
+        rows: &[CheckReport],
+        context: &Context<'_>,
+        snapshot: &Snapshot,
+    ) {
+        let is_settled = rows
+            .iter()
+            .all(|it| matches!(it.outcome.status(), Status::Passed | Status::Failed));
+        let is_in_doubt = context.has_timed_out.load(Ordering::Relaxed)
+            || context.lacks_ignored_file.load(Ordering::Relaxed);
         let read = context.journal.and_then(|it| it.all_read());
-        if let Some(key) = self.key(check, read.as_ref(), context, snapshot).filter(|_| is_settled && !is_in_doubt) {
+        if let Some(key) = self
+            .key(check, read.as_ref(), context, snapshot)
+            .filter(|_| is_settled && !is_in_doubt)
+        {
             // A sentence may quote a secret.
             let adaptations = context.adaptations().into_iter().collect();
-            let known = RememberedCheck { key, read, rows: rows.to_vec(), adaptations, providers: context.providers_so_far() };
-            lock(&self.memory).0.insert(context.lab.name_of(check), known);
+            let known = RememberedCheck {
+                key,
+                read,
+                rows: rows.to_vec(),
+                adaptations,
+                providers: context.providers_so_far(),
+            };
+            lock(&self.memory)
+                .0
+                .insert(context.lab.name_of(check), known);
         }
     }
 
     /// `None` for a check that depends on more than can be told.
-    fn key(&self, check: usize, read: Option<&BTreeSet<RelPath>>, context: &Context<'_>, snapshot: &Snapshot) -> Option<String> {
+    fn key(
+        &self,
+        check: usize,
+        read: Option<&BTreeSet<RelPath>>,
+        context: &Context<'_>,
+        snapshot: &Snapshot,
+    ) -> Option<String> {
         let checks = &context.lab.checks;
-        let chain = Vec::from_iter(std::iter::successors(Some(&checks[check]), |it| Some(&checks[it.from?])));
+        let chain = Vec::from_iter(std::iter::successors(Some(&checks[check]), |it| {
+            Some(&checks[it.from?])
+        }));
         // The learner's servers keep their files outside the work.
         if self.follows_reads && chain.iter().any(|it| it.copy.restores_services) {
             return None;
         }
-        let counts = |path: &RelPath| is_read_for_any_check(path) || read.is_none_or(|read| read.iter().any(|it| path.below(it).is_some()));
-        let contents = snapshot.contents.iter().filter(|(path, _)| counts(path)).map(|(_, content)| content);
+        let counts = |path: &RelPath| {
+            is_read_for_any_check(path)
+                || read.is_none_or(|read| read.iter().any(|it| path.below(it).is_some()))
+        };
+        let contents = snapshot
+            .contents
+            .iter()
+            .filter(|(path, _)| counts(path))
+            .map(|(_, content)| content);
         let definitions = Vec::from_iter(chain.iter().map(|it| &it.definition));
-        digest_of(&(&self.origin, conditions(context)?, &snapshot.frame, definitions, Vec::from_iter(contents)))
+        digest_of(&(
+            &self.origin,
+            conditions(context)?,
+            &snapshot.frame,
+            definitions,
+            Vec::from_iter(contents),
+        ))
     }
 }
 
 /// The grader reads these to pick an engine, to adapt a copy and to tell whose fault a failure is.
 fn is_read_for_any_check(path: &RelPath) -> bool {
     let name = path.name();
-    names::is_engine_input(name) || names::is_loaded_unasked(name) || names::may_hold_secrets(name) || name.ends_with(".sh") || path.to_string().split('/').any(|part| part.starts_with('.'))
+    let is_a_tool_s = path
+        .to_string()
+        .split('/')
+        .any(|part| part.starts_with('.') && part != ".gitignore");
+    is_a_tool_s
+        || name.ends_with(".sh")
+        || [
+            names::is_engine_input,
+            names::is_loaded_unasked,
+            names::may_hold_secrets,
+        ]
+        .iter()
+        .any(|it| it(name))
 }
 
 impl Snapshot {
@@ -113,18 +179,47 @@ impl Snapshot {
     pub(super) fn of(lab: &Lab, work: &Folder) -> Option<Self> {
         let mut entries = work.walk(&RelPath::default(), &|_| true).ok()?;
         entries.retain(|it| !is_short_lived(&it.path));
-        let mut frame = format!("{} {} {:?}", lab.digest_around_checks(), Reads::of(lab).modes, (work.done_at(), work.has_modes, work.left_out()));
+        let mut frame = digest_of(&(
+            lab.digest_around_checks(),
+            Reads::of(lab).modes,
+            work.done_at(),
+            work.has_modes,
+            work.left_out(),
+        ))?;
         let mut contents = BTreeMap::new();
-        for Entry { path, kind, size, mode, .. } in &entries {
-            let target = (*kind == FileKind::Link).then(|| work.link_target(path).ok());
-            frame += &format!("\n{:?}", (path, kind, mode, *size == 0, target));
+        for Entry {
+            path,
+            kind,
+            size,
+            mode,
+            ..
+        } in &entries
+        {
+            let target = (*kind == FileKind::Link)
+                .then(|| work.link_target(path).ok())
+                .flatten()
+                .unwrap_or_default();
+            frame += &format!(
+                "\0{path}\0{} {mode} {} {}",
+                *kind as u8,
+                *size == 0,
+                target.display()
+            );
             // No check reads a provider's binary.
             if *kind == FileKind::File && !names::is_downloaded_provider(path) {
                 contents.insert(path.clone(), join(work.read(path).map(digest), ""));
             }
         }
-        let stamps = entries.iter().filter(|it| it.kind == FileKind::File).map(|it| it.stamp).collect();
-        Some(Self { frame: digest(frame), contents, stamps })
+        let stamps = entries
+            .iter()
+            .filter(|it| it.kind == FileKind::File)
+            .map(|it| it.stamp)
+            .collect();
+        Some(Self {
+            frame: digest(frame),
+            contents,
+            stamps,
+        })
     }
 }
 
@@ -132,14 +227,37 @@ impl Snapshot {
 pub fn conditions(context: &Context<'_>) -> Option<String> {
     let (lab, settings) = (context.lab, context.settings());
     let runs_commands = (0..lab.checks.len()).any(|check| lab.runs_commands(check));
-    let engine = runs_commands.then(|| context.installed_engine().ok()).flatten();
+    let engine = runs_commands
+        .then(|| context.installed_engine().ok())
+        .flatten();
     // The size and time of its binary tell two builds of one release apart.
-    let binary = engine.as_ref().and_then(|it| it.path.metadata().ok()).map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
-    let sandbox = runs_commands.then(|| context.toolchain.sandbox.isolation().ok()).flatten().map(|it| it.mode());
+    let binary = engine
+        .as_ref()
+        .and_then(|it| it.path.metadata().ok())
+        .map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
+    let sandbox = runs_commands
+        .then(|| context.toolchain.sandbox.isolation().ok())
+        .flatten()
+        .map(|it| it.mode());
     digest_of(&(
-        (engine.map(|it| it.release), binary, &settings.engine, &settings.engines),
-        (&settings.providers, &settings.optional_providers, context.packs().ok()?),
-        (&settings.tools, &settings.path, &settings.readable, sandbox, settings.limits),
+        (
+            engine.map(|it| it.release),
+            binary,
+            &settings.engine,
+            &settings.engines,
+        ),
+        (
+            &settings.providers,
+            &settings.optional_providers,
+            context.packs().ok()?,
+        ),
+        (
+            &settings.tools,
+            &settings.path,
+            &settings.readable,
+            sandbox,
+            settings.limits,
+        ),
         (i18n::code(), &context.learner),
     ))
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::locate;
 use super::locate::{WorkAround, WorkPlace, current_work};
-use super::progress::checkpoint;
 use super::progress::fingerprint::fingerprint;
 use super::progress::record::Progress;
+use super::progress::{checkpoint, memory};
 use crate::base::{CommandError, Fault, Listener, Result, UsageError, interrupt, without_links};
 use crate::files::Folder;
 use crate::files::archive::is_folder_or_archive;
@@ -28,6 +28,8 @@ pub struct Work {
     /// Other work that the user is in, if no path was given. Either could be meant.
     standing_in: Option<PathBuf>,
     is_in_ci: bool,
+    /// Whether a check may be answered from an earlier grading.
+    may_recall: bool,
 }
 
 impl Work {
@@ -61,6 +63,7 @@ impl Work {
             progress,
             standing_in,
             is_in_ci: overrides.exclusive,
+            may_recall: false,
             path,
             settings,
             lab,
@@ -75,6 +78,7 @@ impl Work {
     pub fn find_own(overrides: &Overrides, path: Option<&Path>) -> Result<Self, UsageError> {
         let mut work = Self::find(overrides, path)?;
         work.keep_progress();
+        work.may_recall = !work.is_in_ci;
         Ok(work)
     }
 
@@ -196,7 +200,13 @@ impl Work {
         let mut grader = Grader::new(&self.lab, &self.settings, listener);
         grader.services_home = self.services_home();
         let name = self.path.canonicalize().unwrap_or(self.path.clone());
+        let progress = self.own_progress().cloned();
+        let recall = progress
+            .as_ref()
+            .filter(|_| self.may_recall)
+            .and_then(memory::open);
         let grading = Grading {
+            recall: recall.as_ref(),
             portion,
             requester: match (self.is_in_ci, self.is_own()) {
                 (true, _) => Requester::Course,
@@ -211,6 +221,9 @@ impl Work {
         let report = grading.grade(self.opened()?);
         drop(grader);
         interrupt::check()?;
+        if let Some((progress, recall)) = progress.zip(recall) {
+            memory::store(&progress, &recall);
+        }
         self.remember_verdicts(&report.steps, graded, listener);
         Ok(report)
     }

@@ -8,7 +8,7 @@ use crate::class::inbox::{Collection, InboxEntry, UploadsDigest};
 use crate::class::people::learner_ids::ClassIds;
 use crate::class::store::manifest::{Manifest, RubricEntry, Shard};
 use crate::class::store::output::OutputDir;
-use crate::class::store::row::{ClassRow, StoredReport};
+use crate::class::store::row::{ClassRow, StoredMemory, StoredReport};
 use crate::grade::FORMAT;
 use crate::grade::Status;
 use crate::grade::prose::unfilled;
@@ -141,7 +141,7 @@ impl<'a> Batch<'a> {
         let earlier = output
             .report(name)
             .filter(|it| !has_error(it) && !it.digest.is_empty());
-        let fresh = self.ask_worker(entry, earlier.as_ref())?;
+        let fresh = self.ask_worker(entry, earlier.as_ref(), output.memory(name))?;
         let mut stored = match (fresh, earlier) {
             (Some(fresh), Some(earlier))
                 if has_error(&fresh.stored)
@@ -155,6 +155,10 @@ impl<'a> Batch<'a> {
             }
             (Some(fresh), _) => {
                 output.store_code(name, fresh.code.as_ref())?;
+                fresh
+                    .memory
+                    .iter()
+                    .try_for_each(|it| output.store_memory(name, it))?;
                 fresh.stored
             }
             (None, Some(earlier)) => {
@@ -178,6 +182,7 @@ impl<'a> Batch<'a> {
         &self,
         entry: &InboxEntry,
         earlier: Option<&StoredReport>,
+        memory: Option<StoredMemory>,
     ) -> Result<Option<Graded>, CommandError> {
         let Grader {
             lab,
@@ -194,6 +199,7 @@ impl<'a> Batch<'a> {
                 ..own_ids.cloned().unwrap_or_default()
             },
             stored_digest: earlier.map(|it| it.digest.clone()),
+            memory,
         };
         let answer = worker::ask(&request, &settings.limits, listener);
         // An interrupted grading has no verdict.

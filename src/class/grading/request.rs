@@ -1,25 +1,25 @@
 //! Grades one learner's uploads in a worker, unless nothing has changed since their stored report.
 
 use std::ffi::OsString;
-use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{CommandError, Fault, Listener, TempDir, digest_of, i18n};
+use crate::base::{CommandError, Fault, Listener, TempDir, digest_of};
 use crate::class::inbox::InboxEntry;
-use crate::class::store::code::Code;
-use crate::class::store::row::StoredReport;
+use crate::class::store::code::StoredCode;
+use crate::class::store::row::{StoredMemory, StoredReport};
 use crate::files::Digests;
-use crate::grade::{Portion, Report, UniqueFiles, UniqueValues, refused, unique_values};
+use crate::grade::{
+    Portion, Recall, Report, UniqueFiles, UniqueValues, conditions, refused, unique_values,
+};
 use crate::handin::{Grading, GradingOptions, OwnIds, Requester, Submission, WorkPattern};
 use crate::lab::{Catalog, Lab};
 use crate::sandbox::worker::Request;
 use crate::sandbox::{Budget, Isolation};
-use crate::scenario::{Context, Grader};
+use crate::scenario::Grader;
 use crate::settings::{Overrides, Trust};
-use crate::terraform::Release;
 
 /// What all the workers of one batch are told.
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,13 +43,15 @@ pub struct GradeRequest {
     pub own_ids: OwnIds,
     /// That of the stored report, if it may be reused.
     pub stored_digest: Option<String>,
+    pub memory: Option<StoredMemory>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Graded {
     pub stored: StoredReport,
     /// `None` if the work could not be opened.
-    pub code: Option<Code>,
+    pub code: Option<StoredCode>,
+    pub memory: Option<StoredMemory>,
 }
 
 impl Request for GradeRequest {
@@ -84,11 +86,23 @@ impl Request for GradeRequest {
             Ok(submission) => submission,
             Err(fault) => return Ok(Some(refusal(entry, &lab, &fault))),
         };
+        let origin = self.origin(&submission);
+        // Any other work gets a new seed, since a learner can read the old one in their report.
+        let earlier = self
+            .memory
+            .clone()
+            .filter(|it| Some(&it.origin) == origin.as_ref());
+        grading.options.seed = earlier.as_ref().map(|it| it.seed);
+        let recall = origin.clone().map(|origin| {
+            Recall::new(
+                earlier.map(|it| it.checks).unwrap_or_default(),
+                origin,
+                false,
+            )
+        });
+        grading.recall = recall.as_ref();
         let context = grading.begin(&submission);
-        let work = Digests::of(&submission.folder)
-            .ok()
-            .map(|it| it.content + &it.modes);
-        let digest = || self.digest(work.as_ref()?, &submission, &context);
+        let digest = || digest_of(&(&setup.lab_digest, origin.as_ref()?, conditions(&context)?));
         if self.stored_digest.is_some() && self.stored_digest == digest() {
             return Ok(None);
         }
@@ -98,72 +112,36 @@ impl Request for GradeRequest {
         };
         // Taken again, since grading may have installed an engine. Time may not run out another day.
         let digest = digest().filter(|_| !context.has_timed_out.load(Ordering::Relaxed));
+        let memory = origin
+            .clone()
+            .zip(recall.as_ref())
+            .map(|(origin, recall)| StoredMemory {
+                origin,
+                seed: context.seed,
+                checks: recall.memory(),
+            });
         Ok(Some(Graded {
             stored: stored(entry, report, unique_values(&context), digest),
-            code: Some(Code::of(&context)),
+            code: Some(StoredCode::of(&context)),
+            memory,
         }))
     }
 }
 
 impl GradeRequest {
-    /// Of all that could change the report. `work` is the digest of the files.
-    fn digest(&self, work: &str, submission: &Submission, context: &Context<'_>) -> Option<String> {
-        let BatchSetup {
-            lab_digest,
-            build_digest,
-            isolation,
-            ..
-        } = &self.setup;
-        let settings = context.settings();
-        let settings = (
-            &settings.engine,
-            &settings.engines,
-            (
-                &settings.providers,
-                &settings.optional_providers,
-                context.packs().ok()?,
-            ),
-            &settings.tools,
-            &settings.path,
-            &settings.readable,
-            isolation.as_ref().map(Isolation::mode),
-            settings.limits,
-            i18n::code(),
-        );
+    /// A digest of the work, of how it came, and of the grader's build.
+    fn origin(&self, submission: &Submission) -> Option<String> {
+        let Digests { content, modes, .. } = Digests::of(&submission.folder).ok()?;
         let whose = (
             &self.entry.sender.lms,
-            &context.learner,
             &submission.warnings,
             &submission.commit,
             submission.folder.left_out(),
             submission.folder.has_modes,
             submission.checkout.is_some(),
         );
-        digest_of(&(
-            lab_digest,
-            build_digest,
-            engine_in_use(context),
-            settings,
-            whose,
-            work,
-        ))
+        digest_of(&(&self.setup.build_digest, whose, content, modes))
     }
-}
-
-/// Its release, and the size and time of its binary, which tell two builds of one release apart.
-fn engine_in_use(context: &Context<'_>) -> Option<(Release, u64, i64, i64)> {
-    let mut actions = context.lab.checks.iter().flat_map(|check| &check.actions);
-    if !actions.any(|action| action.command_mode().is_some()) {
-        return None;
-    }
-    let engine = context.installed_engine().ok()?;
-    let binary = engine.path.metadata().ok()?;
-    Some((
-        engine.release,
-        binary.len(),
-        binary.mtime(),
-        binary.mtime_nsec(),
-    ))
 }
 
 /// The report for uploads that could not be graded.
@@ -177,6 +155,7 @@ pub fn refusal(entry: &InboxEntry, lab: &Lab, fault: &Fault) -> Graded {
     Graded {
         stored: stored(entry, report, Default::default(), None),
         code: None,
+        memory: None,
     }
 }
 

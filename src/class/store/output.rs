@@ -4,6 +4,7 @@
 //! reports/SUBMISSION.json   written as each is graded, which is what lets a run resume
 //! staff/SUBMISSION.json     the same with all about its hidden checks, if it has any
 //! code/SUBMISSION.json      what the learner wrote
+//! memory/SUBMISSION.json    how its checks came out
 //! kept/N/FILE               what somebody else had put where a run had to write
 //! record.json               what later runs must know
 //! batch.json                written last, so a folder that has it is whole
@@ -17,12 +18,12 @@ use std::sync::{Mutex, OnceLock};
 
 use serde::de::DeserializeOwned;
 
-use super::code::Code;
+use super::code::StoredCode;
 use super::manifest::Manifest;
 use super::migration;
 use super::receipts::FileReceipts;
 use super::record::{Given, Record};
-use super::row::StoredReport;
+use super::row::{StoredMemory, StoredReport};
 use crate::base::{CommandError, Fault, Notices, OrGraderFault, Result, UsageError, atomic, lock};
 use crate::grade::{FORMAT, to_json};
 
@@ -186,7 +187,7 @@ impl OutputDir {
                 for folder in ["reports", "staff"] {
                     files.extend(["json", "html"].map(|kind| format!("{folder}/{name}.{kind}")));
                 }
-                files.push(code_file(name));
+                files.extend([code_file(name), memory_file(name)]);
             }
         }
         for file in files.iter().map(String::as_str).chain([RECORD]) {
@@ -237,12 +238,12 @@ impl OutputDir {
         self.write(&for_learner, &to_json(&stored.withheld()))
     }
 
-    pub fn code(&self, name: &str) -> Option<Code> {
+    pub fn code(&self, name: &str) -> Option<StoredCode> {
         code_in(&self.folder, name)
     }
 
     /// `None` takes away that of earlier work.
-    pub fn store_code(&self, name: &str, code: Option<&Code>) -> Result<()> {
+    pub fn store_code(&self, name: &str, code: Option<&StoredCode>) -> Result<()> {
         match code {
             Some(code) => self.write(&code_file(name), &to_json(code)),
             None => {
@@ -250,6 +251,14 @@ impl OutputDir {
                 Ok(())
             }
         }
+    }
+
+    pub fn memory(&self, name: &str) -> Option<StoredMemory> {
+        read(&self.path(&memory_file(name)))
+    }
+
+    pub fn store_memory(&self, name: &str, memory: &StoredMemory) -> Result<()> {
+        self.write(&memory_file(name), &to_json(memory))
     }
 
     pub fn remember(&self, record: &Record) -> Result<()> {
@@ -374,8 +383,12 @@ pub fn report_in(folder: &Path, name: &str) -> Option<StoredReport> {
     (stored.sender.name == name && !name.contains('/')).then_some(stored)
 }
 
-pub fn code_in(folder: &Path, name: &str) -> Option<Code> {
+pub fn code_in(folder: &Path, name: &str) -> Option<StoredCode> {
     read(&folder.join(code_file(name)))
+}
+
+fn memory_file(name: &str) -> String {
+    format!("memory/{name}.json")
 }
 
 fn code_file(name: &str) -> String {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::shorten;
 use crate::class::platforms::Sender;
-use crate::grade::{CheckReport, Report, Status, StepReport, UniqueFiles, UniqueValues};
+use crate::grade::{CheckReport, Memory, Report, Status, StepReport, UniqueFiles, UniqueValues};
 use crate::render::markup::PageExtras;
 use crate::settings::LearnerId;
 
@@ -27,6 +27,15 @@ pub struct StoredReport {
     pub work_digest: String,
     #[serde(flatten)]
     pub report: Report,
+}
+
+/// `memory/SUBMISSION.json`: how its checks came out, so that a mended lab runs only what has changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoredMemory {
+    /// A digest of the work that it is about.
+    pub origin: String,
+    pub seed: u32,
+    pub checks: Memory,
 }
 
 /// What is kept in memory of each report.

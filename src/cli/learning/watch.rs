@@ -1,7 +1,6 @@
 //! `watch`: grades the current step whenever the work changes, and moves on when it passes.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
 
@@ -12,9 +11,6 @@ use crate::cli::options::SettingsArgs;
 use crate::cli::output::{Spinner, clear_screen, new_page, to_stdout};
 use crate::grade::Status;
 use crate::learner::{WatchView, Watcher, WhichWork};
-
-/// The time between looks at the work.
-const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 pub struct WatchArgs {
@@ -45,10 +41,10 @@ impl WatchArgs {
                 return Ok(Exit::Passed);
             }
             let Some(keyboard) = &keyboard else {
-                std::thread::sleep(TICK);
+                std::thread::sleep(watcher.pause);
                 continue;
             };
-            match keyboard.key(TICK) {
+            match keyboard.key(watcher.pause) {
                 Some('q') => return Ok(watcher.status().into()),
                 Some('h') => watcher.give_hint(&Spinner::new())?,
                 Some('n') => watcher.turn(1, &Spinner::new())?,

@@ -3,5 +3,6 @@
 pub mod checkpoint;
 pub mod contents;
 pub mod fingerprint;
+pub mod memory;
 pub mod record;
 pub mod reset;

@@ -162,6 +162,11 @@ impl Progress {
         self.own_folder_in("services")
     }
 
+    /// The file that says how the checks of this folder came out.
+    pub fn memory(&self) -> Result<PathBuf> {
+        self.own_folder_in("memory")
+    }
+
     fn own_folder_in(&self, parent: &str) -> Result<PathBuf> {
         let name = digest(self.folder.as_os_str().as_encoded_bytes());
         Ok(self.beside_store(parent)?.join(name))

@@ -1,6 +1,7 @@
 //! Grades the current step whenever the work changes, and moves on when it passes.
 
 use std::mem::take;
+use std::time::{Duration, Instant};
 
 use super::screen::{WatchScreen, WatchView, footer};
 use crate::base::{CommandError, Listener, printable};
@@ -8,6 +9,8 @@ use crate::grade::{Report, Status, StepReport};
 use crate::handin::Submission;
 use crate::learner::locate::WorkPlace;
 use crate::learner::progress::fingerprint::fingerprint;
+use crate::learner::progress::memory;
+use crate::learner::progress::record::Progress;
 use crate::learner::requests::{
     CheckPurpose, CheckRequest, Checked, FindRequest, LessonAnswer, LessonRequest, WhichWork,
 };
@@ -18,7 +21,12 @@ use crate::sandbox::worker;
 use crate::terraform::locked_states;
 
 /// A log that never stops growing must not put grading off for ever.
-const MOST_RESTLESS_LOOKS: usize = 10;
+const MOST_RESTLESS_LOOKS: usize = 100;
+/// The time between two looks: at the least, and while the work is changing.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+/// Looking at large work must not keep a processor busy.
+const PAUSE_FACTOR: u32 = 20;
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Watcher {
     work: WhichWork,
@@ -40,6 +48,8 @@ pub struct Watcher {
     graded: Option<u64>,
     /// How many looks in a row have found a change.
     restless_looks: usize,
+    /// How long to wait before the next.
+    pub pause: Duration,
 }
 
 impl Watcher {
@@ -65,11 +75,13 @@ impl Watcher {
             seen: None,
             graded: None,
             restless_looks: 0,
+            pause: SHORTEST_PAUSE,
         })
     }
 
     /// Grades changed work once two looks in a row have found it the same.
     pub fn look(&mut self, listener: &dyn Listener) -> Result<(), CommandError> {
+        let began = Instant::now();
         // Opened anew each time, since the folder itself may have been replaced.
         let WorkPlace { path, settings, .. } = &self.place;
         let opened = path
@@ -88,6 +100,10 @@ impl Watcher {
                 state
             ))
         });
+        self.pause = match self.restless_looks {
+            0 => (began.elapsed() * PAUSE_FACTOR).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
+            _ => SHORTEST_PAUSE,
+        };
         // Either the work has come to rest, or it has kept changing for long enough.
         let is_due = self.restless_looks.is_multiple_of(MOST_RESTLESS_LOOKS);
         if self.obstacle.is_none() && self.graded != now && is_due {
@@ -263,8 +279,11 @@ impl Watcher {
         };
     }
 
-    /// Has the next look grade every step, and go to the first that does not pass.
+    /// Has the next look run every check, and go to the first step that does not pass.
     pub fn start_over(&mut self) {
+        Progress::of(&self.place.path)
+            .iter()
+            .for_each(memory::forget);
         self.graded = None;
         self.grades_all = true;
         self.has_wandered = false;
