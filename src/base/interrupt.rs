@@ -2,8 +2,10 @@
 //! The handler only sets a flag: every wait sees it and unwinds, which ends children and removes scratch
 //! folders on the way.
 
+use std::io::PipeReader;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -17,14 +19,20 @@ use super::temp_dir::TempDir;
 const GRACE: Duration = Duration::from_secs(2);
 
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static ALARM: OnceLock<PipeReader> = OnceLock::new();
 
 /// `nohup` has a program ignore the hangup.
 pub fn watch(is_hangup_ignored: bool) -> Result<()> {
     let attempt = "watch for signals";
     let mut watched = vec![SIGINT, SIGTERM, SIGQUIT];
     watched.extend((!is_hangup_ignored).then_some(SIGHUP));
+    let (alarm, bell) = std::io::pipe().could_not(attempt)?;
+    let _ = ALARM.set(alarm);
     for signal in &watched {
         signal_hook::flag::register_usize(*signal, Arc::clone(&SIGNAL), *signal as usize)
+            .could_not(attempt)?;
+        bell.try_clone()
+            .and_then(|it| signal_hook::low_level::pipe::register(*signal, it))
             .could_not(attempt)?;
     }
     let mut arrivals = Signals::new(watched).could_not(attempt)?;
@@ -44,6 +52,11 @@ fn end_after_grace(signal: i32) {
 pub fn signal() -> Option<i32> {
     let signal = SIGNAL.load(Ordering::Relaxed) as i32;
     (signal != 0).then_some(signal)
+}
+
+/// Can be read once a signal has arrived.
+pub fn alarm() -> Option<BorrowedFd<'static>> {
+    ALARM.get().map(AsFd::as_fd)
 }
 
 /// For when everything is cleaned up. Dying of the signal itself lets a calling shell stop too.

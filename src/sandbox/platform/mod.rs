@@ -14,6 +14,6 @@ use linux as system;
 use portable as system;
 pub use system::{
     HAS_SANDBOX, ReadEvents, adopt_orphans, claim_name, confine, cpu_time, end_with_parent,
-    flush_disk, is_hangup_ignored, is_noexec, landlock_reach, nameless_file, own_binary, processes,
-    resident_bytes, thread_times,
+    exit_event, flush_disk, is_hangup_ignored, is_noexec, landlock_reach, nameless_file,
+    own_binary, processes, resident_bytes, thread_times,
 };

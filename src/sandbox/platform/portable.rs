@@ -151,3 +151,7 @@ impl ReadEvents {
         Some(self.0.iter().filter(was_read).cloned().collect())
     }
 }
+
+pub fn exit_event(_: Pid) -> Option<std::os::fd::OwnedFd> {
+    None
+}

@@ -1,5 +1,6 @@
 //! A running child, as the rest of the grader sees it.
 
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -30,7 +31,10 @@ impl Process {
     }
 
     pub fn kill(&self) {
-        self.0.kill.store(true, Ordering::Relaxed);
+        if let Some(mut lifeline) = lock(&self.0.lifeline).take() {
+            // Closing is not enough while a child that is being started has a copy of the descriptor.
+            let _ = self.ending().is_none().then(|| lifeline.write_all(b"."));
+        }
         self.wait();
     }
 

@@ -37,16 +37,13 @@ pub fn of(leader: Pid) -> Vec<SessionMember> {
         .collect()
 }
 
-/// Kills them all, and returns once they are gone. duct's own kill reaches only the child, and a
+/// Kills its group, and returns once they are gone. duct's own kill reaches only the child, and a
 /// provisioner's `sleep` outlives its engine. There is no grace period, because their work is thrown away.
 pub fn end(child: &duct::Handle, leader: Pid) {
     let _ = child.kill();
     let _ = child.wait();
     let _ = kill_process_group(leader, Signal::KILL);
     while let Ok(_) | Err(Errno::INTR) = waitpgid(leader, WaitOptions::empty()) {}
-
-    // Programs such as `timeout` make groups of their own.
-    end_session(leader);
 }
 
 pub fn end_session(leader: Pid) {

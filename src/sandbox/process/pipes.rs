@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::io::{PipeReader, PipeWriter, Read, Seek, Write};
+use std::os::fd::BorrowedFd;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -42,16 +43,19 @@ impl<'a> Pipes<'a> {
         !self.open.is_empty()
     }
 
-    /// Takes what the pipes have within `patience`, and says whether they had anything.
-    pub fn collect(&mut self, patience: Duration) -> bool {
-        if !self.are_open() {
-            return false;
-        }
+    /// Takes what the pipes have within `patience`, and says whether they had anything. The wait also ends
+    /// when one of `alarms` can be read.
+    pub fn collect(&mut self, patience: Duration, alarms: &[BorrowedFd<'_>]) -> bool {
         let pipes = self.open.iter();
         let mut polled = Vec::from_iter(pipes.map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN)));
+        polled.extend(alarms.iter().map(|it| PollFd::new(it, PollFlags::IN)));
         let timeout = Timespec::try_from(patience).ok();
         while poll(&mut polled, timeout.as_ref()) == Err(Errno::INTR) {}
-        let is_ready = Vec::from_iter(polled.iter().map(|pipe| !pipe.revents().is_empty()));
+        let is_ready = Vec::from_iter(
+            polled[..self.open.len()]
+                .iter()
+                .map(|pipe| !pipe.revents().is_empty()),
+        );
 
         // From the last, so that removing a closed pipe moves none that is still to be read.
         for index in (0..self.open.len()).rev().filter(|index| is_ready[*index]) {

@@ -1,9 +1,10 @@
 //! The thread that starts a child, collects its output, holds it to its limits, and ends it.
 
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
@@ -15,14 +16,14 @@ use super::guardian::GuardedSession;
 use super::pipes::{Pipes, file_with};
 use super::{members, usage_limits};
 use crate::base::{interrupt, lock};
-use crate::sandbox::jail::command::Command;
+use crate::sandbox::jail::command::{Command, Isolation};
 use crate::sandbox::jail::launcher;
 use crate::sandbox::machine;
-use crate::sandbox::platform::{adopt_orphans, thread_times};
+use crate::sandbox::platform::{adopt_orphans, exit_event, thread_times};
 
-/// How long a kill request or the time limit can go unnoticed. Output and an exit are seen at once.
+/// How often to look for a child's end on a system that cannot tell of it.
 const TICK: Duration = Duration::from_millis(10);
-/// How often memory, processes and disk are measured.
+/// How often time, memory, processes and disk are measured. All else is an event.
 const USAGE_INTERVAL: Duration = Duration::from_millis(250);
 
 /// A command is given up when it has been kept waiting for this many times its limit, and this long.
@@ -38,7 +39,8 @@ pub struct ProcessState {
     pub lost: Mutex<Duration>,
     /// The least that was free on the disk of its folders, in bytes.
     pub least_room: AtomicU64,
-    pub kill: AtomicBool,
+    /// Taking it away ends the child.
+    pub lifeline: Mutex<Option<PipeWriter>>,
     /// With how long the child ran.
     pub ended: OnceLock<(Ending, Duration)>,
 }
@@ -48,24 +50,28 @@ struct Supervisor<'a> {
     state: &'a ProcessState,
     child: duct::Handle,
     leader: Pid,
+    /// Can be read once the child has ended.
+    exit: Option<OwnedFd>,
+    lifeline: PipeReader,
     pipes: Pipes<'a>,
 }
 
 /// Returns once the child has started.
 pub fn start(command: Command) -> io::Result<Arc<ProcessState>> {
+    let (lifeline, held_end) = io::pipe()?;
     let state = Arc::new(ProcessState {
         stdout: Mutex::default(),
         stderr: Mutex::default(),
         started: Instant::now(),
         lost: Mutex::default(),
         least_room: u64::MAX.into(),
-        kill: false.into(),
+        lifeline: Some(held_end).into(),
         ended: OnceLock::new(),
     });
     let shared = Arc::clone(&state);
     let (sender, receiver) = mpsc::channel();
     // The thread starts the child itself, so that there is never a child without a thread.
-    let supervise = move || match Supervisor::new(&command, &shared) {
+    let supervise = move || match Supervisor::new(&command, &shared, lifeline) {
         Ok(supervisor) => {
             let _ = sender.send(Ok(()));
             supervisor.run();
@@ -80,7 +86,11 @@ pub fn start(command: Command) -> io::Result<Arc<ProcessState>> {
 }
 
 impl<'a> Supervisor<'a> {
-    fn new(command: &'a Command, state: &'a ProcessState) -> io::Result<Self> {
+    fn new(
+        command: &'a Command,
+        state: &'a ProcessState,
+        lifeline: PipeReader,
+    ) -> io::Result<Self> {
         adopt_orphans()?;
         let child = match &command.jail {
             Some(jail) => launcher::expression(command, jail)?,
@@ -95,11 +105,14 @@ impl<'a> Supervisor<'a> {
         let child = child.stdout_file(to_stdout).stderr_file(to_stderr);
         let child = child.unchecked().start()?;
         let pid = child.pids().first().map_or(0, |pid| pid.cast_signed());
+        let leader = Pid::from_raw(pid).ok_or_else(|| io::Error::other("it has no process id"))?;
         Ok(Self {
             command,
             state,
             child,
-            leader: Pid::from_raw(pid).ok_or_else(|| io::Error::other("it has no process id"))?,
+            leader,
+            exit: exit_event(leader),
+            lifeline,
             pipes,
         })
     }
@@ -112,8 +125,17 @@ impl<'a> Supervisor<'a> {
         let elapsed = self.state.started.elapsed();
         self.measure_room();
         members::end(&self.child, self.leader);
+        // A namespace of processes ends with its first. Elsewhere, programs such as `timeout` make groups of their own.
+        if !self
+            .command
+            .jail
+            .as_ref()
+            .is_some_and(|it| matches!(it.isolation, Isolation::Bubblewrap(_)))
+        {
+            members::end_session(self.leader);
+        }
         drop(guarded);
-        while !self.pipes.has_overflowed && self.pipes.collect(Duration::ZERO) {}
+        while !self.pipes.has_overflowed && self.pipes.collect(Duration::ZERO, &[]) {}
         if self.pipes.has_overflowed {
             ending = Ending::Exceeded(ExceededLimit::Output);
         }
@@ -126,7 +148,21 @@ impl<'a> Supervisor<'a> {
         let mut next_measure = USAGE_INTERVAL;
         let mut clock = Clock::starting_at(self.state.started);
         loop {
-            self.pipes.collect(TICK);
+            let alarms = [
+                Some(self.lifeline.as_fd()),
+                self.exit.as_ref().map(AsFd::as_fd),
+                interrupt::alarm(),
+            ];
+            let until_measure = next_measure
+                .saturating_sub(self.state.started.elapsed())
+                .min(USAGE_INTERVAL);
+            let wait = if self.exit.is_some() {
+                until_measure
+            } else {
+                TICK
+            };
+            self.pipes
+                .collect(wait, &Vec::from_iter(alarms.into_iter().flatten()));
             let had = clock.tick(Instant::now());
             *lock(&self.state.lost) = clock.lost;
             if let Some(ending) = self.own_ending() {
@@ -135,7 +171,7 @@ impl<'a> Supervisor<'a> {
             if self.pipes.has_overflowed {
                 return Ending::Exceeded(ExceededLimit::Output);
             }
-            if self.state.kill.load(Ordering::Relaxed) || interrupt::signal().is_some() {
+            if lock(&self.state.lifeline).is_none() || interrupt::signal().is_some() {
                 return Ending::Killed;
             }
             let elapsed = self.state.started.elapsed();
@@ -145,9 +181,11 @@ impl<'a> Supervisor<'a> {
             if clock.lost > patience {
                 return Ending::Starved;
             }
-            if let Some(jail) = &self.command.jail
-                && elapsed > next_measure
-            {
+            if elapsed < next_measure {
+                continue;
+            }
+            next_measure = elapsed + USAGE_INTERVAL;
+            if let Some(jail) = &self.command.jail {
                 self.measure_room();
                 let members = members::of(self.leader);
                 if let Some(limit) = usage_limits::inspect(&members, &jail.writable, limits) {
@@ -170,13 +208,7 @@ impl<'a> Supervisor<'a> {
 
     /// How the child ended by itself, if it has.
     fn own_ending(&self) -> Option<Ending> {
-        // With no pipe left to wait on, this is where the loop rests.
-        let output = if !self.pipes.are_open() {
-            self.child.wait_timeout(TICK)
-        } else {
-            self.child.try_wait()
-        };
-        let Ok(output) = output else {
+        let Ok(output) = self.child.try_wait() else {
             return Some(Ending::Signalled(0));
         };
         let status = output?.status;

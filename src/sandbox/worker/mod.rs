@@ -89,7 +89,7 @@ fn converse<R: Request>(
     let mut interrupted = None;
     // They close when the worker and all its commands are gone.
     while pipes.are_open() {
-        pipes.collect(TICK);
+        pipes.collect(TICK, &[]);
         for line in take_lines(&mut lock(&stdout)).split(|byte| *byte == b'\n') {
             match serde_json::from_slice(line) {
                 Ok(Message::Answer(answer)) => heard.answer = Some(answer),

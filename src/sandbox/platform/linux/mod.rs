@@ -9,6 +9,7 @@ mod seccomp;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,8 @@ pub use read_events::ReadEvents;
 use rustix::fs::{MemfdFlags, StatVfsMountFlags, memfd_create, statvfs, syncfs};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{
-    Pid, Resource, Signal, getpid, set_child_subreaper, set_parent_process_death_signal,
+    Pid, PidfdFlags, Resource, Signal, getpid, pidfd_open, set_child_subreaper,
+    set_parent_process_death_signal,
 };
 
 use crate::sandbox::facts::{LandlockReach, ThreadTimes};
@@ -90,6 +92,11 @@ pub fn adopt_orphans() -> io::Result<()> {
 /// Has this process get SIGTERM when its parent dies, where that is allowed.
 pub fn end_with_parent() {
     let _ = set_parent_process_death_signal(Some(Signal::TERM));
+}
+
+/// Can be read once this child has ended. `None` on a kernel that has no such thing.
+pub fn exit_event(child: Pid) -> Option<OwnedFd> {
+    pidfd_open(child, PidfdFlags::empty()).ok()
 }
 
 /// As `nohup` leaves it. Asking with `sigaction` would be `unsafe`.
