@@ -38,6 +38,7 @@ mod learner;
 mod limits;
 mod lint;
 mod marking;
+mod memory;
 mod micromamba;
 mod module_mirror;
 mod other_engines;

@@ -166,6 +166,22 @@ fn the_download_goes_through_a_proxy() {
 }
 
 #[test]
+fn the_download_goes_straight_to_a_host_in_no_proxy() {
+    for (proxy, exceptions) in [
+        ("http://127.0.0.1:1", "NO_PROXY"),
+        ("socks5://127.0.0.1:1", "no_proxy"),
+    ] {
+        let (world, server) = (bare(), FileServer::of(CLIENT));
+        let mut setup = grader(&world, &server.url);
+        setup
+            .arg("setup")
+            .env("ALL_PROXY", proxy)
+            .env(exceptions, "example.org, 127.0.0.1");
+        assert_holds(&fails(&mut setup), &["the client ran"]);
+    }
+}
+
+#[test]
 fn the_download_does_not_go_around_a_socks_proxy() {
     let (world, server) = (bare(), FileServer::of(CLIENT));
     let mut setup = grader(&world, &server.url);

@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 use visible::{VisibleLab, read_toml};
 
 use super::course::catalog::Catalog;
-use super::course::lab_source::{LAB_FILE, LabSource};
+use super::course::lab_source::LabSource;
 use super::course::layout::lab_folders;
+use super::dir::LAB_FILE;
 use super::load::library::functions_file;
 use super::model::solution::STARTER_FILE;
 use super::texts::locale::Texts;

@@ -1,0 +1,168 @@
+//! A grading that is answered from memory is the one that a fresh run would give.
+
+use std::fs;
+
+use serde_json::Value as Json;
+
+use crate::parsers;
+use crate::support::World;
+
+/// Each step reads `NAME.txt` in another way. It passes if that says what its check wants.
+const LAB: &str = r#"
+facts.hidden = 'trimspace(file("fact.txt"))'
+step.file = { title = "File", check.c = { title = "C", expect = 'trimspace(file("file.txt")) == "a"' } }
+step.engine = { title = "Engine", check.c = { title = "C", do = { run = ["apply", "-auto-approve"] }, expect = 'trimspace(state("terraform.tfstate").outputs.read) == "a"' } }
+step.later = { title = "Later", check.c = { title = "C", from = "engine.c", do = { run = ["output"] }, expect = 'trimspace(file("later.txt")) == "a"' } }
+step.fact = { title = "Fact", needs = ["file"], check.c = { title = "C", do = { run = ["version"] }, expect = 'hidden == "a"' } }
+step.script = { title = "Script", check.c = { title = "C", do = { exec = ["sh", "-c", "wc -c < script.txt"], as = "s" }, expect = 'trimspace(s.stdout) == "1"' } }
+"#;
+const STEPS: [&str; 5] = ["file", "engine", "later", "fact", "script"];
+
+fn class_of_one(lab: &str) -> World {
+    let world = World::empty();
+    world.settings(&format!("lab = '{}'", world.lab(lab)));
+    world.write(
+        "main.tf",
+        "output \"read\" {\n  value = file(\"engine.txt\")\n}",
+    );
+    STEPS
+        .iter()
+        .for_each(|step| _ = world.write(&format!("{step}.txt"), "a"));
+    world.trust_the_work();
+    world
+}
+
+fn steps_in(world: &World, output: &str) -> Json {
+    world.run(&["batch", "../work", "-o", output]);
+    let report = parsers::json(&world.beside(&format!("home/{output}/reports/work.json")));
+    serde_json::json!([
+        report["steps"],
+        report["adaptations"],
+        report["engine"],
+        report["sandbox"]
+    ])
+}
+
+#[test]
+fn after_any_edits_a_remembered_grading_equals_a_fresh_one() {
+    let world = class_of_one(LAB);
+    let mut random = fastrand::Rng::with_seed(27);
+    let mut edits = Vec::new();
+    for round in 0..16 {
+        let step = random.choice(STEPS).unwrap();
+        let file = format!("{step}.txt");
+        let edit = random
+            .choice([
+                "mend all",
+                "mend all",
+                "break",
+                "break",
+                "remove",
+                "change the check",
+            ])
+            .unwrap();
+        edits.push((edit, step));
+        match edit {
+            "mend all" => STEPS
+                .iter()
+                .for_each(|step| _ = world.write(&format!("{step}.txt"), "a")),
+            "break" => _ = world.write(&file, "bb"),
+            "remove" => _ = fs::remove_file(world.path(&file)),
+            _ => {
+                let is_changed = |line: &str| line.starts_with(&format!("step.{step} "));
+                let lines = LAB.lines().map(|it| {
+                    if is_changed(it) {
+                        it.replace("==", "!=")
+                    } else {
+                        it.to_owned()
+                    }
+                });
+                world.lab(&Vec::from_iter(lines).join("\n"));
+            }
+        }
+        let fresh = steps_in(&world, &format!("fresh-{round}"));
+        assert_eq!(steps_in(&world, "out"), fresh, "{edits:?}");
+
+        let mut steps = fresh[0].as_array().unwrap().iter();
+        let unfinished = steps
+            .find(|it| it["status"] != "passed")
+            .map_or("Every step", |it| it["title"].as_str().unwrap());
+        let said = world
+            .shell("cd ../work; iac-grader task --config ../home/grader.toml")
+            .output()
+            .unwrap()
+            .stdout;
+        assert!(
+            String::from_utf8_lossy(&said).contains(unfinished),
+            "{edits:?}: {}",
+            String::from_utf8_lossy(&said)
+        );
+    }
+}
+
+/// The message of the first step has a new id from each run of its check.
+const TELLING: &str = r#"
+step.slow = { title = "Slow", check.c = { title = "C", do = { run = ["apply", "-auto-approve"] }, expect = 'state("terraform.tfstate").lineage == ""' } }
+step.other = { title = "Other", check.c = { title = "C", do = { run = ["version"] }, expect = 'file("file.txt") == "a"' } }
+"#;
+
+#[test]
+fn batch_runs_only_the_check_that_was_changed_and_all_for_other_work() {
+    let world = class_of_one(TELLING);
+    let first = steps_in(&world, "out");
+    world.lab(&TELLING.replace("== \"a\"", "== \"b\""));
+    let second = steps_in(&world, "out");
+    assert_eq!(
+        (&second[0][0], &second[0][1]["status"]),
+        (&first[0][0], &"failed".into())
+    );
+    world.write("script.txt", "other");
+    assert_ne!(steps_in(&world, "out")[0][0], first[0][0]);
+}
+
+#[test]
+fn task_runs_a_check_again_only_for_what_it_read_and_check_trusts_no_memory() {
+    let world = class_of_one(TELLING);
+    let stored = || {
+        assert!(
+            world
+                .shell("cd ../work; iac-grader task --config ../home/grader.toml")
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let mut files = world
+            .beside("home/.local/state/iac-grader/memory")
+            .read_dir()
+            .unwrap();
+        let path = files.next().unwrap().unwrap().path();
+        (parsers::json(&path), path)
+    };
+    let (first, _) = stored();
+    world.write("file.txt", "other");
+    assert_eq!(stored().0, first);
+    world.write("engine.txt", "other");
+    let (mut second, path) = stored();
+    assert_ne!(second, first);
+
+    second["slow.c"]["rows"][0]["status"] = "passed".into();
+    fs::write(path, second.to_string()).unwrap();
+    world.write("file.txt", "a");
+    world.says_to(1, "check ../work");
+}
+
+#[test]
+fn a_timeout_or_an_error_is_never_remembered() {
+    let world = class_of_one(
+        r#"step.slow = { title = "S", check.c = { title = "C", do = { exec = ["tail", "-f", "/dev/null"], timeout = 1 } } }
+        step.lost = { title = "L", check.c = { title = "C", engine = "tofu@1.6.99", do = { run = ["version"] } } }
+        step.fine = { title = "F", check.c = { title = "C", do = { run = ["version"] } } }"#,
+    );
+    steps_in(&world, "out");
+    let stored = parsers::json(&world.beside("home/out/memory/work.json"));
+    assert_eq!(
+        Vec::from_iter(stored["checks"].as_object().unwrap().keys()),
+        ["fine.c"]
+    );
+}
