@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs every part; `cargo bench -- speed` runs one.
 
+mod again;
 mod cloud;
 mod measure;
 mod services;
@@ -16,7 +17,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use measure::{BusyProcess, median, own_use, time, with_cpu_time};
-use work::{Bench, DEFAULT_LAB, ENGINES, THIS_BUILD, enlarge};
+use work::{Bench, DEFAULT_LAB, ENGINES, SERVICE_LAB, THIS_BUILD, enlarge};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 type Part = fn(&Bench) -> Result;
@@ -36,7 +37,7 @@ const FILE_STEPS: [&str; 8] = [
 struct Args {
     /// The parts to run. By default, all.
     parts: Vec<String>,
-    /// Another build of the grader, which `labs` and `batch` measure too.
+    /// Another build of the grader, which `again`, `labs`, `scale` and `batch` measure too.
     #[arg(long, value_name = "PATH")]
     beside: Option<PathBuf>,
     /// The AWS configuration that `cloud` applies, in place of its own.
@@ -50,7 +51,8 @@ struct Args {
 fn main() -> Result {
     let args = Args::parse();
     let bench = Bench::new(args.beside, args.network)?;
-    let parts: [(&str, Part); 9] = [
+    let parts: [(&str, Part); 10] = [
+        ("again", again::measure),
         ("labs", labs),
         ("services", services::measure),
         ("cloud", cloud::measure),
@@ -73,13 +75,13 @@ fn main() -> Result {
 /// The medians of seconds and of CPU seconds for each build. The builds take turns, so that a change
 /// in the machine's speed meets all alike.
 fn side_by_side(
-    bench: &Bench,
+    builds: &[PathBuf],
     runs: usize,
     command: impl Fn(&Path) -> Result<Command>,
 ) -> Result<String> {
-    let mut costs = vec![Vec::new(); bench.builds.len()];
+    let mut costs = vec![Vec::new(); builds.len()];
     for _ in 0..runs {
-        for (build, costs) in bench.builds.iter().zip(&mut costs) {
+        for (build, costs) in builds.iter().zip(&mut costs) {
             costs.push(with_cpu_time(&mut command(build)?)?);
         }
     }
@@ -101,10 +103,19 @@ fn print_side_by_side_header(bench: &Bench, first: &str) {
 
 fn labs(bench: &Bench) -> Result {
     print_side_by_side_header(bench, "Lab");
-    for lab in work::built_in_labs()? {
-        let work = bench.solved(&lab, ENGINES[0])?;
-        let cells = side_by_side(bench, 9, |build| {
-            let mut check = bench.grader(build, "check", ENGINES[0]);
+    for lab in work::built_in_labs()?
+        .into_iter()
+        .chain([SERVICE_LAB.to_owned()])
+    {
+        let engine = ENGINES[usize::from(lab == SERVICE_LAB)];
+        let work = bench.solved(&lab, engine)?;
+        // Another build may lack the lab, or what it needs.
+        let has_it = |build: &&PathBuf| {
+            time(bench.grader(build, "setup", engine).args(["--lab", &lab])).is_ok()
+        };
+        let builds = Vec::from_iter(bench.builds.iter().filter(has_it).cloned());
+        let cells = side_by_side(&builds, 5, |build| {
+            let mut check = bench.grader(build, "check", engine);
             check.arg(&work).args(["--lab", &lab]);
             Ok(check)
         })?;
@@ -163,14 +174,25 @@ fn scale(bench: &Bench) -> Result {
     for factor in [1, 10, 100] {
         let work = bench.solved(DEFAULT_LAB, ENGINES[0])?;
         let (files, state_bytes) = enlarge(&work, factor)?;
-        let mut runs = (0..5)
-            .map(|_| own_use(&mut bench.check(&work, ENGINES[0])))
-            .collect::<Result<Vec<_>>>()?;
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (seconds, cpu, peak) = runs[2];
-        println!(
-            "| {factor}x | {files} | {state_bytes} | {seconds:.2} s | {cpu:.2} s | {peak:.1} MiB |"
-        );
+        let mut runs = vec![Vec::new(); bench.builds.len()];
+        for (turn, build) in bench
+            .builds
+            .iter()
+            .enumerate()
+            .cycle()
+            .take(5 * bench.builds.len())
+        {
+            runs[turn].push(own_use(
+                bench.grader(build, "check", ENGINES[0]).arg(&work),
+            )?);
+        }
+        for (mut runs, whose) in runs.into_iter().zip(["", ", beside"]) {
+            runs.sort_by(|a, b| a.1.total_cmp(&b.1));
+            let (seconds, cpu, peak) = runs[2];
+            println!(
+                "| {factor}x{whose} | {files} | {state_bytes} | {seconds:.2} s | {cpu:.2} s | {peak:.1} MiB |"
+            );
+        }
     }
     Ok(())
 }
@@ -225,7 +247,7 @@ fn batch(bench: &Bench) -> Result {
     println!("One `check` after another: {apart:.1} s.\n");
     print_side_by_side_header(bench, "Sandbox");
     for mode in ["bubblewrap", "landlock"] {
-        let cells = side_by_side(bench, 3, |build| {
+        let cells = side_by_side(&bench.builds, 3, |build| {
             let mut batch = bench.batch(build, &class)?;
             batch.args(["--sandbox", mode]);
             Ok(batch)

@@ -1,0 +1,93 @@
+//! What it costs to grade again: after a save in `watch`, and after a mended check in `batch`.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::measure::{median, middle, time};
+use crate::work::{Bench, DEFAULT_LAB, ENGINES};
+
+const SAVES: u64 = 7;
+const LEARNERS: usize = 10;
+/// One that only reads files, one that plans, and the slowest.
+const MENDED: [&str; 3] = [
+    "push-refused.check.refusal",
+    "import.check.clean",
+    "lock.check.race",
+];
+
+pub fn measure(bench: &Bench) -> Result {
+    let (work, class) = (
+        bench.solved(DEFAULT_LAB, ENGINES[0])?,
+        bench.class_of(LEARNERS)?,
+    );
+    println!(
+        "| Build | A whole grading | `watch` after a save | `batch` | After a change to {} |",
+        MENDED.join(" | ")
+    );
+    for build in &bench.builds {
+        let whole = median(5, || {
+            time(bench.grader(build, "check", ENGINES[0]).arg(&work))
+        })?;
+        let saves = (0..SAVES).map(|number| save(bench, build, number));
+        let saved = middle(saves.collect::<Result<_>>()?);
+        print!("| {} | {whole:.2} s | {saved:.3} s |", build.display());
+        mended_checks(bench, build, &class)?;
+    }
+    Ok(())
+}
+
+/// The seconds from a save that finishes a step until the screen says so. All steps are then graded.
+fn save(bench: &Bench, build: &Path, number: u64) -> Result<f64> {
+    let work = bench.solved(DEFAULT_LAB, ENGINES[0])?;
+    let saved = work.join("push.txt");
+    let right = fs::read(&saved)?;
+    fs::write(&saved, "Not yet")?;
+    // So that `watch` has a step left.
+    fs::remove_file(work.join(".gitignore"))?;
+    let mut watch = bench.grader(build, "watch", ENGINES[0]);
+    watch.arg(&work).stdin(Stdio::null()).stdout(Stdio::piped());
+    let mut watch = watch.spawn()?;
+    let mut lines = BufReader::new(watch.stdout.take().ok_or("no output")?)
+        .lines()
+        .map_while(|it| it.ok());
+    let mut shows = |words: &str| lines.any(|it| it.contains(words));
+    let has_begun = shows("5 of 7 steps done");
+    // A learner's pause, of another length each time, so that the saves fall anywhere between two looks.
+    std::thread::sleep(Duration::from_millis(300 + 29 * number));
+    let start = Instant::now();
+    let has_noticed = fs::write(&saved, right).is_ok() && shows("6 of 7 steps done");
+    let seconds = start.elapsed().as_secs_f64();
+    watch.kill()?;
+    watch.wait()?;
+    Ok((has_begun && has_noticed)
+        .then_some(seconds)
+        .ok_or("watch has ended")?)
+}
+
+/// Prints the time of a first run, and of a run after each change.
+fn mended_checks(bench: &Bench, build: &Path, class: &Path) -> Result {
+    let lab = tempfile::tempdir_in(&bench.dir)?.keep().join(DEFAULT_LAB);
+    time(
+        Command::new(build)
+            .args(["new", "lab"])
+            .arg(&lab)
+            .args(["--from", DEFAULT_LAB]),
+    )?;
+    let mut batch = bench.batch(build, class)?;
+    batch.arg("--lab").arg(&lab);
+    print!(" {:.2} s |", time(&mut batch)?);
+    for check in MENDED {
+        let (file, heading) = (lab.join("lab.toml"), format!("[step.{check}]\n"));
+        fs::write(
+            &file,
+            fs::read_to_string(&file)?.replace(&heading, &format!("{heading}hidden = false\n")),
+        )?;
+        print!(" {:.2} s |", time(&mut batch)?);
+    }
+    println!();
+    Ok(())
+}
