@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the README's two pictures from real runs. Needs tmux, aha and Chromium.
+# Makes the README's pictures from real runs. Needs tmux, aha and Chromium.
 # Usage: docs/pictures/make.sh GRADER
 set -euo pipefail
 grader=$(realpath "$1")
@@ -22,6 +22,10 @@ wait_for() {
     sleep 0.2
   done
 }
+
+"$grader" demo --lab aws-network --report html=report.html >/dev/null
+sed 's|</style>|body { margin: 0 auto; } body > :not(.drawing) { display: none; }</style>|' report.html >drawing.html
+photograph drawing.html 1000,620 drawing.png
 
 # A class in which each learner has done the lab for real, most of them with one recorded mistake.
 mistakes=(none hex-as-import-id forced-push none hex-as-import-id lock-without-stderr hex-as-import-id forced-push)
