@@ -9,8 +9,9 @@ use super::output::{to_stdout, warn, width};
 use crate::base::{Fault, Result, UsageError, atomic, interrupt, join, strip_colour};
 use crate::grade::Report;
 use crate::handin::GradingOptions;
+use crate::render::ci::{classroom50, github};
 use crate::render::coaching::Coaching;
-use crate::render::{RenderOptions, ReportFormat, classroom50, github};
+use crate::render::{RenderOptions, ReportFormat};
 use crate::settings::Trust;
 use crate::terraform::names;
 

@@ -1,10 +1,8 @@
 //! Turns a report into each format. Nothing here prints or decides a score.
 
-pub mod classroom50;
+pub mod ci;
 pub mod coaching;
 mod drawing;
-pub mod github;
-pub mod gradescope;
 pub mod handout;
 mod headline;
 pub mod intro;
@@ -19,6 +17,7 @@ mod typesetter;
 
 pub use options::RenderOptions;
 
+use ci::{classroom50, github, gradescope};
 use jiff::Timestamp;
 
 use crate::base::Result;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
 
-use super::phrases::{story, warnings};
 use crate::base::{Fault, Result, UsageError, join};
 use crate::grade::{Report, Status, StepReport, to_json};
+use crate::render::phrases::{story, warnings};
 
 /// Each key that tells of the run, with the variables of the runner that may have its value.
 const FROM_THE_RUNNER: [(&str, &[&str]); 8] = [

@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::phrases::{graded_with, particulars, story, total, warnings};
 use crate::base::join;
 use crate::grade::{CheckReport, Report, Status, to_json};
+use crate::render::phrases::{graded_with, particulars, story, total, warnings};
 
 pub fn render(report: &Report) -> String {
     // Gradescope itself holds the total back while any test is not visible.

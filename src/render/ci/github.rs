@@ -5,10 +5,10 @@ use std::io;
 use std::io::Write;
 use std::path::Path;
 
-use super::markdown;
-use super::phrases::{particulars, points, story, total, warnings};
 use crate::base::{defuse, shorten};
 use crate::grade::{Report, Status, StepReport};
+use crate::render::markdown;
+use crate::render::phrases::{particulars, points, story, total, warnings};
 
 /// The runner cuts a message at 4096 UTF-16 units, and one character can take two.
 const MESSAGE_CHARACTERS: usize = 2000;
