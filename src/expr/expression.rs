@@ -71,6 +71,18 @@ impl Expression {
         }
     }
 
+    /// For each item of a list, its value if that is written out. Any other expression is one unknown item.
+    pub fn written_items(&self) -> Vec<Option<&Value>> {
+        let Node::List(items) = &*self.node else {
+            return vec![None];
+        };
+        let items = items.iter().map(|item| match item {
+            Node::Literal(value) => Some(value),
+            _ => None,
+        });
+        items.collect()
+    }
+
     pub fn eval(&self, scope: &dyn Scope) -> Result<Value> {
         Evaluator::new(scope).eval(&self.node)
     }

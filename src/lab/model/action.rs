@@ -75,12 +75,10 @@ impl CopyOptions {
                 _ => None,
             })
         };
-        let mut args = commands()
-            .filter_map(|it| it.args.constant())
-            .flat_map(Value::leaves);
+        let mut args = commands().flat_map(|it| it.args.written_items()).flatten();
         Self {
             is_as_submitted,
-            keeps_lock_files: is_as_submitted || args.any(|it| it == "-lockfile=readonly".into()),
+            keeps_lock_files: is_as_submitted || args.any(|it| *it == "-lockfile=readonly".into()),
             has_several_engines: commands().any(|it| it.engine.is_some()),
             restores_services: false,
         }
