@@ -34,6 +34,7 @@ pub fn lint(
         diagnostics: Diagnostics::default(),
         warnings: BTreeSet::new(),
         slips: Vec::new(),
+        placed_slips: Vec::new(),
         pack_mistakes: BTreeSet::new(),
     };
     let mut others = Vec::from_iter(Catalog::new(settings).check_sections().err());
@@ -48,10 +49,15 @@ pub fn lint(
     for warning in &linter.warnings {
         listener.warn(warning);
     }
-    let mistakes = linter.diagnostics.verdict(Some(())).err();
+    let mut mistakes = linter.diagnostics.verdict(Some(())).err();
     // A lab that is not read whole can show slips that it does not have.
     if mistakes.is_none() {
         others.extend(linter.slips);
+        linter
+            .placed_slips
+            .into_iter()
+            .for_each(|(text, message)| text.reject(message));
+        mistakes = linter.diagnostics.verdict(Some(())).err();
     }
     UsageError::all(mistakes.into_iter().chain(others))
 }
@@ -63,6 +69,8 @@ struct Linter<'a> {
     warnings: BTreeSet<String>,
     /// The mistakes that show only when facts and arguments are filled in.
     slips: Vec<UsageError>,
+    /// Those whose place in the file is known.
+    placed_slips: Vec<(Item, String)>,
     /// Each once, since the labs of a course share its packs.
     pack_mistakes: BTreeSet<String>,
 }
@@ -87,7 +95,7 @@ impl Linter<'_> {
                 for path in missing {
                     let message = missing_file(&path, dir);
                     match text_with(&path, &file) {
-                        Some(text) => text.reject(message),
+                        Some(text) => self.placed_slips.push((text.clone(), message)),
                         None => slips.push(message),
                     }
                 }
