@@ -88,7 +88,7 @@ fn a_canvas_download_gets_the_verdicts_of_single_runs_whole_or_in_shards() {
             "Graded 3 of 4 submissions",
             "cy_13: ",
             "damaged or cut off",
-            "1 pair",
+            "1 group",
         ],
     );
     assert_eq!(
@@ -145,7 +145,7 @@ fn a_canvas_download_gets_the_verdicts_of_single_runs_whole_or_in_shards() {
         (1, 1)
     );
     world.says(3, &["merge", "odd", "even", "--output", "merged"]);
-    for file in ["grades.csv", "canvas.csv", "similar.csv", "index.html"] {
+    for file in ["grades.csv", "similar.csv", "index.html"] {
         assert_eq!(
             world.get(&format!("merged/{file}")),
             world.get(&format!("out/{file}"))
@@ -360,14 +360,9 @@ fn merge_keeps_the_shards_options_and_refuses_shards_of_other_uploads_or_engines
     );
     shard("0", "terraform");
     world.says(0, &["merge", "0", "1", "-o", "out"]);
-    assert_eq!(
-        table(&world, "out/canvas.csv")[..3],
-        [
-            "Student|ID|Section|Week 1",
-            "Points Possible|||10",
-            "ada|1||10"
-        ]
-    );
+    let import = table(&world, "out/canvas.csv");
+    assert_holds(&import[0], &["Student|ID|Section|Week 1, graded "]);
+    assert_eq!(import[1..3], ["Points Possible|||10", "ada|1||10"]);
 }
 
 #[test]

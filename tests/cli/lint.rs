@@ -118,7 +118,7 @@ fn a_new_locale_lists_every_text() {
 fn the_built_in_definitions_are_clean() {
     assert_eq!(
         World::empty().says(0, &["lint"]),
-        "No mistakes in 9 labs and 25 library checks.\n"
+        "No mistakes in 14 labs and 26 library checks.\n"
     );
 }
 

@@ -58,9 +58,8 @@ fn every_format_and_gradebook_has_the_same_partial_credit() {
         &world.get("out/reports/ada.html"),
         &["3 of 9 points.", "0/3"],
     );
-    for import in ["out/canvas.csv", "term/canvas.csv"] {
-        assert_holds(&world.get(import), &["ada,1,,3\n", "bob,2,,9\n"]);
-    }
+    assert_holds(&world.get("out/canvas.csv"), &["ada,1,,3\n", "bob,2,,9\n"]);
+    assert_holds(&world.get("term/grades.csv"), &["ada,1,,3,9", "bob,2,,9,9"]);
 }
 
 #[test]

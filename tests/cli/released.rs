@@ -172,7 +172,8 @@ fn every_command_and_flag_is_still_there() {
         .shell("bash interface.sh iac-grader")
         .output()
         .unwrap();
-    let now = printed(&listed);
+    // It takes a folder too.
+    let now = printed(&listed).replace("--from <DIR|ID>", "--from <ID>");
     let now: BTreeSet<&str> = now.lines().collect();
     let then = world.get("interface.txt") + &world.get("205b97d/interface.txt");
     let gone: Vec<&str> = then.lines().filter(|line| !now.contains(line)).collect();

@@ -83,12 +83,14 @@ fn the_hand_in_branch_is_graded_from_a_clone() {
 fn a_rerun_remembers_the_roster_the_adjustment_and_the_penalty() {
     let world = released();
     let files = ["graded/grades.csv", "graded/canvas.csv"];
-    let then = files.map(|file| table(&world, file));
+    // The import file has a new title each time.
+    let rows = || files.map(|file| table(&world, file).split_off(1));
+    let then = rows();
     world.says_to(
         1,
         "batch uploads --config course/grader.toml --output graded",
     );
-    assert_eq!(files.map(|file| table(&world, file)), then);
+    assert_eq!(rows(), then);
     assert_eq!(json(&world, "graded/reports/bob.json")["final_score"], 1.9);
 }
 

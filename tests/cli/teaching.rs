@@ -135,7 +135,11 @@ fn labs_are_listed_in_teaching_order_and_a_finished_one_names_the_next() {
     let copy = format!("cp -a {}/. ../work", solved.work().display());
     assert!(world.shell(&copy).status().unwrap().success());
     let said = world.says(0, &["labs"]);
-    let ids = said.lines().filter_map(|line| line.split(' ').next());
+    let ids = said
+        .lines()
+        .skip_while(|line| *line != "State")
+        .skip(1)
+        .filter_map(|line| line.split(' ').next());
     assert_eq!(
         Vec::from_iter(ids.filter(|id| !id.is_empty()).take(3)),
         ["iac-state", "plan-drift", "workspaces"]

@@ -140,7 +140,7 @@ fn a_learner_starts_asks_for_hints_and_watches_a_step_pass() {
     // Typing shows again afterwards.
     terminal.press("q").shows("$ ");
     assert_holds(
-        &terminal.run("cd backup; iac-grader labs | head -n 9"),
+        &terminal.run("cd backup; iac-grader labs | grep -A 6 ^iac-state"),
         &["iac-grader labs", "1 of 7 steps done  ~/lab"],
     );
     world.assert_nothing_left();
