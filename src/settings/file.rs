@@ -49,6 +49,7 @@ pub struct Settings {
     pub micromamba: MicromambaSource,
     pub path: String,
     pub readable: Vec<PathBuf>,
+    pub warm_providers: Vec<String>,
     /// Pinned versions, by name.
     pub engines: BTreeMap<String, String>,
     pub providers: BTreeMap<String, String>,
@@ -124,6 +125,9 @@ impl Settings {
         set(&mut self.sandbox, file, "sandbox", sandbox_mode);
         set(&mut self.bubblewrap, file, "bubblewrap", version);
         set(&mut self.readable, file, "readable", paths);
+        let names =
+            |list: &Item| Option::<Vec<_>>::from_iter(list.one_or_many().iter().map(Item::string));
+        set(&mut self.warm_providers, file, "warm_providers", names);
         set(&mut self.path, file, "path", Item::string);
         if let Some(table) = file.get("micromamba").and_then(|it| it.record(MICROMAMBA)) {
             let source = &mut self.micromamba;

@@ -3,6 +3,7 @@
 //! It costs as much as a plan. So a command is first tried on what `init` would have written, and only
 //! its success counts. If it fails, it runs again after the real `init`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,14 +21,14 @@ use crate::terraform::{
 /// The subcommands that have changed nothing if they fail before they begin on a resource.
 const REPEATABLE: [&str; 6] = ["plan", "apply", "destroy", "state", "output", "show"];
 
-/// Prepares a folder so that a command can be tried there without `init`. Returns false if that is not
-/// worth trying.
+/// Prepares a folder so that a command can be tried there without `init`. `None` if that is not worth
+/// trying. Else it gives the binaries of those of its providers that may be kept warm.
 pub fn imitate(
     scenario: &Scenario<'_>,
     action: &CommandAction,
     args: &[String],
     site: &Site,
-) -> Result<bool> {
+) -> Result<Option<BTreeMap<String, PathBuf>>> {
     let context = scenario.context;
     let can_run_again = match (action.mode, args.first().map(String::as_str)) {
         (CommandMode::Plan, _) => true,
@@ -37,14 +38,14 @@ pub fn imitate(
     // Work that is being made gets a real lock file.
     let is_needed = action.init && !scenario.initialised.contains(&site.dir);
     if !is_needed || !can_run_again || context.is_making_work {
-        return Ok(false);
+        return Ok(None);
     }
     let copy = site.scratch.folder();
     if has_tests(copy, &site.dir) || scenario.copy_options.keeps_lock_files {
-        return Ok(false);
+        return Ok(None);
     }
     let Some(dependencies) = Dependencies::of(copy, &site.dir) else {
-        return Ok(false);
+        return Ok(None);
     };
     let flavour = scenario.engine()?.release.flavour;
     let other_writer = context
@@ -54,10 +55,10 @@ pub fn imitate(
         .filter(|it| *it != flavour);
     // Terraform takes the providers in OpenTofu's states for others than its own.
     if other_writer == Some(Flavour::Tofu) || repinned(context, site)?.is_some() {
-        return Ok(false);
+        return Ok(None);
     }
     let installed = context.toolchain.providers()?;
-    let mut builds = Vec::new();
+    let (mut builds, mut binaries) = (Vec::new(), BTreeMap::new());
     let is_played = |name: &&String| {
         site.playing
             .iter()
@@ -69,17 +70,25 @@ pub fn imitate(
             let mirror = installed.get(name.as_str());
             match mirror.map(|mirror| ProviderBuild::in_mirror(mirror, name, flavour)) {
                 Some(Ok(build)) => builds.push(build),
-                _ => return Ok(false),
+                _ => return Ok(None),
             }
+        }
+        if context.settings().warm_providers.contains(name) {
+            binaries.extend(
+                builds
+                    .last()
+                    .and_then(ProviderBuild::binary)
+                    .map(|it| (name.clone(), it)),
+            );
         }
     }
     for name in [names::DATA_DIR, names::LOCK_FILE] {
         if copy.kind(&site.dir.join(name)?)?.is_some() {
-            return Ok(true);
+            return Ok(Some(binaries));
         }
     }
     dependencies.install(copy, &site.dir, &builds)?;
-    Ok(true)
+    Ok(Some(binaries))
 }
 
 /// Runs `init`, unless it has run in this folder or would find nothing to do. `engine` is the

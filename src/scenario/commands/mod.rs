@@ -11,3 +11,4 @@ pub mod run;
 pub mod servers;
 pub mod sleep_hold;
 pub mod typed;
+pub mod warm;

@@ -1,7 +1,8 @@
 //! The actions that start programs and wait for them.
 
 use crate::scenario::build::outcome::AppliedFolder;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use super::read_watch::ReadWatch;
 use super::servers::Servers;
 use super::sleep_hold::SleepHold;
 use super::typed::{TypedCommand, only_looks};
+use super::warm::WarmProviders;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
 use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
@@ -97,6 +99,7 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     }
     let mut site = Site {
         playing: None,
+        warm: None,
         scratch: scenario.scratch()?,
         dir: dir.clone(),
         log: scenario
@@ -160,6 +163,8 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
         words,
         can_be_pasted,
         needs_init,
+        is_written_out: action.dir.is_none()
+            && action.args.written_items().iter().all(Option::is_some),
     });
     // Bound before it is judged, so that `until` and `explain` can read it.
     scenario.bind_job(&action.name, &job);
@@ -179,13 +184,53 @@ fn start_after_init(
     args: &[String],
     site: &Site,
 ) -> Result<Job> {
-    if init::imitate(scenario, action, args, site)? {
-        let job = start(scenario, action, args, site.clone(), false)?;
+    if let Some(binaries) = init::imitate(scenario, action, args, site)? {
+        let warm = warm_providers(scenario, action, args, site, &binaries)?;
+        let job = start(
+            scenario,
+            action,
+            args,
+            Site {
+                warm,
+                ..site.clone()
+            },
+            false,
+        )?;
         if !job.failed_before_any_change() {
             return Ok(job);
         }
     }
     start(scenario, action, args, site.clone(), action.init)
+}
+
+/// Those of an earlier command, if they will do.
+fn warm_providers(
+    scenario: &Scenario<'_>,
+    action: &CommandAction,
+    args: &[String],
+    site: &Site,
+    binaries: &BTreeMap<String, PathBuf>,
+) -> Result<Option<Arc<WarmProviders>>> {
+    let plans = action.mode == CommandMode::Plan
+        || args
+            .first()
+            .is_some_and(|it| matches!(&**it, "plan" | "apply" | "destroy"));
+    if !plans || binaries.is_empty() || site.playing.is_some() {
+        return Ok(None);
+    }
+    let engine = init::with_providers(
+        scenario.context,
+        prepare(scenario, action, Path::new(""), site)?,
+        site,
+    )?;
+    let dir = &site.scratch.folder().root().join(&site.dir);
+    let mut earlier = scenario
+        .jobs
+        .iter()
+        .filter(|job| Arc::ptr_eq(&job.site().scratch, &site.scratch))
+        .flat_map(|job| &job.site().warm);
+    let running = earlier.find(|it| it.suit(&engine, dir, binaries)).cloned();
+    Ok(running.or_else(|| WarmProviders::start(&engine, dir, binaries).map(Arc::new)))
 }
 
 /// Without the options that only the grader needs.
@@ -238,6 +283,9 @@ fn start(
     }
 
     command = init::with_providers(scenario.context, command, &site)?;
+    if let Some(warm) = &site.warm {
+        command = warm.serve(command);
+    }
     if let Some(stdin) = &action.stdin {
         command.stdin = Some(stdin.text(scenario)?);
     }
@@ -315,6 +363,10 @@ fn prepare(
         .env("TMPDIR", scratch.tmp())
         // TLS to each provider costs about 35 ms a launch, and guards a socket in a private folder.
         .env("TF_DISABLE_PLUGIN_TLS", "1")
+        // A provider logs each call, and the engine parses that only to drop it.
+        .env("TF_LOG_SDK", "off")
+        .env("TF_LOG_SDK_PROTO", "off")
+        .env("TF_LOG_SDK_FRAMEWORK", "off")
         // Collecting garbage less often saves a twentieth of the CPU of a run this short.
         .env("GOGC", "300")
         // Checks already run side by side, and Go's idle threads spin.

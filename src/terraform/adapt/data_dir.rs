@@ -136,6 +136,19 @@ impl ProviderBuild {
             platform_dir: only_entry(&version.path())?.path(),
         })
     }
+
+    pub fn binary(&self) -> Option<PathBuf> {
+        let mut files = fs::read_dir(&self.platform_dir).ok()?.flatten();
+        Some(
+            files
+                .find(|it| {
+                    it.file_name()
+                        .as_encoded_bytes()
+                        .starts_with(b"terraform-provider-")
+                })?
+                .path(),
+        )
+    }
 }
 
 impl ModuleCall {
