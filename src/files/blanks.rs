@@ -30,6 +30,10 @@ impl Blanks {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(&self, path: &RelPath) -> bool {
         self.0.contains_key(path)
     }

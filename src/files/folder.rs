@@ -198,6 +198,14 @@ impl Folder {
     }
 
     pub(super) fn open_any_size(&self, path: &RelPath) -> Result<File> {
+        // Without NONBLOCK, a FIFO that took the file's place just now would hang the grader.
+        let mut options = OpenOptions::new();
+        options.read(true).custom_flags(libc::O_NONBLOCK);
+        if self.plain_kind(path) == Some(FileKind::File)
+            && let Ok(file) = self.dir.open_with(path, &options)
+        {
+            return Ok(file);
+        }
         let target = self.resolve(path)?;
         self.blanks.require_content(&target)?;
         let unfit = |cause: String| Err(Fault::bad_file(path, cause));
@@ -207,12 +215,17 @@ impl Folder {
             Some(_) => return unfit(tr!("is a pipe, socket or device, not a file.")),
             None => return Err(self.missing(path, FileKind::File)),
         }
-        // Without NONBLOCK, a FIFO that took the file's place just now would hang the grader.
-        let mut options = OpenOptions::new();
-        options.read(true).custom_flags(libc::O_NONBLOCK);
         self.dir
             .open_with(target, &options)
             .could_not(format_args!("read {path}"))
+    }
+
+    /// The quick answer for most paths: those that lead to something, in a folder that has all of its files.
+    fn plain_kind(&self, path: &RelPath) -> Option<FileKind> {
+        let is_whole = self.blanks.is_empty() && self.left_out.is_empty();
+        Some(FileKind::of(
+            is_whole.then(|| self.dir.metadata(path))?.ok()?.file_type(),
+        ))
     }
 
     /// Writes a file, and makes its folders. Never used on a submission.
@@ -296,6 +309,9 @@ impl Tree for Folder {
 
     fn kind(&self, path: &RelPath) -> Result<Option<FileKind>> {
         use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+        if let Some(kind) = self.plain_kind(path) {
+            return Ok(Some(kind));
+        }
         let target = self.resolve(path)?;
         if let Some(kind) = self.blanks.kind(&target) {
             return Ok(Some(kind));

@@ -36,7 +36,12 @@ pub fn copy_work(
         !names::is_machine_bound(entry.path.name()) && !from.blanks.has(&entry.path)
     });
     for Entry { path, kind, .. } in entries {
-        let copied = match (from.kind(&path), kind) {
+        let target = if kind == FileKind::Link {
+            from.kind(&path)
+        } else {
+            Ok(Some(kind))
+        };
+        let copied = match (target, kind) {
             (Ok(Some(FileKind::Dir)), FileKind::Link) => {
                 copier.link(&path, &from.root().join(from.resolve(&path)?))
             }
