@@ -15,7 +15,7 @@ const SHORTEST_BEGINNING: usize = 16;
 const SHORTEST_BEFORE_CUT: usize = 3;
 
 #[derive(Clone, Copy)]
-enum Reading {
+enum Spelling {
     Literal,
     Unescaped,
 }
@@ -35,7 +35,7 @@ impl SecretSearch {
             }
             let encoded = BASE64_STANDARD_NO_PAD.encode(secret);
             if encoded.len() >= SHORTEST_UNMISTAKABLE {
-                patterns.insert(bare(&encoded, Reading::Literal));
+                patterns.insert(bare(&encoded, Spelling::Literal));
             }
         }
         // Something must be left of it that is no ordinary word.
@@ -93,22 +93,22 @@ impl SecretSearch {
     }
 }
 
-fn readings(text: &str) -> impl Iterator<Item = Reading> {
-    let unescaped = text.contains('\\').then_some(Reading::Unescaped);
-    [Reading::Literal].into_iter().chain(unescaped)
+fn readings(text: &str) -> impl Iterator<Item = Spelling> {
+    let unescaped = text.contains('\\').then_some(Spelling::Unescaped);
+    [Spelling::Literal].into_iter().chain(unescaped)
 }
 
-fn bare(text: &str, reading: Reading) -> Vec<u8> {
+fn bare(text: &str, reading: Spelling) -> Vec<u8> {
     String::from_iter(bare_characters(text, reading).map(|(character, _)| character)).into_bytes()
 }
 
 /// Each with its place in the text.
-fn bare_characters(text: &str, reading: Reading) -> impl Iterator<Item = (char, Range<usize>)> {
+fn bare_characters(text: &str, reading: Spelling) -> impl Iterator<Item = (char, Range<usize>)> {
     let mut at = 0;
     let all = std::iter::from_fn(move || {
         let first = text[at..].chars().next()?;
         let (character, length) = match reading {
-            Reading::Unescaped if first == '\\' => unescape(&text[at..]),
+            Spelling::Unescaped if first == '\\' => unescape(&text[at..]),
             _ => (first, first.len_utf8()),
         };
         at += length;
@@ -138,7 +138,7 @@ fn unescape(text: &str) -> (char, usize) {
 }
 
 /// Where the parts that were `found` in the bare form lie in the text. They come in order.
-fn places_in(text: &str, reading: Reading, found: &[Range<usize>]) -> Vec<Range<usize>> {
+fn places_in(text: &str, reading: Spelling, found: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut places: Vec<Range<usize>> = Vec::new();
     let mut found = found.iter().peekable();
     let mut offset = 0;

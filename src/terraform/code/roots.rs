@@ -12,7 +12,7 @@ use crate::terraform::names::{self, ConfigName};
 
 /// What the configuration files of one folder hold.
 #[derive(Default)]
-struct Outline {
+struct ModuleOutline {
     types: BTreeSet<String>,
     calls: BTreeSet<RelPath>,
     /// Whether it may declare more: it calls a remote module, or has a file that cannot be read.
@@ -22,11 +22,11 @@ struct Outline {
 }
 
 /// The configurations of a submission, by folder.
-pub struct Configurations(BTreeMap<RelPath, Outline>);
+pub struct Configurations(BTreeMap<RelPath, ModuleOutline>);
 
 impl Configurations {
     pub fn of(work: &Folder) -> Self {
-        let mut outlines = BTreeMap::<_, Outline>::new();
+        let mut outlines = BTreeMap::<_, ModuleOutline>::new();
         for path in work.work_files().unwrap_or_default() {
             let is_hidden = path.to_string().split('/').any(|it| it.starts_with('.'));
             if ConfigName::of(path.name()).is_some()
@@ -47,7 +47,7 @@ impl Configurations {
     pub fn roots(&self) -> Vec<&RelPath> {
         let called = BTreeSet::from_iter(self.0.values().flat_map(|it| &it.calls));
         let shelves = BTreeSet::from_iter(called.iter().map(|it| it.parent()));
-        let is_root = |(dir, outline): &(&RelPath, &Outline)| {
+        let is_root = |(dir, outline): &(&RelPath, &ModuleOutline)| {
             let is_bare = !outline.has_provider && outline.calls.is_empty() && !dir.is_root();
             let is_spare = dir.has_part("modules") || (is_bare && shelves.contains(&dir.parent()));
             !called.contains(dir) && (outline.has_backend || !is_spare)
@@ -61,7 +61,7 @@ impl Configurations {
     /// Failing that, those that may. With no types, all roots.
     pub fn roots_that_hold(&self, types: &[String]) -> Vec<&RelPath> {
         let roots = self.roots();
-        let those_with = |is_it: &dyn Fn(&Outline) -> bool| {
+        let those_with = |is_it: &dyn Fn(&ModuleOutline) -> bool| {
             Vec::from_iter(
                 roots
                     .iter()
@@ -82,7 +82,7 @@ impl Configurations {
         holders
     }
 
-    fn with_modules<'s>(&'s self, root: &'s RelPath) -> Vec<&'s Outline> {
+    fn with_modules<'s>(&'s self, root: &'s RelPath) -> Vec<&'s ModuleOutline> {
         let (mut pending, mut seen, mut found) = (vec![root], BTreeSet::new(), Vec::new());
         while let Some(dir) = pending.pop() {
             if seen.insert(dir)
@@ -96,7 +96,7 @@ impl Configurations {
     }
 }
 
-impl Outline {
+impl ModuleOutline {
     fn add(&mut self, work: &Folder, file: &RelPath) {
         let (bytes, dir) = (work.read(file).unwrap_or_default(), file.parent());
         let Ok(config) = config::parse(file, &bytes, work.limits()) else {
