@@ -72,7 +72,7 @@ fn save(bench: &Bench, build: &Path, number: u64) -> Result<f64> {
 fn mended_checks(bench: &Bench, build: &Path, class: &Path) -> Result {
     let lab = tempfile::tempdir_in(&bench.dir)?.keep().join(DEFAULT_LAB);
     time(
-        Command::new(build)
+        Command::new(build).current_dir(&bench.dir)
             .args(["new", "lab"])
             .arg(&lab)
             .args(["--from", DEFAULT_LAB]),
