@@ -19,7 +19,7 @@ pub const KEYS: Keys = &[&[
     optional("bubblewrap", Text, "The release of bubblewrap that `setup` installs."),
     optional("path", Text, "The PATH that engines and other commands get."),
     optional("readable", TEXTS, "More paths for them to read."),
-    optional("warm_providers", TEXTS, "The providers that keep nothing from one call to the next, and so may stay running for a whole check."),
+    optional("warm_providers", TEXTS, "The providers that keep nothing from one call to the next, and so may stay running for a whole command."),
     optional("engines", Table(ENGINES), "The releases that `setup` installs."),
     optional("micromamba", Table(MICROMAMBA), "The conda client that is downloaded if none is on PATH."),
     optional("providers", Named(&Text), "The providers that a submission may use, as `NAME` or `NAMESPACE/NAME`, and their versions."),

@@ -9,7 +9,7 @@ use super::helper::{COMPLAINTS, FLAG, HelperPlan, READY, UNDESCRIBED};
 use super::packs::Packs;
 use crate::base::{Fault, Finding, OrGraderFault, Result, TempDir, interrupt, shorten};
 use crate::sandbox::{Command, OWN_PID, Process};
-use crate::terraform::{ATTACHED_PROVIDERS, Attachment, attached_providers};
+use crate::terraform::{ATTACHED_PROVIDERS, attached_providers};
 
 const POLL: Duration = Duration::from_millis(1);
 
@@ -89,15 +89,8 @@ impl StandIn {
     }
 
     fn addresses(&self, pid: &str) -> String {
-        let socket = |(number, provider): (usize, _)| {
-            (
-                provider,
-                Attachment {
-                    protocol: 6,
-                    socket: self.sockets.join(number.to_string()),
-                },
-            )
-        };
+        let socket =
+            |(number, provider): (usize, _)| (provider, "6".to_owned(), self.sockets.join(number.to_string()));
         attached_providers(
             self.cast.keys().map(String::as_str).enumerate().map(socket),
             pid,

@@ -9,7 +9,7 @@ pub mod rewrite;
 mod stored;
 
 pub use adapt::adapter::{Adapter, LiftedPin};
-pub use adapt::attach::{ATTACHED_PROVIDERS, Attachment, SERVING_VARIABLES, attached_providers};
+pub use adapt::attach::{ATTACHED_PROVIDERS, attached_providers, warm_up};
 pub use adapt::data_dir::{Dependencies, ProviderBuild};
 pub use adapt::lock_file;
 pub use adapt::mirror::{MIRROR_FOLDER, MIRRORED, ModuleMirror};

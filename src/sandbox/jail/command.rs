@@ -100,6 +100,8 @@ pub struct Command {
     /// The whole environment. Later entries win.
     pub env: Vec<(OsString, OsString)>,
     pub stdin: Option<String>,
+    /// Lines for a shell to run in the jail, before it becomes the program.
+    pub prelude: Option<String>,
     pub limits: Limits,
     /// Whether the time in `limits` is the check's own, and not that of the settings.
     pub has_own_timeout: bool,
@@ -142,6 +144,7 @@ impl Command {
             dir: dir.to_owned(),
             env: vec![("PATH".into(), (&settings.path).into())],
             stdin: None,
+            prelude: None,
             limits: settings.limits,
             has_own_timeout: false,
             yields: false,

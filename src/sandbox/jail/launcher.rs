@@ -32,7 +32,7 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
         }
         _ => None,
     };
-    let launch = Launch {
+    let mut launch = Launch {
         jail: jail.clone(),
         user,
         program: command.program.clone(),
@@ -43,6 +43,11 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
         disk: command.limits.total_size.bytes(),
         yields: command.yields,
     };
+    if let Some(prelude) = &command.prelude {
+        let program = std::mem::replace(&mut launch.program, "/bin/sh".into());
+        let script = format!("{prelude}exec \"$0\" \"$@\"");
+        launch.args.splice(..0, ["-c".to_owned(), script, text(&program.into())]);
+    }
     let plan = serde_json::to_string(&launch)?;
     let launcher = duct::cmd!(platform::own_binary()?, FLAG, plan);
     Ok(launcher.dir("/").full_env::<_, &str, &str>([]))

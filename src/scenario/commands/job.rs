@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use super::log::CommandLog;
 use super::playing::Playing;
 use super::sleep_hold::SleepHold;
-use super::warm::WarmProviders;
 use crate::base::{Fault, Finding, Limits, Result, interrupt, join, shell_argument, shorten};
 use crate::files::RelPath;
 use crate::lab::{CommandMode, ExpectedExit};
@@ -24,8 +23,6 @@ const KILLED: i32 = 137;
 pub struct Site {
     /// It lasts as long as the job, whose saved plan may be shown much later.
     pub playing: Option<Playing>,
-    /// So do they.
-    pub warm: Option<Arc<WarmProviders>>,
     pub scratch: Arc<Scratch>,
     pub dir: RelPath,
     /// Set if a trace was asked for.

@@ -11,4 +11,3 @@ pub mod run;
 pub mod servers;
 pub mod sleep_hold;
 pub mod typed;
-pub mod warm;

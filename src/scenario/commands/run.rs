@@ -1,8 +1,7 @@
 //! The actions that start programs and wait for them.
 
 use crate::scenario::build::outcome::AppliedFolder;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +12,6 @@ use super::read_watch::ReadWatch;
 use super::servers::Servers;
 use super::sleep_hold::SleepHold;
 use super::typed::{TypedCommand, only_looks};
-use super::warm::WarmProviders;
 use crate::base::{Fault, Result};
 use crate::expr::Expression;
 use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
@@ -21,7 +19,7 @@ use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
 use crate::scenario::context::ProviderInUse;
 use crate::scenario::scope::Scenario;
-use crate::terraform::{config, default_state, hcl, state};
+use crate::terraform::{config, default_state, hcl, state, warm_up};
 use crate::toolchain::engine::isolated;
 use crate::value::{MASK, Value};
 
@@ -99,7 +97,6 @@ fn launch(scenario: &mut Scenario<'_>, action: &CommandAction, dir: &RelPath) ->
     }
     let mut site = Site {
         playing: None,
-        warm: None,
         scratch: scenario.scratch()?,
         dir: dir.clone(),
         log: scenario
@@ -185,52 +182,17 @@ fn start_after_init(
     site: &Site,
 ) -> Result<Job> {
     if let Some(binaries) = init::imitate(scenario, action, args, site)? {
-        let warm = warm_providers(scenario, action, args, site, &binaries)?;
-        let job = start(
-            scenario,
-            action,
-            args,
-            Site {
-                warm,
-                ..site.clone()
-            },
-            false,
-        )?;
+        let plans = action.mode == CommandMode::Plan || args.first().is_some_and(|it| matches!(&**it, "plan" | "apply" | "destroy"));
+        // With a long path, the sockets would be left in the copy.
+        let has_room = site.scratch.tmp().as_os_str().len() <= LONGEST_SOCKET_DIR;
+        let is_worth_it = plans && has_room && !binaries.is_empty() && site.playing.is_none();
+        let prelude = is_worth_it.then(|| warm_up(&binaries));
+        let job = start(scenario, action, args, site.clone(), false, prelude)?;
         if !job.failed_before_any_change() {
             return Ok(job);
         }
     }
-    start(scenario, action, args, site.clone(), action.init)
-}
-
-/// Those of an earlier command, if they will do.
-fn warm_providers(
-    scenario: &Scenario<'_>,
-    action: &CommandAction,
-    args: &[String],
-    site: &Site,
-    binaries: &BTreeMap<String, PathBuf>,
-) -> Result<Option<Arc<WarmProviders>>> {
-    let plans = action.mode == CommandMode::Plan
-        || args
-            .first()
-            .is_some_and(|it| matches!(&**it, "plan" | "apply" | "destroy"));
-    if !plans || binaries.is_empty() || site.playing.is_some() {
-        return Ok(None);
-    }
-    let engine = init::with_providers(
-        scenario.context,
-        prepare(scenario, action, Path::new(""), site)?,
-        site,
-    )?;
-    let dir = &site.scratch.folder().root().join(&site.dir);
-    let mut earlier = scenario
-        .jobs
-        .iter()
-        .filter(|job| Arc::ptr_eq(&job.site().scratch, &site.scratch))
-        .flat_map(|job| &job.site().warm);
-    let running = earlier.find(|it| it.suit(&engine, dir, binaries)).cloned();
-    Ok(running.or_else(|| WarmProviders::start(&engine, dir, binaries).map(Arc::new)))
+    start(scenario, action, args, site.clone(), action.init, None)
 }
 
 /// Without the options that only the grader needs.
@@ -262,6 +224,7 @@ fn start(
     mut args: &[String],
     site: Site,
     runs_init: bool,
+    prelude: Option<String>,
 ) -> Result<Job> {
     let name = match action.mode {
         CommandMode::Plan => "plan",
@@ -283,9 +246,6 @@ fn start(
     }
 
     command = init::with_providers(scenario.context, command, &site)?;
-    if let Some(warm) = &site.warm {
-        command = warm.serve(command);
-    }
     if let Some(stdin) = &action.stdin {
         command.stdin = Some(stdin.text(scenario)?);
     }
@@ -309,6 +269,7 @@ fn start(
             JobKind::Plan(Box::new(show))
         }
     };
+    command.prelude = prelude;
     Job::start(&command.args(args), kind, name, action.exit, site)
 }
 
