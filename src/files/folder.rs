@@ -19,6 +19,8 @@ use crate::base::{Fault, Finding, Limits, OrGraderFault, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// With less room, a file is read in many small pieces.
+const USUAL_FILE_BYTES: usize = 8 << 10;
 
 pub struct Folder {
     dir: Dir,
@@ -34,6 +36,8 @@ pub struct Folder {
     pub has_modes: bool,
     /// `None` for a folder that commands change, which is listed anew each time.
     listing: Option<Listing>,
+    /// Whether its entries have their size, mode and stamp, which cost a call to the kernel each.
+    lists_details: bool,
     limits: Limits,
 }
 
@@ -49,6 +53,7 @@ impl Folder {
             blanks: Blanks::default(),
             has_modes: true,
             listing: None,
+            lists_details: true,
             root,
             limits,
         })
@@ -70,6 +75,14 @@ impl Folder {
     pub fn listed_once(self) -> Self {
         Self {
             listing: Some(Listing::default()),
+            ..self
+        }
+    }
+
+    /// For a folder that is listed again and again, for the names and kinds of its entries alone.
+    pub fn without_details(self) -> Self {
+        Self {
+            lists_details: false,
             ..self
         }
     }
@@ -103,11 +116,13 @@ impl Folder {
             for entry in self.dir.read_dir(dir).could_not(&attempt)? {
                 let entry = entry.could_not(&attempt)?;
                 let name = RelPath::default().child(&entry.file_name());
-                entries.push(match entry.metadata() {
-                    Ok(metadata) => Entry::of(name, &metadata),
-                    Err(_) => {
-                        Entry::new(name, FileKind::of(entry.file_type().could_not(&attempt)?))
-                    }
+                // Some file systems tell no kind in a listing.
+                let kind = entry.file_type().map(FileKind::of);
+                let is_enough =
+                    !self.lists_details && kind.as_ref().is_ok_and(|it| *it != FileKind::Special);
+                entries.push(match (!is_enough).then(|| entry.metadata()) {
+                    Some(Ok(metadata)) => Entry::of(name, &metadata),
+                    _ => Entry::new(name, kind.could_not(&attempt)?),
                 });
                 self.limits
                     .check_file_count(entries.len() / MOST_ENTRIES_FACTOR)?;
@@ -345,7 +360,7 @@ impl Tree for Folder {
     fn read(&self, path: &RelPath) -> Result<Vec<u8>> {
         // The file may grow while it is read.
         let limit = self.limits_for(path).file_size.bytes();
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(USUAL_FILE_BYTES);
         let read = self.open_file(path)?.take(limit).read_to_end(&mut bytes);
         read.could_not(format_args!("read {path}"))?;
         Ok(bytes)
@@ -365,24 +380,27 @@ impl Tree for Folder {
         }
         self.limits.check_file_count(entries.len())?;
         entries.extend(self.blanks.directly_in(dir));
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        // They differ only in their names, and bytes compare faster than paths.
+        entries.sort_by(|a, b| a.path.as_ref().as_os_str().cmp(b.path.as_ref().as_os_str()));
         entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }
 
     fn walk(&self, dir: &RelPath, enter: &dyn Fn(&RelPath) -> bool) -> Result<Vec<Entry>> {
-        let mut entries = self.list(dir)?;
-        let mut visited = 0;
-        while let Some(entry) = entries.get(visited) {
+        // Depth first, which is the order of the paths.
+        let mut pending = self.list(dir)?;
+        pending.reverse();
+        let mut entries = Vec::new();
+        while let Some(entry) = pending.pop() {
             self.limits.check_depth(&entry.path, entry.path.depth())?;
-            let is_kept = !self.left_out.contains(&entry.path) && !self.blanks.has(&entry.path);
-            if entry.kind == FileKind::Dir && is_kept && enter(&entry.path) {
-                entries.extend(self.list(&entry.path)?);
+            let is_kept = || !self.left_out.contains(&entry.path) && !self.blanks.has(&entry.path);
+            if entry.kind == FileKind::Dir && is_kept() && enter(&entry.path) {
+                pending.extend(self.list(&entry.path)?.into_iter().rev());
             }
-            self.limits.check_file_count(entries.len())?;
-            visited += 1;
+            entries.push(entry);
+            self.limits
+                .check_file_count(entries.len() + pending.len())?;
         }
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)
     }
 }

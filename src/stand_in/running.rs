@@ -89,8 +89,13 @@ impl StandIn {
     }
 
     fn addresses(&self, pid: &str) -> String {
-        let socket =
-            |(number, provider): (usize, _)| (provider, "6".to_owned(), self.sockets.join(number.to_string()));
+        let socket = |(number, provider): (usize, _)| {
+            (
+                provider,
+                "6".to_owned(),
+                self.sockets.join(number.to_string()),
+            )
+        };
         attached_providers(
             self.cast.keys().map(String::as_str).enumerate().map(socket),
             pid,

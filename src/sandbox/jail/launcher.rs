@@ -46,7 +46,9 @@ pub fn expression(command: &Command, jail: &Jail) -> std::io::Result<duct::Expre
     if let Some(prelude) = &command.prelude {
         let program = std::mem::replace(&mut launch.program, "/bin/sh".into());
         let script = format!("{prelude}exec \"$0\" \"$@\"");
-        launch.args.splice(..0, ["-c".to_owned(), script, text(&program.into())]);
+        launch
+            .args
+            .splice(..0, ["-c".to_owned(), script, text(&program.into())]);
     }
     let plan = serde_json::to_string(&launch)?;
     let launcher = duct::cmd!(platform::own_binary()?, FLAG, plan);

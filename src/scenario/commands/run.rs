@@ -182,7 +182,10 @@ fn start_after_init(
     site: &Site,
 ) -> Result<Job> {
     if let Some(binaries) = init::imitate(scenario, action, args, site)? {
-        let plans = action.mode == CommandMode::Plan || args.first().is_some_and(|it| matches!(&**it, "plan" | "apply" | "destroy"));
+        let plans = action.mode == CommandMode::Plan
+            || args
+                .first()
+                .is_some_and(|it| matches!(&**it, "plan" | "apply" | "destroy"));
         // With a long path, the sockets would be left in the copy.
         let has_room = site.scratch.tmp().as_os_str().len() <= LONGEST_SOCKET_DIR;
         let is_worth_it = plans && has_room && !binaries.is_empty() && site.playing.is_none();

@@ -59,7 +59,9 @@ impl Scratch {
             surroundings: None,
             final_redactor: OnceLock::new(),
             user: Arc::default(),
-            folder: Folder::open(&root, context.settings().limits).could_not(attempt)?,
+            folder: Folder::open(&root, context.settings().limits)
+                .could_not(attempt)?
+                .without_details(),
             side_paths: AtomicUsize::new(1),
             dir,
         })

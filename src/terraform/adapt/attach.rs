@@ -27,13 +27,26 @@ version{number}=${{said%%|*}} socket{number}=${{said#*|}}
 "#
         );
     }
-    let attachments = binaries.keys().enumerate().map(|(number, name)| (name.as_str(), format!("$version{number}"), format!("$socket{number}").into()));
-    script + &format!("export {ATTACHED_PROVIDERS}=\"{}\"\n", attached_providers(attachments, "$$").replace('"', "\\\""))
+    let attachments = binaries.keys().enumerate().map(|(number, name)| {
+        (
+            name.as_str(),
+            format!("$version{number}"),
+            format!("$socket{number}").into(),
+        )
+    });
+    script
+        + &format!(
+            "export {ATTACHED_PROVIDERS}=\"{}\"\n",
+            attached_providers(attachments, "$$").replace('"', "\\\"")
+        )
 }
 
 /// The value of `ATTACHED_PROVIDERS`, for providers with their protocols and sockets. `pid` and a protocol are put
 /// in as they are, so they may be words that are replaced later.
-pub fn attached_providers<'p>(attachments: impl Iterator<Item = (&'p str, String, PathBuf)>, pid: &str) -> String {
+pub fn attached_providers<'p>(
+    attachments: impl Iterator<Item = (&'p str, String, PathBuf)>,
+    pid: &str,
+) -> String {
     let mut entries = Vec::new();
     for (provider, protocol, socket) in attachments {
         let address = json!({ "Network": "unix", "String": socket.to_string_lossy() });

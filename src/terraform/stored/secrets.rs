@@ -98,7 +98,7 @@ fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
 
 /// `None` if it is a state or a plan, and cannot be read.
 fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
-    let mut head = Vec::new();
+    let mut head = Vec::with_capacity(HEAD_BYTES as usize);
     let file = folder
         .open_file(path)
         .map(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
