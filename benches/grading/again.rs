@@ -10,7 +10,7 @@ use crate::Result;
 use crate::measure::{median, middle, time};
 use crate::work::{Bench, DEFAULT_LAB, ENGINES};
 
-const SAVES: u64 = 7;
+const SAVES: u64 = 5;
 const LEARNERS: usize = 10;
 /// One that only reads files, one that plans, and the slowest.
 const MENDED: [&str; 3] = [
@@ -25,7 +25,7 @@ pub fn measure(bench: &Bench) -> Result {
         bench.class_of(LEARNERS)?,
     );
     println!(
-        "| Build | A whole grading | `watch` after a save | `batch` | After a change to {} |",
+        "| Build | A whole grading | `watch`, still wrong | `watch`, mended | `batch` | After a change to {} |",
         MENDED.join(" | ")
     );
     for build in &bench.builds {
@@ -33,15 +33,19 @@ pub fn measure(bench: &Bench) -> Result {
             time(bench.grader(build, "check", ENGINES[0]).arg(&work))
         })?;
         let saves = (0..SAVES).map(|number| save(bench, build, number));
-        let saved = middle(saves.collect::<Result<_>>()?);
-        print!("| {} | {whole:.2} s | {saved:.3} s |", build.display());
+        let saves = saves.collect::<Result<Vec<_>>>()?;
+        let [wrong, mended] = [0, 1].map(|kind| middle(saves.iter().map(|it| it[kind]).collect()));
+        print!(
+            "| {} | {whole:.2} s | {wrong:.3} s | {mended:.3} s |",
+            build.display()
+        );
         mended_checks(bench, build, &class)?;
     }
     Ok(())
 }
 
-/// The seconds from a save that finishes a step until the screen says so. All steps are then graded.
-fn save(bench: &Bench, build: &Path, number: u64) -> Result<f64> {
+/// The seconds until the screen answers a save that leaves a step wrong, and one that finishes it. After that one, all steps are graded.
+fn save(bench: &Bench, build: &Path, number: u64) -> Result<[f64; 2]> {
     let work = bench.solved(DEFAULT_LAB, ENGINES[0])?;
     let saved = work.join("push.txt");
     let right = fs::read(&saved)?;
@@ -56,23 +60,33 @@ fn save(bench: &Bench, build: &Path, number: u64) -> Result<f64> {
         .map_while(|it| it.ok());
     let mut shows = |words: &str| lines.any(|it| it.contains(words));
     let has_begun = shows("5 of 7 steps done");
-    // A learner's pause, of another length each time, so that the saves fall anywhere between two looks.
-    std::thread::sleep(Duration::from_millis(300 + 29 * number));
-    let start = Instant::now();
-    let has_noticed = fs::write(&saved, right).is_ok() && shows("6 of 7 steps done");
-    let seconds = start.elapsed().as_secs_f64();
+    let saves = [
+        (
+            &b"cannot import state with lineage"[..],
+            "5 of 7 steps done",
+        ),
+        (&right, "6 of 7 steps done"),
+    ];
+    let seconds = saves.map(|(content, answer)| {
+        // A learner's pause, of another length each time, so that the saves fall anywhere between two looks.
+        std::thread::sleep(Duration::from_millis(300 + 41 * number));
+        let start = Instant::now();
+        (fs::write(&saved, content).is_ok() && shows(answer)).then(|| start.elapsed().as_secs_f64())
+    });
     watch.kill()?;
     watch.wait()?;
-    Ok((has_begun && has_noticed)
-        .then_some(seconds)
-        .ok_or("watch has ended")?)
+    match seconds {
+        [Some(wrong), Some(mended)] if has_begun => Ok([wrong, mended]),
+        _ => Err("watch has ended".into()),
+    }
 }
 
 /// Prints the time of a first run, and of a run after each change.
 fn mended_checks(bench: &Bench, build: &Path, class: &Path) -> Result {
     let lab = tempfile::tempdir_in(&bench.dir)?.keep().join(DEFAULT_LAB);
     time(
-        Command::new(build).current_dir(&bench.dir)
+        Command::new(build)
+            .current_dir(&bench.dir)
             .args(["new", "lab"])
             .arg(&lab)
             .args(["--from", DEFAULT_LAB]),
