@@ -147,3 +147,9 @@ fn the_release_that_wrote_the_work_is_installed_if_it_can_be_had() {
     assert_eq!([graded_with("0"), graded_with("0")], ["1.11.5"; 2]);
     assert_eq!(world.get("asked"), "opentofu==1.9.1\nopentofu==1.10.99\n");
 }
+
+#[test]
+fn terraform_plans_in_a_workspace_that_opentofu_has_made() {
+    let world = World::solved_lab("workspaces").graded_by(TERRAFORM);
+    world.check(&["--lab", "workspaces"]).passes();
+}

@@ -200,7 +200,7 @@ impl Adapter<'_> {
     }
 
     /// To Terraform, the providers in OpenTofu's state are others than its own, and it moves no object
-    /// from one provider to another.
+    /// from one provider to another. Nor does `init` install those of a workspace that is not the default.
     fn refile_providers(&mut self, dir: &RelPath) -> Result<()> {
         if self
             .engine
@@ -209,12 +209,13 @@ impl Adapter<'_> {
             return Ok(());
         }
         let code = config::text(self.copy, dir);
-        if !code.contains("moved") || code.contains(Flavour::Tofu.registry()) {
+        if code.contains(Flavour::Tofu.registry()) {
             return Ok(());
         }
         let [theirs, ours] = Flavour::ALL.map(|it| format!(r#"provider[\"{}/"#, it.registry()));
         for path in states_in(self.copy) {
             if path.below(dir).is_some()
+                && (code.contains("moved") || path.has_part(names::WORKSPACES))
                 && let Ok(Ok(state)) = self.copy.read(&path).map(String::from_utf8)
                 && state.contains(&theirs)
             {
