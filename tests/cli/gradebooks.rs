@@ -46,6 +46,12 @@ fn an_exported_gradebook_is_filled_in_however_it_was_saved() {
             ]
         );
     }
+    world.put(
+        "export.csv",
+        "Lab (8),ID,Section,Student\n20,,,Points Possible\n,1.0,A,Ada\n",
+    );
+    world.says_to(0, FILL_IN);
+    assert_eq!(table(&world, "out/canvas.csv")[2], "Ada|1|A|20");
     world.put("export.csv", export.to_uppercase());
     world.says_to(0, FILL_IN);
     assert_eq!(table(&world, "out/canvas.csv")[2], "ADA|1|S1|A|20");

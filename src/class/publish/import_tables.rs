@@ -33,11 +33,18 @@ pub fn filled(export: &Export, lines: &ImportLines<'_>) -> CsvRows {
         table.push(picked(&row));
     }
     for (person, row) in &export.rows {
-        let Some(line) = person.id_on(export.platform).and_then(|id| lines.get(id)) else {
+        let Some((id, line)) = person
+            .id_on(export.platform)
+            .and_then(|id| lines.get_key_value(id))
+        else {
             continue;
         };
         let mut row = row.clone();
         row[export.grade_at].clone_from(&line.grade);
+        if is_canvas {
+            // A spreadsheet may have made `3143.0` of it.
+            row[export.id_at] = (*id).to_owned();
+        }
         let mut filled = picked(&row);
         if let Some(at) = export.feedback_at {
             let is_ours = |comment: &String| wording(comment) == wording(&row[at]);

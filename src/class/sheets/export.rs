@@ -26,6 +26,7 @@ pub struct Export {
     pub rows: Vec<(Person, Vec<String>)>,
     /// The columns that say who a row is about.
     pub identity_at: Vec<usize>,
+    pub id_at: usize,
     pub grade_at: usize,
     pub feedback_at: Option<usize>,
     pub is_in_unknown_language: bool,
@@ -65,6 +66,8 @@ impl Export {
         identity_at.extend(columns.name.iter().chain([&id_at]));
         identity_at.sort_unstable();
         identity_at.dedup();
+        // Canvas wants the name first, and then the id.
+        identity_at.sort_by_key(|at| (!columns.name.contains(at), *at != id_at));
         let grade_at = grade_column(&sheet, platform, assignment, &identity_at)?;
 
         // Headings differ between releases of a language pack, and their order does not.
@@ -100,6 +103,7 @@ impl Export {
                 .unwrap_or_default(),
             rows,
             identity_at,
+            id_at,
             grade_at,
             feedback_at: sheet.column(FEEDBACK).filter(|_| !is_canvas),
             is_in_unknown_language: !is_canvas
