@@ -294,7 +294,7 @@ impl<'a> Scenario<'a> {
     pub fn command_lines(&self) -> Vec<String> {
         match self.typed_commands[..] {
             [] => Vec::new(),
-            ref all if all.iter().all(|it| it.is_written_out) => {
+            ref all if self.is_as_handed_in() || all.iter().all(|it| it.is_written_out) => {
                 typed::lines(all, self.context.redactor())
             }
             _ => typed::lines(&self.typed_commands, &self.redactor()),
