@@ -25,7 +25,7 @@ wait_for() {
 
 "$grader" demo --lab aws-network --report html=report.html >/dev/null
 sed 's|</style>|body { margin: 0 auto; } body > :not(.drawing) { display: none; }</style>|' report.html >drawing.html
-photograph drawing.html 1000,620 drawing.png
+photograph drawing.html 1000,400 drawing.png
 
 # A class in which each learner has done the lab for real, most of them with one recorded mistake.
 mistakes=(none hex-as-import-id forced-push none hex-as-import-id lock-without-stderr hex-as-import-id forced-push)
