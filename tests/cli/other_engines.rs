@@ -153,3 +153,13 @@ fn terraform_plans_in_a_workspace_that_opentofu_has_made() {
     let world = World::solved_lab("workspaces").graded_by(TERRAFORM);
     world.check(&["--lab", "workspaces"]).passes();
 }
+
+#[test]
+fn a_pin_is_lifted_whatever_comments_stand_in_its_line() {
+    let world = World::empty();
+    world.write(
+        "main.tf",
+        "terraform {\n  required_version /* of */ = /* mine */ \"~> 1.12.0\"\n}\n",
+    );
+    world.try_checks(CLEAN).passes();
+}

@@ -117,7 +117,9 @@ impl Adapter<'_> {
         if *has_one_writer && is_the_writer && !self.has_several_engines {
             return Ok(());
         }
-        let setting = regex::bytes::regex!(r#"(\brequired_version"?\s*[=:]\s*")([^"\n]*)""#);
+        let setting = regex::bytes::regex!(
+            r#"(\brequired_version"?(?:\s|/\*.*?\*/)*[=:](?:\s|/\*.*?\*/)*")([^"\n]*)""#
+        );
         let bytes = self.copy.read(path)?;
         let mut lifted = Vec::new();
         let edited = setting.replace_all(&bytes, |found: &Captures| {
