@@ -20,7 +20,9 @@ const STEPS: [&str; 5] = ["file", "engine", "later", "fact", "script"];
 
 fn class_of_one(lab: &str) -> World {
     let world = World::empty();
-    world.settings(&format!("lab = '{}'", world.lab(lab)));
+    let lab = world.lab(lab);
+    world.settings(&format!("lab = '{lab}'"));
+    world.says(0, &["start", &lab, "../work"]);
     world.write(
         "main.tf",
         "output \"read\" {\n  value = file(\"engine.txt\")\n}",
@@ -88,7 +90,7 @@ fn after_any_edits_a_remembered_grading_equals_a_fresh_one() {
             .find(|it| it["status"] != "passed")
             .map_or("Every step", |it| it["title"].as_str().unwrap());
         let said = world
-            .shell("cd ../work; iac-grader task --config ../home/grader.toml")
+            .shell("cd ../work; iac-grader task")
             .output()
             .unwrap()
             .stdout;
@@ -126,7 +128,7 @@ fn task_runs_a_check_again_only_for_what_it_read_and_check_trusts_no_memory() {
     let stored = || {
         assert!(
             world
-                .shell("cd ../work; iac-grader task --config ../home/grader.toml")
+                .shell("cd ../work; iac-grader task")
                 .output()
                 .unwrap()
                 .status
