@@ -1,6 +1,6 @@
 //! The examples in the docs, run as they are printed.
 
-use crate::support::{World, assert_holds, printed, zip};
+use crate::support::{World, assert_holds, cache, printed, set_up, zip};
 
 /// The fenced blocks of a page that are in this language.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -117,6 +117,7 @@ fn the_service_in_the_guide_stores_a_state() {
     let world = World::empty();
     let example = blocks(include_str!("../../docs/services.md"), "toml")[0];
     let lab = world.lab(&format!("{example}\n[step.store]\ntitle = 'S'"));
+    set_up(cache(), &["--lab", &lab, "--sandbox", "bubblewrap"]);
     let resource = "resource \"terraform_data\" \"a\" {}";
     world.write("main.tf", resource);
     world.check(&["--lab", &lab]).misses(&["store"]);

@@ -22,31 +22,35 @@ pub fn cache() -> &'static Path {
     static CACHE: OnceLock<PathBuf> = OnceLock::new();
     CACHE.get_or_init(|| {
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        // The tests run with no PATH, so the cache needs all that is not in the system's folders.
-        let clients = tempfile::tempdir().unwrap();
-        for name in ["micromamba", "mamba", "conda", "pixi"] {
-            if let Ok(client) = which::which(name) {
-                symlink(client, clients.path().join(name)).unwrap();
-            }
-        }
-        let setup = |args: &[&str]| {
-            let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
-            setup
-                .env("IAC_GRADER_CACHE_DIR", &cache)
-                .env("PATH", clients.path());
-            setup.arg("setup").args(args).assert().success();
-        };
         for engine in ENGINES {
-            setup(&["--engine", engine]);
+            set_up(&cache, &["--engine", engine]);
         }
         for lab in ["mini-plan", "state-hygiene", "state-refactor"] {
-            setup(&["--lab", lab]);
+            set_up(&cache, &["--lab", lab]);
         }
         if !cfg!(portable) {
-            setup(&["--lab", "remote-state", "--sandbox", "bubblewrap"]);
+            set_up(
+                &cache,
+                &["--lab", "remote-state", "--sandbox", "bubblewrap"],
+            );
         }
         cache
     })
+}
+
+pub fn set_up(cache: &Path, args: &[&str]) {
+    // The tests run with no PATH, so the cache needs all that is not in the system's folders.
+    let clients = tempfile::tempdir().unwrap();
+    for name in ["micromamba", "mamba", "conda", "pixi"] {
+        if let Ok(client) = which::which(name) {
+            symlink(client, clients.path().join(name)).unwrap();
+        }
+    }
+    let mut setup = assert_cmd::Command::new(env!("CARGO_BIN_EXE_iac-grader"));
+    setup
+        .env("IAC_GRADER_CACHE_DIR", cache)
+        .env("PATH", clients.path());
+    setup.arg("setup").args(args).assert().success();
 }
 
 /// The system's programs, and then those that the tests need and it may lack.
