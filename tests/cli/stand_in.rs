@@ -168,6 +168,17 @@ fn a_refusal_costs_points_only_if_the_learner_s_release_would_give_it() {
 }
 
 #[test]
+fn constraints_that_exclude_each_other_fail_as_they_do_in_a_real_init() {
+    let world = World::empty();
+    let root = pinned("aws", "~> 6.0", "module \"net\" { source = \"./net\" }");
+    let vpc = "resource \"aws_vpc\" \"a\" { cidr_block = \"10.0.0.0/16\" }";
+    world.write("net/main.tf", pinned("aws", ">= 5.0", vpc));
+    applied(&world, "aws", &root).passes();
+    world.write("net/main.tf", pinned("aws", "~> 5.0", vpc));
+    applied(&world, "aws", &root).fails("s.c", "~> 6.0, ~> 5.0");
+}
+
+#[test]
 fn what_the_stand_in_cannot_tell_gives_no_score() {
     let world = World::empty().graded_by(TOFU);
     let function = "output \"a\" { value = provider::aws::arn_parse(\"arn:aws:s3:::a\") }";

@@ -64,7 +64,7 @@ pub fn imitate(
             .iter()
             .any(|it| it.stand_in.cast.contains_key(*name))
     };
-    for name in dependencies.providers.iter().filter(|it| !is_played(it)) {
+    for name in dependencies.providers.keys().filter(|it| !is_played(it)) {
         // OpenTofu 1.11's `show` wants the providers under the names that Terraform's state has.
         for flavour in [flavour].into_iter().chain(other_writer) {
             let mirror = installed.get(name.as_str());
@@ -84,6 +84,8 @@ pub fn imitate(
     }
     for name in [names::DATA_DIR, names::LOCK_FILE] {
         if copy.kind(&site.dir.join(name)?)?.is_some() {
+            // An engine does not hold an attached provider to a lock file, so only ours may be passed over.
+            binaries.retain(|_, _| Dependencies::has_locked(copy, &site.dir));
             return Ok(Some(binaries));
         }
     }
@@ -112,6 +114,11 @@ pub fn before(
         return Ok(());
     }
     let copy = site.scratch.folder();
+    if let Some(playing) = &site.playing
+        && action.mode != CommandMode::Exec
+    {
+        playing.require_pins_to_agree()?;
+    }
     Dependencies::unlock(copy, &site.dir)?;
     let is_written = scenario.edited.contains(&site.dir.join(names::LOCK_FILE)?);
     if is_written || scenario.copy_options.keeps_lock_files {

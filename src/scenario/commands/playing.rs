@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::base::{OrGraderFault, Result};
+use crate::base::{Fault, OrGraderFault, Result, join};
 use crate::files::{Folder, RelPath};
 use crate::sandbox::Isolation;
 use crate::scenario::context::{Context, ProviderInUse};
 use crate::scenario::copy::scratch::Scratch;
 use crate::settings::namespace_and_name;
 use crate::stand_in::{Casting, StandIn, pins_in};
-use crate::terraform::ModuleTree;
+use crate::terraform::{Constraint, ModuleTree, config};
 
 /// Beside the files of the services, whose names cannot have a tilde.
 pub const CLOUD: &str = "~stand-in";
@@ -30,6 +30,8 @@ pub struct PlayedRole {
     /// Whether another pack is yet to be tried.
     pub has_next: bool,
     pub is_conclusive: bool,
+    /// The constraints of the command's own configuration.
+    pins: Vec<String>,
 }
 
 /// A scenario's stand-ins.
@@ -67,6 +69,7 @@ impl Players {
             return Ok(None);
         }
         let mut roles = Vec::new();
+        let is_configuration = config::files(scratch.folder(), dir).is_ok_and(|it| !it.is_empty());
         for (provider, pins) in pins_in(scratch.folder(), dir, original) {
             if !packs.has(&provider) {
                 continue;
@@ -101,6 +104,7 @@ impl Players {
                 provider,
                 has_next,
                 is_conclusive,
+                pins: if is_configuration { pins } else { Vec::new() },
             });
         }
         // A script may come to use any of the others.
@@ -135,6 +139,22 @@ impl Players {
 }
 
 impl Playing {
+    /// A real `init` refuses constraints that no release meets, but it does not ask that of an attached provider.
+    pub fn require_pins_to_agree(&self) -> Result<()> {
+        match self
+            .roles
+            .iter()
+            .find(|it| Constraint::exclude_each_other(&it.pins))
+        {
+            None => Ok(()),
+            Some(role) => Err(Fault::wrong(tr!(
+                "No release of the provider {provider} meets all of these constraints, so `init` fails: {pins}",
+                provider = role.provider,
+                pins = join(&role.pins, ", ")
+            ))),
+        }
+    }
+
     /// Those whose names a refusal has, or all if it has none.
     pub fn roles_behind(&self, refusal: &str) -> Vec<&PlayedRole> {
         let is_named = |it: &&PlayedRole| {

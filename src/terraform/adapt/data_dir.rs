@@ -1,6 +1,6 @@
 //! What `init` would write for a plain configuration, worked out without starting an engine.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -11,6 +11,7 @@ use crate::files::{Folder, RelPath, Tree};
 use crate::settings::NAMESPACES;
 use crate::terraform::code::backend::Backend;
 use crate::terraform::code::config;
+use crate::terraform::code::constraint::Constraint;
 use crate::terraform::code::requirements::requirements;
 use crate::terraform::names;
 use crate::terraform::release::Flavour;
@@ -22,8 +23,8 @@ const LOCK_FILE_HEADING: &str = "# Written by iac-grader, in place of init.\n";
 /// What a configuration has `init` install.
 #[derive(Default)]
 pub struct Dependencies {
-    /// The names of HashiCorp's providers.
-    pub providers: BTreeSet<String>,
+    /// The names of HashiCorp's providers, each with the constraints on its version.
+    pub providers: BTreeMap<String, Vec<String>>,
     modules: Vec<ModuleCall>,
 }
 
@@ -65,7 +66,8 @@ impl Dependencies {
                 if wanted.namespace != NAMESPACES[0] {
                     return None;
                 }
-                found.providers.insert(wanted.name);
+                let pins = found.providers.entry(wanted.name).or_default();
+                pins.extend(wanted.pin);
             }
             for call in blocks.of_kind("module") {
                 pending
@@ -73,8 +75,12 @@ impl Dependencies {
             }
             found.modules.push(module);
         }
-
-        Some(found)
+        // An engine holds an attached provider to no constraint.
+        let is_mistaken = found
+            .providers
+            .values()
+            .any(|pins| Constraint::exclude_each_other(pins));
+        (!is_mistaken).then_some(found)
     }
 
     /// Writes the lock file and `.terraform/`. The lock file has no hashes, which would have each
@@ -106,15 +112,17 @@ impl Dependencies {
         Ok(())
     }
 
-    /// Removes a lock file that `install` wrote. `init` would hold the configuration to its versions,
-    /// which the learner never chose.
+    /// Whether the folder has a lock file that `install` wrote.
+    pub fn has_locked(copy: &Folder, dir: &RelPath) -> bool {
+        let text = dir.join(names::LOCK_FILE).and_then(|path| copy.read(&path));
+        text.is_ok_and(|it| it.starts_with(LOCK_FILE_HEADING.as_bytes()))
+    }
+
+    /// Removes that file. `init` would hold the configuration to its versions, which the learner never chose.
     pub fn unlock(copy: &Folder, dir: &RelPath) -> Result<()> {
-        let path = dir.join(names::LOCK_FILE)?;
-        let is_ours = |text: Vec<u8>| text.starts_with(LOCK_FILE_HEADING.as_bytes());
-        if copy.read(&path).is_ok_and(is_ours) {
-            copy.handle()
-                .remove_file(&path)
-                .could_not("remove a lock file")?;
+        if Self::has_locked(copy, dir) {
+            let removed = copy.handle().remove_file(dir.join(names::LOCK_FILE)?);
+            removed.could_not("remove a lock file")?;
         }
         Ok(())
     }
@@ -195,7 +203,7 @@ mod tests {
     fn modules_are_followed_and_keep_the_way_that_their_source_takes() {
         let root = "module \"a\" { source = \"../app/m\" }\nresource \"terraform_data\" \"b\" {}";
         let found = dependencies(root).unwrap();
-        assert_eq!(join(&found.providers, " "), "local");
+        assert_eq!(join(found.providers.keys(), " "), "local");
         assert_eq!(
             found.modules[2].record(),
             json!({ "Key": "a.inner", "Source": "../n", "Dir": "../app/n" })

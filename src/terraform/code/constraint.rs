@@ -59,6 +59,11 @@ impl Constraint {
             .any(|(minor, patch)| self.allows(&format!("{major}.{minor}.{patch}")))
     }
 
+    /// Whether they are all constraints, and no version meets them all.
+    pub fn exclude_each_other(pins: &[String]) -> bool {
+        Self::parse(&pins.join(",")).is_some_and(|all| !all.can_be_met())
+    }
+
     pub fn can_be_met(&self) -> bool {
         !self.edges().is_empty()
     }
