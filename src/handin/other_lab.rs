@@ -8,7 +8,8 @@ use crate::base::{Fault, Result, printable, shorten};
 use crate::files::RelPath;
 use crate::grade::{Report, Status};
 use crate::lab::{Catalog, Lab};
-use crate::settings::{Ownership, Settings};
+use crate::settings::{Ownership, Settings, namespace_and_name};
+use crate::terraform::{BUILT_IN_PROVIDER, Configurations};
 
 pub fn for_other_lab(other: &str, lab: &Lab) -> Fault {
     Fault::wrong(tr!(
@@ -52,10 +53,20 @@ fn better_match(work: &Submission, own: &Likeness, settings: &Settings) -> Optio
     let catalog = Catalog::new(settings);
     let ids = catalog.lab_ids().into_iter();
     let labs = ids.filter_map(|id| catalog.lab(&id).ok()?.load_translated(settings).ok());
-    let measured = labs.map(|lab| (likeness(work, &lab), lab.id));
-    let (best, id) = measured
-        .filter(|(it, _)| it.has_most_paths)
+    let code = LazyCell::new(|| Configurations::of(&work.folder));
+    let measured = labs.map(|lab| (likeness(work, &lab), lab));
+    let (best, lab) = measured
+        .filter(|(it, lab)| it.has_most_paths && has_providers_for(&code, lab, settings))
         .max_by_key(|(it, _)| it.paths)?;
     // Nearly every lab has a file or two in common with another.
-    (best.paths > own.paths + 2).then_some(id)
+    (best.paths > own.paths + 2).then_some(lab.id)
+}
+
+/// Any repository has a `main.tf` and a `backend.tf`. One that builds in a cloud is not for a lab without that cloud.
+fn has_providers_for(code: &Configurations, lab: &Lab, settings: &Settings) -> bool {
+    let offered = settings.providers.keys().chain(&lab.played);
+    let mut names = Vec::from_iter(offered.map(|it| namespace_and_name(it).1));
+    names.push(BUILT_IN_PROVIDER);
+    code.resource_types()
+        .all(|kind| names.contains(&kind.split('_').next().unwrap_or_default()))
 }

@@ -24,7 +24,7 @@ pub use code::flow::{Flow, Influence};
 pub use code::hcl;
 pub use code::modules::{MOST_MODULE_CALLS, ModuleTree, local_calls};
 pub use code::remote_module::{DEFAULT_BRANCH, RemoteModule};
-pub use code::requirements::{Requirement, locked_versions, requirements};
+pub use code::requirements::{BUILT_IN_PROVIDER, Requirement, locked_versions, requirements};
 pub use code::roots::Configurations;
 pub use code::structure::block_shapes;
 pub use code::tokens::{TokenKind, tokens};

@@ -379,6 +379,32 @@ fn an_upload_is_graded_as_a_whole_repository() {
 }
 
 #[test]
+fn a_repository_that_earns_nothing_is_not_taken_for_another_lab_s_by_its_usual_files() {
+    let world = World::empty();
+    for name in [
+        ".gitignore",
+        ".terraform.lock.hcl",
+        "backend.tf",
+        "bootstrap/main.tf",
+    ] {
+        world.write(name, "");
+    }
+    world.write("main.tf", "resource \"aws_s3_bucket\" \"a\" {}");
+    world
+        .check(&["--unwrap", "--lab", "aws-network"])
+        .fails("vpc.gateway", "no VPC");
+    world
+        .check(&["--unwrap", "--lab", "azure-vm"])
+        .fails("network.parts", "no virtual network");
+    world.write("main.tf", "resource \"terraform_data\" \"a\" {}");
+    world.check(&["--unwrap", "--lab", "aws-network"]).has(
+        "vpc.gateway",
+        "error",
+        "work for the lab state-hygiene",
+    );
+}
+
+#[test]
 fn mistakes_in_functions_are_found_where_they_stand() {
     let world = World::empty();
     let lab = world.lab(

@@ -8,7 +8,7 @@ use super::block::Block;
 use crate::settings::{NAMESPACES, provider_key};
 use crate::value::Value;
 
-const BUILT_IN_PROVIDER: &str = "terraform";
+pub const BUILT_IN_PROVIDER: &str = "terraform";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Requirement {

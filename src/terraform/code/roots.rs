@@ -43,6 +43,11 @@ impl Configurations {
         self.0.contains_key(dir)
     }
 
+    /// The types of all resources that any of them declares.
+    pub fn resource_types(&self) -> impl Iterator<Item = &String> {
+        self.0.values().flat_map(|it| &it.types)
+    }
+
     /// The likeliest first.
     pub fn roots(&self) -> Vec<&RelPath> {
         let called = BTreeSet::from_iter(self.0.values().flat_map(|it| &it.calls));
