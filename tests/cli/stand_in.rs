@@ -160,6 +160,10 @@ fn a_refusal_costs_points_only_if_the_learner_s_release_would_give_it() {
         applied(&world, "aws", before_six).passes().0["providers"][0]["version"],
         "5.100.0"
     );
+    let before_five = "resource \"aws_route_table\" \"a\" {\n vpc_id = \"a\"\n route {\n cidr_block = \"0.0.0.0/0\"\n instance_id = \"b\"\n }\n}";
+    applied(&world, "aws", &pinned("aws", "~> 4.16", before_five)).passes();
+    applied(&world, "aws", &pinned("aws", "~> 5.0", before_five))
+        .fails("s.c", "Unsupported argument");
     let wrong_value = "resource \"aws_vpc\" \"a\" { cidr_block = \"10.0.0.1/16\" }";
     applied(&world, "aws", &pinned("aws", "6.99.0", wrong_value))
         .fails("s.c", "Invalid value for cidr_block");
