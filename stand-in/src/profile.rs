@@ -27,6 +27,8 @@ pub struct Profile {
     pub identifiers: Vec<String>,
     /// The data sources that the real provider cannot read offline.
     pub needs_network: Vec<String>,
+    /// The type of each argument of a `provider_meta` block, which no engine prints with the schema.
+    pub(crate) meta: Table,
     /// Names that every template can use.
     pub(crate) names: Table,
     resource: BTreeMap<String, Rules>,
@@ -88,6 +90,7 @@ impl Profile {
         self.last_releases.extend(other.last_releases);
         self.identifiers.extend(other.identifiers);
         self.needs_network.extend(other.needs_network);
+        self.meta.extend(other.meta);
         self.names.extend(other.names);
         for (own, theirs) in [
             (&mut self.resource, other.resource),

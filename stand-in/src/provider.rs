@@ -147,8 +147,10 @@ impl Provider {
     }
 
     fn schemas(&self) -> Result<wire::Schemas> {
+        let meta = &self.part.profile.meta;
         Ok(wire::Schemas {
             provider: Some(self.part.pack.get::<Schema>(PROVIDER, PROVIDER)?.into()),
+            provider_meta: (!meta.is_empty()).then(|| Schema::of_optional(meta).into()),
             resources: self.named::<Schema, _>(RESOURCE)?,
             data_sources: self.named::<Schema, _>(DATA)?,
             ephemerals: self.named::<Schema, _>(EPHEMERAL)?,

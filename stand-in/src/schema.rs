@@ -88,6 +88,18 @@ pub struct Parameter {
     pub is_nullable: bool,
 }
 
+impl Schema {
+    /// One of optional attributes with these types.
+    pub fn of_optional(types: &BTreeMap<String, Json>) -> Self {
+        let mut schema = Self::default();
+        for (name, kind) in types {
+            let attribute = schema.block.attributes.entry(name.clone()).or_default();
+            (attribute.r#type, attribute.optional) = (kind.clone(), true);
+        }
+        schema
+    }
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -43,6 +43,7 @@ messages! {
         1: provider: Option<Schema> = [message, optional],
         2: resources: BTreeMap<String, Schema> = [btree_map = "string, message"],
         3: data_sources: BTreeMap<String, Schema> = [btree_map = "string, message"],
+        5: provider_meta: Option<Schema> = [message, optional],
         6: capabilities: Option<Capabilities> = [message, optional],
         7: functions: BTreeMap<String, Function> = [btree_map = "string, message"],
         8: ephemerals: BTreeMap<String, Schema> = [btree_map = "string, message"],

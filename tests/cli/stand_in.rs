@@ -172,6 +172,29 @@ fn a_refusal_costs_points_only_if_the_learner_s_release_would_give_it() {
 }
 
 #[test]
+fn a_module_may_name_itself_to_its_provider() {
+    for (provider, meta, resource) in [
+        (
+            "aws",
+            r#"user_agent = ["ours"]"#,
+            r#""aws_vpc" "a" { cidr_block = "10.0.0.0/16" }"#,
+        ),
+        (
+            "google",
+            r#"module_name = "ours""#,
+            r#""google_compute_network" "a" { name = "a" }"#,
+        ),
+    ] {
+        let code = format!(
+            "terraform {{\n provider_meta \"{provider}\" {{ {meta} }}\n}}\nresource {resource}"
+        );
+        for engine in [TOFU, TERRAFORM] {
+            applied(&World::empty().graded_by(engine), provider, &code).passes();
+        }
+    }
+}
+
+#[test]
 fn constraints_that_exclude_each_other_fail_as_they_do_in_a_real_init() {
     let world = World::empty();
     let root = pinned("aws", "~> 6.0", "module \"net\" { source = \"./net\" }");
