@@ -181,6 +181,9 @@ fn what_only_the_learner_s_machine_or_a_cloud_knows_costs_no_point() {
     let remote = "data \"terraform_remote_state\" \"a\" {\n backend = \"local\"\n config = { path = \"../other.tfstate\" }\n}";
     for code in [
         remote,
+        "data \"terraform_remote_state\" \"a\" {\n backend = \"s3\"\n config = { bucket = \"a\", key = \"a\", region = \"eu-west-1\" }\n}",
+        "data \"aws_kms_secrets\" \"a\" {\n secret {\n name = \"a\"\n payload = \"a\"\n }\n}\nresource \"aws_subnet\" \"b\" {\n vpc_id = one(data.aws_kms_secrets.a.secret).key_id\n}",
+        "resource \"aws_vpc\" \"b\" { provider = elsewhere }",
         "output \"a\" { value = { dev = 1 }[terraform.workspace] }",
         "output \"a\" { value = regex(\"^real\", aws_vpc.a.dhcp_options_id) }",
         &subnets("fileexists(\"~/.ssh/a\") ? 2 : 0"),

@@ -101,6 +101,15 @@ impl<'a> Attempt<'a> {
         !set_aside::files_with_provisioners(&self.tree).is_empty()
     }
 
+    pub fn reads_remote_state(&self) -> bool {
+        let mut sources = self
+            .tree
+            .modules
+            .iter()
+            .flat_map(|it| it.config.of_kind("data"));
+        sources.any(|it| it.label() == "terraform_remote_state")
+    }
+
     /// The engine takes all variables as unknown here, so no value can be to blame for a failure.
     pub fn validate(&mut self) -> Result<()> {
         self.run(["validate", "-no-color"])

@@ -137,9 +137,9 @@ impl BuildSearch<'_> {
             return Remedy::Files(files);
         }
         let flow = Flow::of(&attempt.tree);
-        let open = match suspect {
-            Suspect::CodeOrValues => self.open_variables(&flow),
-            Suspect::Code => Vec::new(),
+        let (open, looked_up) = match suspect {
+            Suspect::CodeOrValues => (self.open_variables(&flow), Some(flow.of_text("data."))),
+            Suspect::Code => (Vec::new(), None),
         };
         let other_guesses = attempt.other_guesses(&flow);
         let (mut suspects, mut names) = (BTreeSet::new(), BTreeSet::new());
@@ -159,8 +159,14 @@ impl BuildSearch<'_> {
                     .iter()
                     .filter(|(influence, _)| reaches(influence)),
             );
-            let is_excused = error.is_of_surroundings() && !misplaced.contains(&index);
-            if attempt.has_begun_changes() && error.is_about_a_value() {
+            // A backend's complaint names no line.
+            let is_of_remote_state =
+                error.place.is_none() && looked_up.is_some() && attempt.reads_remote_state();
+            let is_excused =
+                is_of_remote_state || (error.is_of_surroundings() && !misplaced.contains(&index));
+            let meets_made_up_values = attempt.has_begun_changes()
+                || looked_up.iter().any(|it| !it.is_empty() && reaches(it));
+            if meets_made_up_values && error.is_about_a_value() {
                 names.insert(tr!("the values that only a cloud knows"));
             } else if variables.is_empty() && files.is_empty() && !is_excused {
                 return Remedy::None(refusal(error).into());

@@ -255,7 +255,7 @@ fn init(
     let allowed = Vec::from_iter(context.toolchain.host.pins().iter().map(|it| it.name));
     let name = &*Requirement::new(&provider, None).key();
     if !allowed.contains(&name) {
-        return Err(Fault::wrong(tr!(
+        let said = tr!(
             "The configuration in {folder} needs the provider {provider}. The only ones here are {names}.",
             folder = site.dir.as_folder(),
             provider,
@@ -267,7 +267,12 @@ fn init(
                     .chain(&context.lab.played),
                 ", "
             )
-        )));
+        );
+        // A whole repository may well hold more than its task asks for.
+        return Err(match context.lab.build {
+            Some(_) => Fault::grader(said),
+            None => Fault::wrong(said),
+        });
     }
     if offered.contains_key(name) {
         return Err(Fault::grader(tr!(
