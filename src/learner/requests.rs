@@ -13,7 +13,7 @@ use super::teaching::lesson::Lesson;
 use super::work::Work;
 use crate::base::{CommandError, Event, Listener, interrupt};
 use crate::files::Folder;
-use crate::grade::{Report, hidden_notes, refused};
+use crate::grade::{Portion, Report, Status, hidden_notes, refused};
 use crate::handin::GradingOptions;
 use crate::lab::Catalog;
 use crate::render::coaching::Coaching;
@@ -51,7 +51,8 @@ pub enum CheckPurpose {
     Plain,
     /// The folder was filled by a learning platform, and the work is somewhere in it.
     Upload,
-    /// The work is the learner's own.
+    /// The work is the learner's own. If the steps pass, all are graded, since work on one may have broken an
+    /// earlier one or finished a later one.
     Watch,
 }
 
@@ -64,6 +65,8 @@ pub struct Checked {
     pub folder: Option<OsString>,
     /// Set if all steps of the learner's own work were graded.
     pub coaching: Option<Coaching>,
+    /// For `watch`, those of all steps. A worker of their own would cost more than a remembered grading.
+    pub lessons: Vec<Lesson>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,6 +143,7 @@ impl CheckRequest {
             path: path.into(),
             folder: None,
             coaching: None,
+            lessons: Vec::new(),
         })
     }
 }
@@ -160,19 +164,31 @@ impl Request for CheckRequest {
         }
         let portion = steps_named(&work.lab, &self.steps)?;
         let mut report = work.grade(portion, self.options, listener)?;
+        let (is_watched, mut is_whole) =
+            (self.purpose == CheckPurpose::Watch, self.steps.is_empty());
+        if is_watched && !is_whole && report.status() == Status::Passed {
+            let all = Portion::Steps(work.lab.all_steps());
+            report = work.grade(all, GradingOptions::default(), listener)?;
+            is_whole = true;
+        }
         if !self.releases_hidden {
             report.withhold_hidden();
         }
 
-        let is_coached = work.is_own() && self.steps.is_empty();
+        let is_coached = work.is_own() && is_whole;
         let coaching =
             is_coached.then(|| coach(&mut work, &report, self.shows_takeaways, listener));
+        let taught = if is_watched { work.lab.steps.len() } else { 0 };
+        let lessons = (0..taught)
+            .map(|step| lesson_of(&work, step))
+            .collect::<Result<_, _>>()?;
         let is_from_branch = report.source.branch.is_some();
         let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
         let folder = given.as_deref().or(work.folder().ok().map(Folder::root));
         Ok(Checked {
             folder: folder.map(OsString::from),
             coaching,
+            lessons,
             path: work.path.into(),
             report,
         })

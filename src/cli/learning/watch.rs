@@ -47,8 +47,8 @@ impl WatchArgs {
             match keyboard.key(watcher.pause) {
                 Some('q') => return Ok(watcher.status().into()),
                 Some('h') => watcher.give_hint(&Spinner::new())?,
-                Some('n') => watcher.turn(1, &Spinner::new())?,
-                Some('p') => watcher.turn(-1, &Spinner::new())?,
+                Some('n') => watcher.turn(1),
+                Some('p') => watcher.turn(-1),
                 Some('l') => watcher.toggle(WatchView::List),
                 Some('t') => watcher.toggle(WatchView::Lesson),
                 Some('r' | '\n') => watcher.start_over(),

@@ -33,8 +33,9 @@ pub struct Watcher {
     place: WorkPlace,
     /// Every step's latest verdict.
     report: Option<Report>,
+    lessons: Vec<Lesson>,
     /// The step on the screen: the first that does not pass, unless the learner has gone to another.
-    current: Option<Lesson>,
+    current: Option<usize>,
     /// Whether they have. They stay there until that step comes to pass.
     has_wandered: bool,
     view: WatchView,
@@ -66,6 +67,7 @@ impl Watcher {
             work,
             place,
             report: None,
+            lessons: Vec::new(),
             current: None,
             has_wandered: false,
             view: WatchView::Step,
@@ -131,22 +133,37 @@ impl Watcher {
         }
     }
 
-    /// The current step alone while it fails. When it passes, all of them, since work on it may have
-    /// broken an earlier one or finished a later one.
+    /// The current step alone while it fails, and else all of them.
     fn grade(&mut self, listener: &dyn Listener) -> Result<(), CommandError> {
         let had_passed = self.current_step().map(StepReport::status) == Some(Status::Passed);
-        if take(&mut self.grades_all) || !self.grade_current_alone(listener)? {
-            let Checked {
-                report, coaching, ..
-            } = self.check(Vec::new(), listener)?;
-            self.report = Some(report);
-            let coaching = coaching.unwrap_or_default();
+        let alone = match take(&mut self.grades_all) {
+            true => None,
+            false => self.current_step().map(|step| step.id.clone()),
+        };
+        let request = CheckRequest {
+            work: self.work.clone(),
+            steps: Vec::from_iter(alone),
+            options: Default::default(),
+            releases_hidden: false,
+            shows_takeaways: true,
+            purpose: CheckPurpose::Watch,
+        };
+        let Checked {
+            report,
+            coaching,
+            lessons,
+            ..
+        } = request.ask(&self.place, listener)?;
+        self.lessons = lessons;
+        self.take_verdicts(report);
+        if let Some(coaching) = coaching {
             self.coaching.next_lab = coaching.next_lab;
             if !coaching.takeaways.is_empty() {
                 self.coaching.takeaways = coaching.takeaways;
                 self.view = WatchView::Takeaways;
                 self.has_wandered = false;
-                return self.go_to(self.first_to_work_on(), listener);
+                self.current = self.first_to_work_on();
+                return Ok(());
             }
         }
         let step = self.current_step();
@@ -157,41 +174,25 @@ impl Watcher {
         if has_passed && !had_passed {
             self.has_wandered = false;
         }
-        let wandered_to = self.current_index().filter(|_| self.has_wandered);
-        self.go_to(wandered_to.or(self.first_to_work_on()), listener)
-    }
-
-    /// Returns false if that was not enough, because the step passes or there is none.
-    fn grade_current_alone(&mut self, listener: &dyn Listener) -> Result<bool, CommandError> {
-        let Some(id) = self.current_step().map(|step| step.id.clone()) else {
-            return Ok(false);
-        };
-        let mut alone = self.check(vec![id.clone()], listener)?.report;
-        if alone.refusal.is_some() {
-            self.report = Some(alone);
-            self.current = None;
-            return Ok(true);
+        if !self.has_wandered || self.current_step().is_none() {
+            self.current = self.first_to_work_on();
         }
-        let mut steps = self.report.iter_mut().flat_map(|it| &mut it.steps);
-        let failing = alone.steps.pop().filter(|it| it.status() != Status::Passed);
-        let Some((place, step)) = steps.find(|it| it.id == id).zip(failing) else {
-            return Ok(false);
-        };
-        *place = step;
-        Ok(true)
+        Ok(())
     }
 
-    fn check(&self, steps: Vec<String>, listener: &dyn Listener) -> Result<Checked, CommandError> {
-        let request = CheckRequest {
-            work: self.work.clone(),
-            steps,
-            options: Default::default(),
-            releases_hidden: false,
-
-            shows_takeaways: true,
-            purpose: CheckPurpose::Watch,
-        };
-        request.ask(&self.place, listener)
+    /// A report of one step leaves the others as they were.
+    fn take_verdicts(&mut self, mut report: Report) {
+        let is_partial = report.refusal.is_none() && report.steps.len() < self.lessons.len();
+        match &mut self.report {
+            Some(known) if is_partial => {
+                for step in take(&mut report.steps) {
+                    if let Some(place) = known.steps.iter_mut().find(|it| it.id == step.id) {
+                        *place = step;
+                    }
+                }
+            }
+            _ => self.report = Some(report),
+        }
     }
 
     /// There are none to go to if the work was refused.
@@ -200,12 +201,8 @@ impl Watcher {
         report.map_or(&[], |report| &report.steps)
     }
 
-    fn current_index(&self) -> Option<usize> {
-        self.current.as_ref().map(|lesson| lesson.index)
-    }
-
     fn current_step(&self) -> Option<&StepReport> {
-        self.steps().get(self.current_index()?)
+        self.steps().get(self.current?)
     }
 
     /// A blocked step is no place to work: what blocks it is.
@@ -214,60 +211,43 @@ impl Watcher {
         steps.position(|step| step.status() >= Status::Failed)
     }
 
-    fn go_to(&mut self, index: Option<usize>, listener: &dyn Listener) -> Result<(), CommandError> {
-        self.current = self.lesson(index, false, listener)?;
-        Ok(())
-    }
-
-    fn lesson(
-        &self,
-        index: Option<usize>,
-        gives_hint: bool,
-        listener: &dyn Listener,
-    ) -> Result<Option<Lesson>, CommandError> {
-        let Some(step) = index.and_then(|index| self.steps().get(index)) else {
-            return Ok(None);
-        };
-        let request = LessonRequest {
-            work: self.work.clone(),
-            step: Some(step.id.clone()),
-            gives_hint,
-        };
-        Ok(match request.ask(listener)? {
-            LessonAnswer::Step(lesson) => Some(*lesson),
-            LessonAnswer::Finished { .. } => None,
-        })
-    }
-
     pub fn status(&self) -> Status {
         self.report.as_ref().map_or(Status::Failed, Report::status)
     }
 
     pub fn give_hint(&mut self, listener: &dyn Listener) -> Result<(), CommandError> {
-        if self.place.path.is_dir() {
-            self.view = WatchView::Step;
-            self.current = self.lesson(self.current_index(), true, listener)?;
+        let Some(step) = self.current_step().filter(|_| self.place.path.is_dir()) else {
+            return Ok(());
+        };
+        let request = LessonRequest {
+            work: self.work.clone(),
+            step: Some(step.id.clone()),
+            gives_hint: true,
+        };
+        self.view = WatchView::Step;
+        if let LessonAnswer::Step(lesson) = request.ask(listener)?
+            && let Some(place) = self.lessons.get_mut(lesson.index)
+        {
+            *place = *lesson;
         }
         Ok(())
     }
 
     /// Goes this many steps on, or back. A takeaway has already named the next step as the current one.
-    pub fn turn(&mut self, steps: isize, listener: &dyn Listener) -> Result<(), CommandError> {
+    pub fn turn(&mut self, steps: isize) {
         let is_there = self.view == WatchView::Takeaways && steps > 0;
         if self.view != WatchView::List {
             self.view = WatchView::Step;
         }
-        let index = self
-            .current_index()
-            .and_then(|it| it.checked_add_signed(steps));
+        let index = self.current.and_then(|it| it.checked_add_signed(steps));
         let exists = index.is_some_and(|it| it < self.steps().len());
         if is_there || !exists || !self.place.path.is_dir() {
-            return Ok(());
+            return;
         }
         self.has_wandered = true;
         // Only the step on the screen is kept up to date, so the next look has to grade this one.
         self.graded = None;
-        self.go_to(index, listener)
+        self.current = index;
     }
 
     /// Shows this view, or the step again if it is shown already.
@@ -294,7 +274,7 @@ impl Watcher {
         if let Some(report) = &self.report {
             let screen = WatchScreen {
                 report,
-                lesson: self.current.as_ref(),
+                lesson: self.current.and_then(|index| self.lessons.get(index)),
                 coaching: &self.coaching,
                 view: self.view,
                 has_keys,
