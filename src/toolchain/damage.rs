@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cache::Cache;
 use super::engine::isolated;
 use super::host::Host;
+use super::tools::was_installed_elsewhere;
 use crate::sandbox::{Command, Ending, Process};
 use crate::terraform::{Flavour, ProviderBuild};
 
@@ -33,7 +34,10 @@ pub fn damaged_folders(host: Host<'_>, cache: &Cache) -> Vec<PathBuf> {
         programs.push((prefix.clone(), prefix.join("bin").join(name)));
     }
     for (folder, program) in programs {
-        if folder.exists() && output_of(host, &program, "--version").is_none() {
+        if let Ok(prefix) = folder.canonicalize()
+            && (was_installed_elsewhere(&program, &prefix)
+                || output_of(host, &program, "--version").is_none())
+        {
             damaged.push(folder);
         }
     }

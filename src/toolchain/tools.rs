@@ -1,5 +1,7 @@
 //! Finds the programs that `exec` commands run: on the `path` setting, on the user's `PATH`, or in the cache.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cache::is_shim;
@@ -59,8 +61,24 @@ pub fn find_tool(host: Host<'_>, name: &str, release: ToolRelease) -> Result<Too
     if !path.exists() {
         return missing(tr!("The package {package} does not have it.", package));
     }
+    if was_installed_elsewhere(&path, &prefix) {
+        return missing(tr!(
+            "The cache was filled at another path. Run `iac-grader setup` with this lab's --lab."
+        ));
+    }
     let needs = vec![prefix];
     Ok(Tool { path, needs })
+}
+
+/// conda writes the path of a script's interpreter into its first lines. In a cache that was moved, such a
+/// script would fail inside the learner's.
+pub(super) fn was_installed_elsewhere(program: &Path, prefix: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = File::open(program).and_then(|it| it.take(1024).read_to_end(&mut head));
+    let (head, depth) = (String::from_utf8_lossy(&head), prefix.iter().count());
+    let own_name = PathBuf::from_iter(prefix.iter().skip(depth.saturating_sub(2)));
+    let names = |path: &Path| head.contains(&*path.to_string_lossy());
+    read.is_ok() && head.starts_with("#!") && names(&own_name) && !names(prefix)
 }
 
 fn on_path_setting(folders: &str, name: &str) -> Option<Tool> {

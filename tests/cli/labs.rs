@@ -94,6 +94,28 @@ fn a_missing_tool_costs_no_point_even_inside_a_script() {
 }
 
 #[test]
+fn a_script_in_a_cache_that_was_moved_costs_no_point() {
+    let world = World::empty();
+    let cache = world.beside("home/moved");
+    world.put(
+        "moved/tools/own-1.files/env/bin/own",
+        "#!/old/tools/own-1.files/env/bin/python\n",
+    );
+    std::os::unix::fs::symlink("own-1.files/env", cache.join("tools/own-1")).unwrap();
+    world.settings("tools.own = 'own=1'");
+    let lab = world.lab(
+        "tools = ['own']\nstep.s.title = 'S'\nstep.s.check.c = { title = 'C', do = { exec = ['sh', '-c', 'own'] } }",
+    );
+    world
+        .graded(
+            world
+                .checker(&["--lab", &lab])
+                .env("IAC_GRADER_CACHE_DIR", cache),
+        )
+        .has("s.c", "error", "filled at another path");
+}
+
+#[test]
 fn a_tool_on_the_users_path_works_and_shows_nothing_beside_it() {
     let world = World::empty();
     world
