@@ -83,6 +83,31 @@ fn the_readme_shows_what_demo_prints() {
 }
 
 #[test]
+fn the_readme_s_commands_work_for_each_kind_of_user() {
+    let world = World::solved();
+    world.says(0, &["pack", "../work", "--output", "work.tar.gz"]);
+    let upload = std::fs::read(world.beside("home/work.tar.gz")).unwrap();
+    world.put("download.zip", zip([("ada_1_2_lab.tar.gz", upload)]));
+    world.put(
+        "solved/main.tf",
+        "resource \"aws_vpc\" \"a\" { cidr_block = \"10.0.0.0/16\" }",
+    );
+    let lines = blocks(include_str!("../../README.md"), "sh")[1].lines();
+    let commands = Vec::from_iter(lines.filter(|it| it.starts_with("iac-grader ")));
+    follow(&format!("```sh\n{}\n```", commands.join("\n")), &world);
+    assert_holds(&world.get("graded/grades.csv"), &["ada"]);
+    assert_holds(&world.get("labs/first/lab.toml"), &["aws_vpc"]);
+}
+
+#[test]
+fn the_guide_s_pack_is_made_from_the_real_provider() {
+    let world = World::empty();
+    world.settings("");
+    follow(include_str!("../../docs/stand-in.md"), &world);
+    assert!(world.beside("home/packs/random/3.9.0.pack").is_file());
+}
+
+#[test]
 fn the_learner_s_guide_ends_with_an_archive() {
     let world = World::empty();
     follow(include_str!("../../docs/learners.md"), &world);
