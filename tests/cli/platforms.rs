@@ -282,7 +282,7 @@ fn a_workbook_is_read_if_one_of_its_sheets_fits() {
     assert_eq!(table(&world, "out/canvas.csv")[2], "King, Ada|3143||3");
     assert_holds(
         &world.get("out/grades.csv"),
-        &["1 day late,2026-12-21 12:00:00"],
+        &["1 day late,2026-12-21 12:00"],
     );
 
     world.put(

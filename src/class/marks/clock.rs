@@ -46,7 +46,7 @@ struct WrittenTime {
     /// The hour and the minute.
     clock: Option<(i8, i8)>,
     second: Option<i8>,
-    offset: Option<Offset>,
+    zone: Option<TimeZone>,
 }
 
 impl FromStr for Deadline {
@@ -88,12 +88,12 @@ impl Deadline {
         let written = WrittenTime::read(text, near)?;
         let (hour, minute) = written.clock.unwrap_or((23, 59));
         let time = Time::new(hour, minute, written.second.unwrap_or(59), 0).ok()?;
-        let zone = written.offset.map_or(zone, TimeZone::fixed);
+        let zone = written.zone.unwrap_or(zone);
         let [date] = written.dates[..] else {
             return None;
         };
         let at = zone.to_timestamp(date.to_datetime(time)).ok()?;
-        let name = zone.iana_name().filter(|_| written.offset.is_none());
+        let name = zone.iana_name();
         Some(Self {
             at,
             offset: zone.to_offset(at).seconds(),
@@ -107,6 +107,10 @@ impl Deadline {
             Some(it) => Self::read(text, it.zone(), it.at),
             None => Self::read(text, TimeZone::system(), Timestamp::now()),
         }
+    }
+
+    pub fn moment(&self) -> Timestamp {
+        self.at
     }
 
     pub fn later(self, other: Self) -> Self {
@@ -137,7 +141,7 @@ impl Deadline {
         let written = WrittenTime::read(time, self.at)?;
         let (hour, minute) = written.clock?;
         let clock = Time::new(hour, minute, written.second.unwrap_or(0), 0).ok()?;
-        let zone = written.offset.map_or(self.zone(), TimeZone::fixed);
+        let zone = written.zone.unwrap_or(self.zone());
         let moments = written
             .dates
             .iter()
@@ -152,13 +156,22 @@ impl WrittenTime {
     fn read(text: &str, near: Timestamp) -> Option<Self> {
         let text = folded(text);
         let pattern = regex!(
-            r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)? ?([ap]m)? ?(z\b|utc|[+-][0-9]{2}(?::?[0-9]{2})?|[a-z]{3,5}$)?"
+            r"(?x) (午前|上午|오전|午後|下午|오후)? \s? ([0-9]{1,2}):([0-9]{2}) (?: :([0-9]{2}) (?:\.[0-9]+)? )?
+            \s? (?: ([ap]) \.? \s? m \b \.? )?
+            \s? ( [a-z]+/[a-z_/-]+$ | z\b | utc | gmt | [+-][0-9]{2} (?: :?[0-9]{2} )? )?"
         );
         let found = pattern.captures(&text);
+        // What is not understood, such as a zone's abbreviation, must not be passed over.
+        let rest = found
+            .as_ref()
+            .map_or("", |it| &text[it.get_match().end()..]);
+        if rest.contains(char::is_alphabetic) && !rest.contains(char::is_numeric) {
+            return None;
+        }
         let group = |number: usize| Some(found.as_ref()?.get(number)?.as_str());
         let number = |place: usize| group(place)?.parse::<i8>().ok();
-        let hour = number(1).map(|hour| match group(4) {
-            Some("am") => hour % 12,
+        let hour = number(2).map(|hour| match group(1).or(group(5)) {
+            Some("a" | "午前" | "上午" | "오전") => hour % 12,
             Some(_) => hour % 12 + 12,
             None => hour,
         });
@@ -167,10 +180,11 @@ impl WrittenTime {
                 &pattern.replace(&text, " "),
                 TimeZone::UTC.to_datetime(near).year(),
             ),
-            clock: hour.zip(number(2)),
-            second: number(3),
-            offset: match group(5) {
-                Some(zone) => Some(offset_of(zone)?),
+            clock: hour.zip(number(3)),
+            second: number(4),
+            zone: match group(6) {
+                Some(name) if name.contains('/') => Some(TimeZone::get(name).ok()?),
+                Some(offset) => Some(TimeZone::fixed(offset_of(offset)?)),
                 None => None,
             },
         })
@@ -201,8 +215,7 @@ fn dates_in(text: &str, near_year: i16) -> Vec<Date> {
 
 fn offset_of(zone: &str) -> Option<Offset> {
     let Some(digits) = zone.strip_prefix(['+', '-']) else {
-        // Other names, such as CST, mean several zones.
-        return matches!(zone, "z" | "utc" | "gmt").then_some(Offset::UTC);
+        return Some(Offset::UTC);
     };
     let (hours, minutes) = digits.split_at(2);
     let minutes: i32 = minutes.trim_start_matches(':').parse().unwrap_or(0);
@@ -241,6 +254,14 @@ mod tests {
             ("26/12/27 10:30", None),
             ("22/13/2026 10:30", None),
             ("2026-12-20 10:00 PST", None),
+            ("2026-12-20 10:00 Eastern", None),
+            ("2026-12-20 10:00 Nowhere/Town", None),
+            ("2026-12-20 03:00 America/New_York", Some(0)),
+            ("2026-12-20 13:00 America/New_York", Some(1)),
+            ("2026-12-20 5:01 p.m.", Some(1)),
+            ("2026/12/20 午後5:01", Some(1)),
+            ("2026/12/20 午前12:30", Some(0)),
+            ("5:01 PM, 20 December 2026", Some(1)),
             ("2026-12-20", None),
         ] {
             assert_eq!(deadline.days_until(time), days, "{time}");

@@ -63,6 +63,7 @@ fn text_of(value: Data) -> String {
     let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
     match (hour, minute, second) {
         (0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
+        (_, _, 0) => format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}"),
         _ => format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"),
     }
 }
