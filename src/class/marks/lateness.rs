@@ -4,12 +4,13 @@ use std::fmt;
 use std::fmt::Display;
 use std::str::FromStr;
 
+use jiff::SignedDuration;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Deadline;
 use crate::base::{count, folded};
-use crate::class::platforms::Receipt;
+use crate::class::platforms::{Arrival, Receipt};
 use crate::class::spelling::{decimal, readings};
 
 /// A share of full marks.
@@ -67,11 +68,18 @@ impl Display for Penalty {
 
 impl Penalty {
     /// Whether Canvas's policy makes the grade `held` of the one that was `entered`, out of `points`.
-    pub fn explains(self, entered: f64, held: f64, points: f64) -> bool {
-        let times = (entered - held) / (points * self.percent / 100.0);
-        let is_whole =
-            (times - times.round()).abs() < 0.01 && (self.is_daily || times.round() == 1.0);
-        self.is_left_to_canvas && times > 0.0 && (is_whole || held == 0.0 && self.is_daily)
+    pub fn explains(self, entered: f64, held: f64, points: f64, days: Option<u32>) -> bool {
+        let each = points * self.percent / 100.0;
+        let times = match (self.is_daily, days) {
+            (false, _) => 1.0,
+            (true, Some(days)) => f64::from(days),
+            (true, None) => ((entered - held) / each).round().max(1.0),
+        };
+        // A 0 is also what a person gives, so it has to be certain.
+        let is_certain = held > 0.0 || days.is_some() || !self.is_daily;
+        self.is_left_to_canvas
+            && is_certain
+            && ((entered - times * each).max(0.0) - held).abs() < 0.011
     }
 }
 
@@ -104,6 +112,12 @@ impl LatePolicy {
             .filter(|it| it.percent > 0.0 && !it.is_left_to_canvas)
     }
 
+    /// The latest of these times.
+    pub fn latest<'t>(&self, times: impl Iterator<Item = &'t String>) -> Option<&'t String> {
+        times
+            .max_by_key(|it| Deadline::of_learner(it, self.deadline.as_ref()).map(|it| it.moment()))
+    }
+
     /// `own` are the deadlines that the roster gives those whose work it is.
     pub fn judge(&self, receipt: &Receipt, own: &[&str], max_score: u64) -> LateVerdict {
         let (mut verdict, penalty) = (LateVerdict::default(), self.own_penalty());
@@ -114,7 +128,12 @@ impl LatePolicy {
             Timing::Late => None,
             Timing::Unmarked => {
                 let is_asked = self.deadline.is_some() && !receipt.is_extended;
-                verdict.warning = is_asked.then(|| "The time of handing in is unknown, so only the platform's mark makes work late.".to_owned());
+                let result = match receipt.arrival {
+                    Some(_) => "so it counts as on time. No `--collect` ran at the deadline",
+                    None => "so only the platform's mark makes work late",
+                };
+                verdict.warning =
+                    is_asked.then(|| format!("The time of handing in is unknown, {result}."));
                 return verdict;
             }
             Timing::Unclear(reason) => {
@@ -189,11 +208,7 @@ impl LatePolicy {
                 "The platform has the work as on time, and its times may be in another zone than the deadline. End `--deadline` with the name of the platform's zone, such as Europe/Paris.".to_owned(),
             ),
             (Some(days), ..) => Timing::Days(days),
-            (None, Some(arrival), None) => match (arrival.after.map_or(0, |it| deadline.days_before(it)), deadline.days_before(arrival.by)) {
-                (least, most) if least == most => Timing::Days(most),
-                (0, _) => Timing::Unmarked,
-                _ => Timing::Late,
-            },
+            (None, Some(arrival), None) => timing_of(arrival, &deadline),
             (None, _, Some(time)) if by_platform == Timing::Unmarked => Timing::Unclear(format!("The time `{time}` is not as clear as 2026-12-20 17:00.")),
             // The platform does not know of their own deadline.
             _ if !own.is_empty() && receipt.is_marked_late => Timing::Unclear("They have a deadline of their own, and the time of handing in is unknown.".to_owned()),
@@ -221,6 +236,19 @@ impl LatePolicy {
     }
 }
 
+/// The look that missed a commit gives the least that it was late, and the one that found it the most.
+fn timing_of(Arrival { after, by }: Arrival, deadline: &Deadline) -> Timing {
+    // A look in the deadline's own minute is at the deadline, and cloning a class takes a while.
+    let missed = after.and_then(|it| it.checked_add(SignedDuration::from_mins(1)).ok());
+    let least = missed.map_or(0, |it| deadline.days_before(it.min(by)));
+    let most = deadline.days_before(by.checked_sub(SignedDuration::from_mins(15)).unwrap_or(by));
+    match least {
+        _ if most <= least => Timing::Days(least),
+        0 => Timing::Unmarked,
+        _ => Timing::Late,
+    }
+}
+
 impl Display for Lateness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.days {
@@ -233,7 +261,6 @@ impl Display for Lateness {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::class::platforms::Arrival;
 
     /// Of 50 points, with a deadline on the 20th at 17:00.
     fn cost(penalty: &str, receipt: Receipt, own: &[&str]) -> String {
@@ -302,6 +329,26 @@ mod tests {
     }
 
     #[test]
+    fn canvas_s_policy_explains_only_what_it_can_have_given() {
+        let penalty: Penalty = "canvas:10%/day".parse().unwrap();
+        for (held, days, is_explained) in [
+            (90.0, Some(1), true),
+            (50.0, Some(1), false),
+            (0.0, Some(1), false),
+            (0.0, Some(12), true),
+            (50.0, None, true),
+            (55.0, None, false),
+            (0.0, None, false),
+        ] {
+            assert_eq!(
+                penalty.explains(100.0, held, 100.0, days),
+                is_explained,
+                "{held} {days:?}"
+            );
+        }
+    }
+
+    #[test]
     fn no_penalty_is_guessed() {
         let marked = || Receipt {
             is_marked_late: true,
@@ -336,6 +383,9 @@ mod tests {
             ("10%/day", seen("", "25T15"), &[], "on time"),
             ("10%/day", seen("20T17", "21T15"), &[], "5"),
             ("10%/day", seen("20T17", "23T15"), &[], "held"),
+            ("10%/day", seen("19T16", "20T16"), &[], "on time"),
+            ("10%/day", seen("20T16", "21T16"), &[], "5"),
+            ("10%/day", seen("21T16", "22T16"), &[], "10"),
         ] {
             assert_eq!(cost(penalty, receipt, own), expected, "{penalty} {own:?}");
         }

@@ -275,17 +275,17 @@ impl Register {
         manifest: &Manifest,
         notices: &mut Notices,
     ) -> Standing {
-        let mut receipt = sender.receipt.clone();
-        people
-            .iter()
-            .for_each(|person| receipt.learn(&person.receipt));
-        let own = Vec::from_iter(
-            people
-                .iter()
-                .map(|it| it.deadline.as_str())
-                .filter(|it| !it.is_empty()),
-        );
-        let late = self.policy().judge(&receipt, &own, manifest.max_score);
+        let (mut receipt, policy) = (sender.receipt.clone(), self.policy());
+        let receipts = people.iter().map(|it| &it.receipt);
+        receipts.clone().for_each(|it| receipt.learn(it));
+        // The instructor's lists correct a download.
+        receipt.time = policy
+            .latest(receipts.clone().flat_map(|it| &it.time))
+            .cloned()
+            .or(receipt.time);
+        receipt.due = policy.latest(receipts.flat_map(|it| &it.due)).cloned();
+        let own = Vec::from_iter(people.iter().flat_map(Person::deadlines));
+        let late = policy.judge(&receipt, &own, manifest.max_score);
         if let Some(warning) = late.warning {
             let names = people.iter().map(|it| &it.name).find(|it| !it.is_empty());
             notices.warn_about(names.unwrap_or(&sender.name), warning);

@@ -1,6 +1,6 @@
 //! All that is known of one person in a class.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub struct Person {
     pub learner_id: String,
     /// Their own, as the roster spells it.
     pub deadline: String,
+    /// What their further rows give: repositories, each by the name of its submission, and deadlines.
+    pub further_repositories: BTreeMap<String, String>,
+    pub further_deadlines: BTreeSet<String>,
     pub account: Option<Account>,
     /// Their other ids, logins and addresses, folded.
     pub keys: BTreeSet<String>,
@@ -88,8 +91,30 @@ impl Person {
             || (emails.iter().all(|it| !it.is_empty()) && emails[0] != emails[1])
     }
 
-    /// Takes from `other` whatever is not known of this one.
+    pub fn has_id(&self) -> bool {
+        self.account.is_some() || !self.keys.is_empty()
+    }
+
+    /// Each with the name of its submission.
+    pub fn repositories(&self) -> impl Iterator<Item = (&String, &String)> {
+        std::iter::once((&self.submission, &self.repository)).chain(&self.further_repositories)
+    }
+
+    pub fn deadlines(&self) -> impl Iterator<Item = &str> {
+        let all = std::iter::once(&self.deadline).chain(&self.further_deadlines);
+        all.map(String::as_str).filter(|it| !it.is_empty())
+    }
+
+    /// Takes from `other` whatever is not known of this one. Its time of handing in wins, since it is a correction.
     pub fn learn(&mut self, other: Self) {
+        for (submission, address) in other.repositories() {
+            if !self.repository.is_empty() && !address.is_empty() && *address != self.repository {
+                self.further_repositories
+                    .insert(submission.clone(), address.clone());
+            }
+        }
+        self.further_deadlines
+            .extend(other.deadlines().map(str::to_owned));
         if !self.submission.is_empty() && self.submission != other.submission {
             self.keys
                 .extend(Some(folded(&other.submission)).filter(|it| !it.is_empty()));
@@ -110,6 +135,7 @@ impl Person {
         }
         self.account = self.account.take().or(other.account);
         self.keys.extend(other.keys);
-        self.receipt.time = self.receipt.time.take().or(other.receipt.time);
+        self.further_repositories.extend(other.further_repositories);
+        self.receipt.time = other.receipt.time.or(self.receipt.time.take());
     }
 }

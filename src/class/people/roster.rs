@@ -51,7 +51,11 @@ impl Roster {
         let places = Vec::from_iter(listed.iter().map(|person| roster.find(person)));
         let mut taken = BTreeSet::new();
         for (place, person) in places.into_iter().zip(listed) {
-            roster.put(place.filter(|it| taken.insert(*it)), person);
+            // Two rows with ids of their own are namesakes. One without is a further row.
+            roster.put(
+                place.filter(|it| taken.insert(*it) || !person.has_id()),
+                person,
+            );
         }
         roster
     }
@@ -202,20 +206,34 @@ impl Roster {
     }
 }
 
-/// Somebody in two sections has two rows. Rows are one person's if they have the same name and the
-/// same ids, and at least one id.
+/// Somebody in two sections, or with an extension, has two rows. Rows are one person's if they have an id in
+/// common, and nothing tells them apart.
 fn each_once(rows: &[Person]) -> Vec<Person> {
     let (mut people, mut places) = (Vec::<Person>::new(), BTreeMap::new());
     for row in rows {
-        let has_id = row.account.is_some() || !row.keys.is_empty();
-        let own = (words(&row.name), &row.account, &row.keys);
-        match places.get(&own).filter(|_| has_id) {
-            Some(place) => Person::learn(&mut people[*place], row.clone()),
-            None => {
-                places.insert(own, people.len());
-                people.push(row.clone());
-            }
+        let accounts = row.account.iter().cloned().map(Clue::Account);
+        let ids = Vec::from_iter(accounts.chain(row.keys.iter().cloned().map(Clue::Key)));
+        let is_same = |place: &usize| {
+            let known: &Person = &people[*place];
+            let has_other_name = !known.name.is_empty()
+                && !row.name.is_empty()
+                && words(&known.name) != words(&row.name);
+            let has_other_ids =
+                !known.keys.is_subset(&row.keys) && !row.keys.is_subset(&known.keys);
+            !known.is_other_than(row) && !has_other_name && !has_other_ids
+        };
+        let known = ids
+            .iter()
+            .flat_map(|id| places.get(id).copied())
+            .find(is_same);
+        match known {
+            Some(place) => people[place].learn(row.clone()),
+            None => people.push(row.clone()),
         }
+        places.extend(
+            ids.into_iter()
+                .map(|id| (id, known.unwrap_or(people.len() - 1))),
+        );
     }
     people
 }
@@ -226,7 +244,12 @@ fn clues_to(person: &Person) -> Vec<Clue> {
     clues.retain(|clue| *clue != Clue::KeyWords(Vec::new()));
     clues.extend(person.account.clone().map(Clue::Account));
     let given = |text: String| Some(text).filter(|it| !it.is_empty());
-    clues.extend(given(folded(&person.submission)).map(Clue::Submission));
+    clues.extend(
+        person
+            .repositories()
+            .filter_map(|(name, _)| given(folded(name)))
+            .map(Clue::Submission),
+    );
     clues.extend(given(letters(&person.group)).map(Clue::Group));
     if let Some(letters) = given(letters(&person.name)) {
         clues.extend([

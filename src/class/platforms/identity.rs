@@ -92,6 +92,13 @@ pub struct Submitter {
     pub email: Option<String>,
 }
 
+impl Platform {
+    /// Whether its download also has a learner's earlier attempts. The files of one attempt then have one order.
+    pub fn has_all_attempts(self) -> bool {
+        self == Self::Blackboard
+    }
+}
+
 /// It is part of the keys in `record.json`, so it cannot change.
 impl Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -105,14 +112,12 @@ impl Display for Platform {
 }
 
 impl Receipt {
-    /// Takes from `other` whatever this does not say of the time and the status.
+    /// Adds the status of one member of the team. The one who was given the most time counts.
     pub fn learn(&mut self, other: &Self) {
         self.is_marked_late |= other.is_marked_late;
         self.is_extended |= other.is_extended;
         self.is_draft |= other.is_draft;
-        self.days_late = self.days_late.or(other.days_late);
-        self.due = self.due.take().or(other.due.clone());
-        self.time = self.time.take().or(other.time.clone());
+        self.days_late = self.days_late.into_iter().chain(other.days_late).min();
     }
 
     fn is_empty(&self) -> bool {

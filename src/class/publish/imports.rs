@@ -107,11 +107,12 @@ impl Importer<'_> {
         let written = self
             .ledger
             .entry(&manifest.lab, &format!("{platform} {id}"));
-        let late_policy = self
-            .penalty
-            .filter(|it| it.is_left_to_canvas && standing.lateness.is_some());
-        let is_of_policy =
-            late_policy.is_some_and(|it| is_from_canvas_s_policy(it, held, written, self.column));
+        let late_policy = self.penalty.filter(|it| it.is_left_to_canvas);
+        let is_of_policy = late_policy
+            .zip(standing.lateness.as_ref())
+            .is_some_and(|(it, late)| {
+                is_from_canvas_s_policy(it, late.days, held, written, self.column)
+            });
         match judge_held(held, &grade, written) {
             HeldGrade::Replaceable => {}
             _ if is_of_policy => self.notices.warn(format!(
@@ -161,13 +162,14 @@ enum HeldGrade {
 /// For late work: the 0 that it had while it was missing, or our last grade less the penalty.
 fn is_from_canvas_s_policy(
     penalty: Penalty,
+    days: Option<u32>,
     held: &str,
     written: &Written,
     column: &GradeColumn,
 ) -> bool {
     let entered = written.grades.last().and_then(|it| it.parse().ok());
     readings(held).into_iter().any(|held| match entered {
-        Some(entered) => penalty.explains(entered, held, column.points),
+        Some(entered) => penalty.explains(entered, held, column.points, days),
         None => held == 0.0,
     })
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use regex::regex;
 
 use super::headings::{
-    ADDRESS, CANVAS_ID, CHANGEABLE, DEADLINE, DUE, EMAIL, FIRST_NAME, GROUP, LAST_NAME, LEARNER_ID,
-    NAME, OTHER_IDS, PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
+    ADDRESS, CANVAS_ID, CHANGEABLE, DEADLINE, DUE, EMAIL, FIRST_NAME, GRADE, GROUP, LAST_NAME,
+    LEARNER_ID, NAME, OTHER_IDS, PARTICIPANT, SECTION, STATUS, SUBMISSION, SUBMITTED,
 };
 use super::sheet::{Sheet, SheetRow, read_file};
 use crate::base::{UsageError, folded, join};
@@ -139,11 +139,15 @@ impl PersonColumns {
         let mut keys = sheet.columns(&[EMAIL, CANVAS_ID, PARTICIPANT, OTHER_IDS].concat());
         keys.retain(|key| account.is_none_or(|(_, column)| column != *key));
         // Only a worksheet has a status that is about the work, and a due date for everybody.
-        let is_worksheet =
-            matches!(account, Some((Platform::Moodle, _))) && sheet.column(STATUS).is_some();
+        let is_worksheet = matches!(account, Some((Platform::Moodle, _)))
+            && [STATUS, GRADE].iter().all(|it| sheet.column(it).is_some());
         let due = sheet.column(DUE);
         Self {
-            deadline: sheet.column(DEADLINE).or(due).filter(|_| !is_worksheet),
+            deadline: match is_worksheet {
+                // In French, another of these headings is that of Moodle's cut-off date.
+                true => sheet.column(&DEADLINE[..1]),
+                false => sheet.column(DEADLINE).or(due),
+            },
             due: due.filter(|_| is_worksheet),
             name,
             account,
@@ -197,11 +201,11 @@ impl PersonColumns {
                 due: time_in(self.due),
                 ..status::read(row.get(self.status))
             },
-            held_grade: String::new(),
             is_locked: matches!(
                 &*folded(row.get(self.changeable)),
                 "no" | "non" | "nein" | "nee" | "não" | "いいえ"
             ),
+            ..Person::default()
         }
     }
 }
