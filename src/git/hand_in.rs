@@ -1,5 +1,6 @@
 //! The branch on which work is handed in whole, with the files that `.gitignore` keeps out.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use git2::{
@@ -58,6 +59,16 @@ pub fn tips_of_clone(folder: &Path) -> Vec<String> {
     head.into_iter()
         .chain(latest(&repository))
         .map(|it| it.id().to_string())
+        .collect()
+}
+
+/// The name and the target of each branch and tag, all of which a check can read.
+pub fn refs_of_clone(folder: &Path) -> BTreeMap<Vec<u8>, Option<Oid>> {
+    let Ok(repository) = Repository::open(folder) else {
+        return BTreeMap::new();
+    };
+    let refs = repository.references().into_iter().flatten().flatten();
+    refs.map(|it| (it.name_bytes().to_owned(), it.target()))
         .collect()
 }
 

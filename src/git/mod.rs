@@ -10,6 +10,8 @@ mod safe_copy;
 pub use checkout::{Checkout, IgnoreRules};
 pub use git2::FileMode;
 pub use gitignore::{Gitignore, Rule};
-pub use hand_in::{BRANCH, HandInCommit, HandedFile, PLACEHOLDER, is_sealed, tips_of_clone};
+pub use hand_in::{
+    BRANCH, HandInCommit, HandedFile, PLACEHOLDER, is_sealed, refs_of_clone, tips_of_clone,
+};
 pub use history::History;
 pub use safe_copy::copy_repository;

@@ -142,3 +142,31 @@ fn a_clone_has_the_hand_in_branch_too() {
         &["ada_lab|passed|3", " UTC"],
     );
 }
+
+#[test]
+fn a_second_repository_a_new_tag_and_a_missing_default_branch_are_all_seen() {
+    let world = course();
+    commit(&world, "ada", "wrong");
+    commit(&world, "again", "right");
+    commit(&world, "bob", "right");
+    let git = |line: &str| assert!(world.shell(line).status().unwrap().success());
+    git("git -C bob/lab symbolic-ref HEAD refs/heads/absent");
+    let home = world.beside("home");
+    let rows = [("Ada", "ada"), ("Ada", "again"), ("Bob", "bob")].map(|(name, folder)| {
+        format!(
+            "{name},{name}@example.com,{}/{folder}/lab\n",
+            home.display()
+        )
+    });
+    world.put("roster.csv", format!("name,email,url\n{}", rows.concat()));
+    assert_holds(
+        &says(&world, 3, COLLECT),
+        &[
+            "Several submissions are theirs: ada_lab, again_lab",
+            "It has commits, but",
+        ],
+    );
+    git("git -C ada/lab tag done");
+    says(&world, 3, COLLECT);
+    git("git -C clones/ada_lab rev-parse --quiet --verify done >/dev/null");
+}

@@ -22,7 +22,7 @@ use crate::base::{
 use crate::class::people::roster::Roster;
 use crate::class::platforms::{Arrival, Sender, repository};
 use crate::class::spelling::harmless;
-use crate::git::tips_of_clone;
+use crate::git::{refs_of_clone, tips_of_clone};
 use crate::grade::to_json;
 use crate::scenario::Grader;
 use crate::toolchain::ToolRelease;
@@ -166,7 +166,13 @@ impl Repository {
         let began = Timestamp::now();
         clone(fresh.path())?;
         let (tips, place) = (tips_of_clone(fresh.path()), folder.join(name));
-        if tips != self.tips || !place.exists() {
+        let refs = refs_of_clone(fresh.path());
+        if tips.is_empty() && !refs.is_empty() {
+            return Err(Fault::grader(
+                "It has commits, but its default branch does not exist. Make another branch the default.",
+            ));
+        }
+        if tips != self.tips || !place.exists() || refs != refs_of_clone(&place) {
             if place.exists() {
                 let earlier = folder.join(".earlier").join(name);
                 fs::create_dir_all(&earlier).could_not(attempt)?;
@@ -194,8 +200,11 @@ fn addresses(
 ) -> Result<Vec<(String, String)>, UsageError> {
     let mut by_name = BTreeMap::<String, (String, String)>::new();
     let mut without = Vec::new();
-    for person in roster.people() {
-        let (name, address) = (harmless(&person.submission), &person.repository);
+    let people = roster.people().iter();
+    for (person, (name, address)) in
+        people.flat_map(|it| std::iter::repeat(it).zip(it.repositories()))
+    {
+        let name = harmless(name);
         if repository::folder_for(address).is_none() {
             without.push(person);
             continue;
