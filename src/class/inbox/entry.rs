@@ -32,6 +32,13 @@ pub struct Upload {
     pub path: Result<PathBuf>,
 }
 
+impl Upload {
+    pub fn may_hold_work(&self, pattern: &WorkPattern) -> bool {
+        self.path.as_deref().map_or(true, is_folder_or_archive)
+            || pattern.part(&self.name, false).is_some()
+    }
+}
+
 impl InboxEntry {
     /// Files that came one by one are put together in `loose_files`.
     pub fn open(
@@ -61,11 +68,28 @@ impl InboxEntry {
             }
         }
         if has_loose_files {
-            search.add(loose_files.path(), "", 0)?;
+            search.add(loose_files.path(), "", self.order_of_loose_files())?;
         }
         match self.sender.lms {
             Some(_) => search.best_of_upload(),
             None => search.best(),
+        }
+    }
+
+    /// They give way to any archive, unless they are a later attempt.
+    fn order_of_loose_files(&self) -> u64 {
+        let latest = self.uploads.last().map_or(0, |it| it.order);
+        let mut of_latest = self.uploads.iter().filter(|it| it.order == latest);
+        let are_attempts = self
+            .sender
+            .lms
+            .iter()
+            .any(|it| it.platform.has_all_attempts());
+        match are_attempts
+            && !of_latest.any(|it| it.path.as_deref().is_ok_and(is_folder_or_archive))
+        {
+            true => latest,
+            false => 0,
         }
     }
 

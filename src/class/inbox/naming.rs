@@ -87,15 +87,30 @@ pub fn entries(
         }
     }
 
-    let mut entries = Vec::from_iter(learners.into_iter().map(platform_entry));
+    let mut entries = Vec::from_iter(
+        learners
+            .into_iter()
+            .map(|(learner, uploads)| platform_entry(learner, uploads, pattern)),
+    );
     entries.extend(plain_entries(&plain, pattern, has_several_paths));
     make_names_distinct(&mut entries);
     entries.sort_by(|a, b| a.sender.name.cmp(&b.sender.name));
     entries
 }
 
-fn platform_entry((learner, mut uploads): (Identity, Vec<(Upload, Receipt)>)) -> InboxEntry {
+fn platform_entry(
+    learner: Identity,
+    mut uploads: Vec<(Upload, Receipt)>,
+    pattern: &WorkPattern,
+) -> InboxEntry {
     uploads.sort_by_key(|(upload, _)| upload.order);
+    // A later attempt with nothing of the work does not make the work late.
+    if learner.platform.has_all_attempts()
+        && let Some((last, _)) = uploads.iter().rfind(|(it, _)| it.may_hold_work(pattern))
+    {
+        let last = last.order;
+        uploads.retain(|(upload, _)| upload.order <= last);
+    }
     let (mut uploads, mut receipts): (Vec<_>, Vec<_>) = uploads.into_iter().unzip();
     let names = BTreeSet::from_iter(uploads.iter().map(|upload| &upload.name));
     if names.len() == uploads.len() {
