@@ -225,10 +225,14 @@ pub fn merge_shards(
     set_language(language.unwrap_or(Language::En));
     let (manifest, rows) = merge::combine(&shards)?;
     let mut instructions = request.instructions.clone();
-    instructions.assignment = instructions.assignment.or(manifest.assignment.clone());
-    instructions.points = instructions.points.or(manifest.points);
     let (claim, mut record) = output::claim(&request.folder, &manifest.lab, instructions.files())?;
     record.absorb(merge::record(&shards, instructions.adjustments.is_some())?);
+    if record.assignment.is_none() {
+        instructions.assignment = instructions.assignment.or(manifest.assignment.clone());
+    }
+    if record.points.is_none() {
+        instructions.points = instructions.points.or(manifest.points);
+    }
     let register = Register::open(instructions, &manifest.title, record, &request.folder)?;
     let results = register.results_of_rows(manifest, rows)?;
 

@@ -7,6 +7,8 @@ use crate::term::names_in;
 
 const DATED: &str = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Due date,Feedback comments";
 
+const LATE_POLICY: &str = "--roster roster.csv --deadline 2026-12-20T17:00 --late-penalty 10%/day";
+
 /// The grade in each row of `moodle.csv`, after the name.
 fn moodle_grades(world: &World) -> Vec<String> {
     let rows = table(world, "out/moodle.csv");
@@ -389,4 +391,119 @@ fn a_report_s_commands_can_be_pasted_and_change_nothing() {
         .unwrap();
     assert_holds(&crate::support::printed(&output), &["1 to add", "is valid"]);
     assert!(output.status.success() && !world.path("my app/terraform.tfstate").exists());
+}
+
+#[test]
+fn a_further_row_of_the_roster_gives_its_deadline_to_the_same_person() {
+    for roster in [
+        "name,login,submitted,deadline\nAda,ada,2026-12-23 10:00,2026-12-21\nAda,ada,,2026-12-27\n",
+        "name,login,email,submitted,deadline\nAda,ada,a@example.com,2026-12-23 10:00,\nAda,ada,,,2026-12-27\n",
+        "name,section,submitted,deadline\nAda,A,2026-12-23 10:00,\nAda,B,,2026-12-27\n",
+    ] {
+        let world = course_with(&[("ada_1_1_a.zip", "right")]);
+        world
+            .put("export.csv", canvas_export("100", "Ada,1,S,\n"))
+            .put("roster.csv", roster);
+        let said = world.says_to(0, &format!("{FILL_IN} {LATE_POLICY}"));
+        assert!(!said.contains("Handed in nothing"), "{said}");
+        assert_eq!(
+            table(&world, "out/canvas.csv")[2],
+            "Ada|1|S|100",
+            "{roster}"
+        );
+    }
+}
+
+#[test]
+fn the_roster_corrects_a_worksheet_s_times_or_says_that_it_does_not() {
+    for (roster, grade, words) in [
+        ("name,submitted\nAda,2026-12-20 10:00\n", "Ada 100", ""),
+        (
+            "name,participant,status,deadline\nAda,1,Active,2026-12-27\n",
+            "Ada 100",
+            "",
+        ),
+        (
+            "name,deadline\nAda King,2026-12-27\n",
+            "Ada 70",
+            "count for nobody",
+        ),
+    ] {
+        let world = moodle_class(&["Ada"]);
+        let row = "Participant 1,Ada,Submitted for grading - 2 days late,,100,2026-12-23 10:00,,";
+        world
+            .put("export.csv", format!("{DATED}\n{row}\n"))
+            .put("roster.csv", roster);
+        assert_holds(
+            &world.says_to(0, &format!("{FILL_IN} {LATE_POLICY}")),
+            &[words],
+        );
+        assert_eq!(moodle_grades(&world), [grade], "{roster}");
+        assert_holds(
+            &world.says_to(0, "batch all.zip -o out"),
+            &["those of an earlier worksheet"],
+        );
+    }
+}
+
+#[test]
+fn a_team_has_the_latest_due_date_of_its_members() {
+    let rows = [
+        "Participant 1,Ada,Submitted for grading - 2 days late,,100,2026-12-23 10:00,2026-12-20 17:00,,Red",
+        "Participant 2,Bob,Submitted for grading,,100,2026-12-23 10:00,2026-12-27 17:00,,Red",
+    ];
+    for policy in [
+        "--deadline 2026-12-20 --late-penalty 20%",
+        "--late-penalty 20%",
+    ] {
+        let world = course_with(&[("Red_7_assignsubmission_file/a.zip", "right")]);
+        world.put(
+            "export.csv",
+            format!("{DATED},Group\n{}\n", rows.join("\n")),
+        );
+        world.says_to(0, &format!("{FILL_IN} {policy}"));
+        let grades = moodle_grades(&world);
+        assert!(
+            grades.len() == 2 && grades.iter().all(|it| it.ends_with(" 100")),
+            "{grades:?}"
+        );
+    }
+}
+
+#[test]
+fn of_blackboard_s_attempts_the_last_that_has_work_counts_with_its_time() {
+    let world = course();
+    let attempt = |user: &str, day: u8| format!("Lab_{user}_attempt_2026-12-{day}-10-00-00_");
+    let files = [
+        upload(&(attempt("ada", 19) + "a.zip"), "right"),
+        vec![(attempt("ada", 24) + "notes.pdf", "Notes".into())],
+        upload(&(attempt("bob", 18) + "a.zip"), "wrong"),
+        crate::class::work(&attempt("bob", 19), "right"),
+    ];
+    world.put("all.zip", zip(files.concat()));
+    let said = world.says_to(
+        0,
+        "batch all.zip -o out --deadline 2026-12-20 --late-penalty 20%",
+    );
+    assert!(!said.contains("Late ("), "{said}");
+    assert_eq!(scores(&world), ["ada 3", "bob 3"]);
+}
+
+#[test]
+fn merge_and_gradebook_remember_what_they_were_given() {
+    let world = course_with(&[("ada_1_1_a.zip", "right")]);
+    world.says_to(0, "batch all.zip -o part --shard 0/1 --points 20");
+    world.says_to(0, "merge part -o out --points 100");
+    world.says_to(0, "merge part -o out");
+    assert_eq!(table(&world, "out/canvas.csv")[2], "ada|1||100");
+    world.put(
+        "export.csv",
+        "Student,ID,Section,One (1),Two (2)\nPoints Possible,,,100,100\nAda,1,S,,\n",
+    );
+    world.says_to(
+        0,
+        "gradebook out -o term --gradebook export.csv --assignment Two",
+    );
+    world.says_to(0, "gradebook out -o term --gradebook export.csv");
+    assert_holds(&table(&world, "term/canvas.csv")[0], &["Two (2)"]);
 }

@@ -31,11 +31,17 @@ pub fn join_labs(
     let mut labs: Vec<TermLab> = Vec::new();
     for (place, folder) in folders.iter().enumerate().filter(|(_, it)| is_a_lab_s(it)) {
         let manifest = whole_batch(folder)?;
+        if let Some(given) = assignments.get(place) {
+            record
+                .assignments
+                .insert(manifest.lab.clone(), given.clone());
+        }
         let instructions = Instructions {
-            assignment: assignments
-                .get(place)
-                .cloned()
-                .or(manifest.assignment.clone()),
+            assignment: record
+                .assignments
+                .get(&manifest.lab)
+                .or(manifest.assignment.as_ref())
+                .cloned(),
             points: manifest.points,
             ..instructions.clone()
         };

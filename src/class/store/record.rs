@@ -25,6 +25,9 @@ pub struct Record {
     pub penalty: Option<Given<Penalty>>,
     pub grades_drafts: Option<Given<bool>>,
     pub assignment: Option<Given<String>>,
+    /// In the folder of `gradebook`, the one that was given for each lab.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub assignments: BTreeMap<String, String>,
     pub points: Option<Given<u32>>,
     pub engine: Option<Given<String>>,
     /// That of the latest import file.
