@@ -16,6 +16,7 @@ use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
 use crate::lab::{Lab, Reads};
 use crate::scenario::{Context, ProviderInUse};
 use crate::terraform::names;
+use crate::toolchain::machine_s_tool;
 
 /// What is stored between gradings, by the name of each check.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -230,11 +231,19 @@ pub fn conditions(context: &Context<'_>) -> Option<String> {
     let engine = runs_commands
         .then(|| context.installed_engine().ok())
         .flatten();
-    // The size and time of its binary tell two builds of one release apart.
-    let binary = engine
-        .as_ref()
-        .and_then(|it| it.path.metadata().ok())
+    // The size and time of a program tell two builds of it apart.
+    let tools = lab
+        .programs()
+        .into_iter()
+        .filter_map(|it| machine_s_tool(context.toolchain.host, it));
+    let programs = engine
+        .iter()
+        .map(|it| it.path.clone())
+        .chain(tools.map(|it| it.path));
+    let stamps = programs
+        .flat_map(|it| it.metadata())
         .map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
+    let stamps = Vec::from_iter(stamps);
     let sandbox = runs_commands
         .then(|| context.toolchain.sandbox.isolation().ok())
         .flatten()
@@ -242,7 +251,7 @@ pub fn conditions(context: &Context<'_>) -> Option<String> {
     digest_of(&(
         (
             engine.map(|it| it.release),
-            binary,
+            stamps,
             &settings.engine,
             &settings.engines,
         ),

@@ -29,7 +29,7 @@ pub use modules::remote_module;
 use sandbox_choice::SandboxChoice;
 use staging::Staging;
 use tools::find_tool;
-pub use tools::{Tool, ToolRelease};
+pub use tools::{Tool, ToolRelease, machine_s_tool};
 
 use crate::base::{Fault, Listener, Result, interrupt, lock};
 use crate::settings::{SandboxMode, Settings};

@@ -28,8 +28,7 @@ pub enum ToolRelease {
 pub fn find_tool(host: Host<'_>, name: &str, release: ToolRelease) -> Result<Tool> {
     let settings = host.settings;
     if (release == ToolRelease::Any || !settings.tools.contains_key(name))
-        && let Some(tool) =
-            on_path_setting(&settings.path, name).or_else(|| on_own_path(host, name))
+        && let Some(tool) = machine_s_tool(host, name)
     {
         return Ok(tool);
     }
@@ -68,6 +67,11 @@ pub fn find_tool(host: Host<'_>, name: &str, release: ToolRelease) -> Result<Too
     }
     let needs = vec![prefix];
     Ok(Tool { path, needs })
+}
+
+/// One that is not from the cache.
+pub fn machine_s_tool(host: Host<'_>, name: &str) -> Option<Tool> {
+    on_path_setting(&host.settings.path, name).or_else(|| on_own_path(host, name))
 }
 
 /// conda writes the path of a script's interpreter into its first lines. In a cache that was moved, such a

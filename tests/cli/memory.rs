@@ -168,3 +168,26 @@ fn a_timeout_or_an_error_is_never_remembered() {
         ["fine.c"]
     );
 }
+
+#[test]
+fn batch_runs_a_check_again_when_its_program_has_changed() {
+    let world = World::empty();
+    let bin = world.beside("home/bin");
+    let lab = world.lab("tools = ['judge']\nstep.s.title = 'S'\nstep.s.check.c = { title = 'C', do = { exec = ['judge'] } }");
+    world.settings(&format!(
+        "lab = '{lab}'\npath = '{0}:/usr/bin:/bin'\nreadable = '{0}'",
+        bin.display()
+    ));
+    world.put("class/ada/main.tf", "");
+    for (script, exit) in [("false", 1), ("true", 0)] {
+        world.put("bin/judge", format!("#!/bin/sh\n{script}\n"));
+        assert!(
+            world
+                .shell("chmod +x bin/judge")
+                .status()
+                .unwrap()
+                .success()
+        );
+        world.says_to(exit, "batch class -o out");
+    }
+}
