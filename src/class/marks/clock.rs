@@ -165,7 +165,8 @@ impl WrittenTime {
         let rest = found
             .as_ref()
             .map_or("", |it| &text[it.get_match().end()..]);
-        if rest.contains(char::is_alphabetic) && !rest.contains(char::is_numeric) {
+        let has_more = rest.contains(char::is_alphabetic) && !rest.contains(char::is_numeric);
+        if has_more || regex!(r"\b(noon|midnight|midi|minuit)\b|正午").is_match(&text) {
             return None;
         }
         let group = |number: usize| Some(found.as_ref()?.get(number)?.as_str());
@@ -266,6 +267,7 @@ mod tests {
         ] {
             assert_eq!(deadline.days_until(time), days, "{time}");
         }
+        assert!(Deadline::of_learner("Dec 22 2026 noon", Some(&deadline)).is_none());
         let in_spring: Deadline = "2027-03-27 17:00 Europe/Paris".parse().unwrap();
         assert_eq!(in_spring.days_until("28 March 2027, 5:30 PM"), Some(1));
         for unclear in [
