@@ -9,7 +9,9 @@ use serde::Serialize;
 
 use super::scaffold::{self, LabFiles};
 use super::verify::{VerifyOptions, verify};
-use crate::base::{CommandError, Fault, Listener, OrGraderFault, Result, TempDir, track};
+use crate::base::{
+    CommandError, Fault, Listener, OrGraderFault, Result, TempDir, interrupt, track,
+};
 use crate::expr::Builder;
 use crate::files::clutter::{MARKER, is_litter};
 use crate::files::{Folder, RelPath, Tree};
@@ -98,6 +100,7 @@ pub fn draft(
         ..VerifyOptions::default()
     };
     let mut cases = verify(&Definition::Lab(lab), settings, options, listener)?;
+    interrupt::check()?;
     let spoils_a_file = |name: &str| name.starts_with("deleted ") || name.starts_with("emptied ");
     cases.retain(|it| it.status() == Status::Failed && spoils_a_file(&it.name));
     draft.unnoticed = cases.into_iter().map(|it| it.name).collect();
