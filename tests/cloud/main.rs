@@ -150,3 +150,17 @@ fn the_stand_in_agrees_with_the_real_provider_on_one_half() {
 fn the_stand_in_agrees_with_the_real_provider_on_the_other_half() {
     compare(1);
 }
+
+#[test]
+fn the_guide_s_command_verifies_the_lab_on_the_real_provider() {
+    let mut lines = include_str!("../../docs/services.md").lines();
+    let line = lines.find_map(|it| it.strip_prefix("iac-grader ")).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_iac-grader"))
+        .env("IAC_GRADER_CACHE_DIR", Path::new(TMP).join("cache"))
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .args(line.split(' '))
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && said.contains(" good"), "{said}");
+}
