@@ -79,8 +79,9 @@ pub struct Scheduler<'a> {
     inspected: Option<usize>,
     /// By index into the lab's checks, the contexts of those that do not run in the usual one.
     parts: BTreeMap<usize, &'a Context<'a>>,
-    /// By the same index, those that need not run unless another continues them, and whether their needs are met.
-    recalled: BTreeMap<usize, (RememberedCheck, OnceLock<bool>)>,
+    memory: Option<(&'a Recall, &'a Snapshot)>,
+    /// By the same index, how a check came out, if it need not run unless another continues it.
+    recalled: Vec<OnceLock<Option<RememberedCheck>>>,
 }
 
 /// Makes the report, and runs only the checks that `recall` cannot answer for.
@@ -113,12 +114,7 @@ pub fn remembering(
             .into_iter()
             .filter_map(|check| Some((check, parts.get(&family_of(lab, check))?))),
     );
-    scheduler.recalled.extend(slow.iter().filter_map(|check| {
-        Some((
-            *check,
-            (recall.of(*check, context, &snapshot)?, OnceLock::new()),
-        ))
-    }));
+    scheduler.memory = Some((recall, &snapshot));
     let report = scheduler.report(portion, listener);
 
     let ran = Vec::from_iter(
@@ -172,7 +168,8 @@ impl<'a> Scheduler<'a> {
             openings,
             inspected: None,
             parts: BTreeMap::new(),
-            recalled: BTreeMap::new(),
+            memory: None,
+            recalled: lab.checks.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -298,14 +295,15 @@ impl<'a> Scheduler<'a> {
     }
 
     fn rows_of(&self, check: usize) -> &[CheckReport] {
-        match self.recalled.get(&check) {
-            Some((known, is_free))
-                if *is_free
-                    .get_or_init(|| self.obstacle(&self.context.lab.checks[check]).is_none()) =>
-            {
-                known.replay(self.context)
-            }
-            _ => &self.result(check).rows,
+        // Asked only now, since that takes a look at the engine and the sandbox.
+        let recalled = self.recalled[check].get_or_init(|| {
+            let ((recall, snapshot), lab) = (self.memory?, self.context.lab);
+            let is_free = lab.runs_commands(check) && self.obstacle(&lab.checks[check]).is_none();
+            is_free.then(|| recall.of(check, self.context, snapshot))?
+        });
+        match recalled {
+            Some(known) => known.replay(self.context),
+            None => &self.result(check).rows,
         }
     }
 

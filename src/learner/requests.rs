@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::locate::WorkPlace;
 use super::steps::{step_named, steps_named};
-use super::teaching::coach::{coach, give_hint, lesson_of, next_lab};
+use super::teaching::coach::{all_lessons, coach, give_hint, lesson_of, next_lab};
 use super::teaching::lesson::Lesson;
 use super::work::Work;
 use crate::base::{CommandError, Event, Listener, interrupt};
@@ -178,10 +178,10 @@ impl Request for CheckRequest {
         let is_coached = work.is_own() && is_whole;
         let coaching =
             is_coached.then(|| coach(&mut work, &report, self.shows_takeaways, listener));
-        let taught = if is_watched { work.lab.steps.len() } else { 0 };
-        let lessons = (0..taught)
-            .map(|step| lesson_of(&work, step))
-            .collect::<Result<_, _>>()?;
+        let lessons = is_watched
+            .then(|| all_lessons(&work))
+            .transpose()?
+            .unwrap_or_default();
         let is_from_branch = report.source.branch.is_some();
         let given = work.path.canonicalize().ok().filter(|_| is_from_branch);
         let folder = given.as_deref().or(work.folder().ok().map(Folder::root));

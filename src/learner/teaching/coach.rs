@@ -8,30 +8,46 @@ use crate::grade::{Report, Status};
 use crate::lab::Catalog;
 use crate::learner::work::Work;
 use crate::render::coaching::{Coaching, Takeaway};
+use crate::scenario::Context;
 
 /// The words of a step, which can be had before there is any work.
 pub fn lesson_of(work: &Work, index: usize) -> Result<Lesson> {
+    with_context(work, |context| lesson_in(work, index, context))
+}
+
+pub fn all_lessons(work: &Work) -> Result<Vec<Lesson>> {
+    let steps = 0..work.lab.steps.len();
+    with_context(work, |context| {
+        steps.map(|index| lesson_in(work, index, context)).collect()
+    })
+}
+
+fn with_context<T>(work: &Work, read: impl FnOnce(&Context<'_>) -> T) -> Result<T> {
     let grader = work.grader(&Silent);
     let context = match work.folder() {
         Ok(folder) => grader.begin(folder, Some(0)),
         Err(_) => grader.begin_empty(Some(0))?,
     };
-    let say = |text: &Expression| prose(text, &context);
+    Ok(read(&context))
+}
+
+fn lesson_in(work: &Work, index: usize, context: &Context<'_>) -> Lesson {
+    let say = |text: &Expression| prose(text, context);
     let step = &work.lab.steps[index];
     let progress = work.own_progress();
     let has_passed = progress.is_some_and(|it| it.passed.contains(&step.id));
     let hints_given = progress.and_then(|it| it.hints.get(&step.id));
-    Ok(Lesson {
+    Lesson {
         id: step.id.clone(),
         index,
         steps_in_lab: work.lab.steps.len(),
-        title: prose(&step.title, &context),
+        title: say(&step.title),
         teaching: step.lesson.as_ref().map(say),
         task: step.task.as_ref().map(say),
         hints: step.hints.iter().map(say).collect(),
         hints_given: hints_given.copied().unwrap_or(0),
         takeaway: step.takeaway.as_ref().filter(|_| has_passed).map(say),
-    })
+    }
 }
 
 /// Counts one more hint as given, and returns how many to show. That is all of them if no progress
