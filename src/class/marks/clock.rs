@@ -88,12 +88,14 @@ impl Deadline {
         let written = WrittenTime::read(text, near)?;
         let (hour, minute) = written.clock.unwrap_or((23, 59));
         let time = Time::new(hour, minute, written.second.unwrap_or(59), 0).ok()?;
+        // An offset of 0 has the name UTC.
+        let is_offset = written.zone.iter().any(|it| it.to_fixed_offset().is_ok());
         let zone = written.zone.unwrap_or(zone);
         let [date] = written.dates[..] else {
             return None;
         };
         let at = zone.to_timestamp(date.to_datetime(time)).ok()?;
-        let name = zone.iana_name();
+        let name = zone.iana_name().filter(|_| !is_offset);
         Some(Self {
             at,
             offset: zone.to_offset(at).seconds(),
@@ -268,6 +270,10 @@ mod tests {
             assert_eq!(deadline.days_until(time), days, "{time}");
         }
         assert!(Deadline::of_learner("Dec 22 2026 noon", Some(&deadline)).is_none());
+        for (text, is_named) in [("Z", false), ("+00:00", false), (" Europe/Paris", true)] {
+            let deadline: Deadline = format!("2026-12-20T17:00{text}").parse().unwrap();
+            assert_eq!(deadline.has_named_zone(), is_named, "{text}");
+        }
         let in_spring: Deadline = "2027-03-27 17:00 Europe/Paris".parse().unwrap();
         assert_eq!(in_spring.days_until("28 March 2027, 5:30 PM"), Some(1));
         for unclear in [
