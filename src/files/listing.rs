@@ -35,8 +35,15 @@ pub struct Entry {
     /// 0 for all but files.
     pub size: u64,
     pub mode: u32,
-    /// Its inode and its time, which change when it is written or replaced.
-    pub stamp: (u64, i64, i64),
+    pub stamp: Stamp,
+}
+
+/// An inode and the time of its last change, which no program can set back.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    inode: u64,
+    seconds: i64,
+    pub nanoseconds: i64,
 }
 
 /// By each folder's absolute path, so that the parts of a submission can share it.
@@ -62,7 +69,7 @@ impl Entry {
             kind,
             size: 0,
             mode: PLAIN_MODE,
-            stamp: (0, 0, 0),
+            stamp: Stamp::default(),
         }
     }
 
@@ -76,7 +83,11 @@ impl Entry {
                 0
             },
             mode: metadata.mode() & 0o777,
-            stamp: (metadata.ino(), metadata.mtime(), metadata.mtime_nsec()),
+            stamp: Stamp {
+                inode: metadata.ino(),
+                seconds: metadata.ctime(),
+                nanoseconds: metadata.ctime_nsec(),
+            },
         }
     }
 }

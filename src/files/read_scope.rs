@@ -46,7 +46,7 @@ impl<'a> ReadScope<'a> {
                 in_lab: true,
                 journal: None,
             }),
-            _ => Ok(self.at(as_stored(self.folder, self.base.join(text)?))),
+            _ => Ok(self.at(as_stored(self.view, self.base.join(text)?))),
         }
     }
 

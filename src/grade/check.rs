@@ -55,6 +55,7 @@ impl<'a> Opened<'a> {
         let acted = act(check, &mut scenario, &check.actions[..count]);
         let done = scenario
             .finish()
+            .and_then(|()| scenario.retire())
             .and(acted.map_err(|failure| failure.fault));
         Self {
             scenario,
@@ -165,7 +166,7 @@ fn once(check: &Check, scenario: &mut Scenario<'_>, actions: &[Action]) -> Outco
         Ok(()) => Outcome::Passed,
         Err(failure) => outcome(check, scenario, failure),
     };
-    match scenario.finish() {
+    match scenario.finish().and_then(|()| scenario.retire()) {
         // A background command that broke down or passed a limit caused whatever else went wrong.
         Err(fault) if verdict.status() != Status::Error => outcome(check, scenario, fault.into()),
         _ => verdict,

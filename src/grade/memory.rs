@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::report::{CheckReport, Status};
 use crate::base::{digest, digest_of, i18n, join, lock};
 use crate::files::clutter::is_short_lived;
-use crate::files::{Entry, FileKind, Folder, RelPath, Tree};
+use crate::files::{Entry, FileKind, Folder, RelPath, Stamp, Tree};
 use crate::lab::{Lab, Reads};
 use crate::scenario::{Context, ProviderInUse};
 use crate::terraform::names;
@@ -49,7 +49,7 @@ pub(super) struct Snapshot {
     frame: String,
     contents: BTreeMap<RelPath, String>,
     /// They also tell of a file that was changed and changed back.
-    stamps: Vec<(u64, i64, i64)>,
+    stamps: Vec<Stamp>,
 }
 
 impl RememberedCheck {
@@ -157,22 +157,13 @@ impl Recall {
     }
 }
 
-/// The grader reads these to pick an engine, to adapt a copy and to tell whose fault a failure is.
 fn is_read_for_any_check(path: &RelPath) -> bool {
     let name = path.name();
     let is_a_tool_s = path
         .to_string()
         .split('/')
         .any(|part| part.starts_with('.') && part != ".gitignore");
-    is_a_tool_s
-        || name.ends_with(".sh")
-        || [
-            names::is_engine_input,
-            names::is_loaded_unasked,
-            names::may_hold_secrets,
-        ]
-        .iter()
-        .any(|it| it(name))
+    is_a_tool_s || names::is_read_unasked(name)
 }
 
 impl Snapshot {

@@ -21,7 +21,8 @@ use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
 use crate::settings::Ownership;
 
-/// Checks mostly wait for engines, so even a small machine runs this many at once.
+/// Checks mostly wait for engines, so even a small machine runs this many at once. Not so for large
+/// work, of which each further one would need a further copy.
 const FEWEST_WORKERS: usize = 6;
 
 /// What of a lab is to be reported. What that needs is graded too.
@@ -237,7 +238,12 @@ impl<'a> Scheduler<'a> {
         queue.retain(|check| self.results[*check].get().is_none());
         queue.sort_by_key(|check| Reverse(slowness(&lab.checks[*check])));
         listener.expect_tasks(queue.len());
-        in_parallel(&queue, cores().max(FEWEST_WORKERS), |check| {
+        let runs_commands = queue.iter().any(|check| lab.runs_commands(*check));
+        let workers = match runs_commands && self.context.has_large_folders() {
+            true => cores(),
+            false => cores().max(FEWEST_WORKERS),
+        };
+        in_parallel(&queue, workers, |check| {
             track(listener, &lab.name_of(*check), || self.rows_of(*check));
         });
         Status::worst(self.rows(checks.to_vec()).map(|row| row.outcome.status()))

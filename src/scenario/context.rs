@@ -1,5 +1,6 @@
 //! How a grading begins, and what all its checks share.
 
+use super::copy::large_folders::LargeFolders;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -81,6 +82,7 @@ pub struct Context<'a> {
     variant: OnceLock<Result<Value>>,
     provenance: Arc<OnceLock<Provenance>>,
     redactor: Arc<OnceLock<Redactor>>,
+    large_folders: Arc<OnceLock<LargeFolders>>,
     engine: Arc<OnceLock<Result<Engine>>>,
 }
 
@@ -130,6 +132,7 @@ impl<'a> Grader<'a> {
             variant: OnceLock::new(),
             provenance: Arc::default(),
             redactor: Arc::default(),
+            large_folders: Arc::default(),
             engine: Arc::default(),
         }
     }
@@ -163,6 +166,7 @@ impl<'a> Context<'a> {
             journal,
             provenance: Arc::clone(&self.provenance),
             redactor: Arc::clone(&self.redactor),
+            large_folders: Arc::clone(&self.large_folders),
             engine: Arc::clone(&self.engine),
             ..self.anew()
         }
@@ -199,6 +203,19 @@ impl<'a> Context<'a> {
     pub fn provenance(&self) -> &Provenance {
         let folder = self.submission;
         self.provenance.get_or_init(|| Provenance::of(folder))
+    }
+
+    pub(super) fn large_folders(&self) -> &LargeFolders {
+        self.large_folders.get_or_init(|| match self.trace {
+            // A trace keeps each copy whole.
+            Some(_) => LargeFolders::default(),
+            None => LargeFolders::of(self.submission),
+        })
+    }
+
+    /// Whether checks that run one after another save much copying.
+    pub fn has_large_folders(&self) -> bool {
+        !self.large_folders().paths().is_empty()
     }
 
     pub(super) fn note_adaptation(&self, sentence: String) {

@@ -23,7 +23,7 @@ use super::copy::scratch::Scratch;
 use super::copy::surroundings::Surroundings;
 use super::copy::work;
 use super::secrets::redact::Redactor;
-use crate::base::{Fault, Finding, Result};
+use crate::base::{Fault, Finding, Result, lock};
 use crate::expr::{Builder, Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
@@ -241,7 +241,7 @@ impl<'a> Scenario<'a> {
 
     /// Makes `dir`, counted from the top of the submission, the base directory.
     pub fn enter(&mut self, dir: &Expression) -> Result<()> {
-        self.base = as_stored(self.folder(), RelPath::new(dir.text(self)?)?);
+        self.base = as_stored(&*self, RelPath::new(dir.text(self)?)?);
         Ok(())
     }
 
@@ -324,7 +324,10 @@ impl<'a> Scenario<'a> {
             return Ok(Arc::clone(scratch));
         }
         let mut scratch = Scratch::empty(self.context)?;
+        let large_folders = self.context.large_folders();
+        let mut to_fill = BTreeSet::new();
         if let CurrentFiles::Inherited(earlier) = &self.files {
+            to_fill.clone_from(&lock(&earlier.loans).returned);
             work::export(earlier.folder(), scratch.folder().root(), None)?;
             servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
             scratch.leave_out(earlier.folder().left_out().clone(), earlier.folder());
@@ -336,10 +339,17 @@ impl<'a> Scenario<'a> {
                 scratch.surround(same);
             }
         } else {
+            if self.revision.is_none() {
+                to_fill = large_folders.paths();
+            }
             let keeps_modes = LazyCell::new(|| Reads::of(self.context.lab).modes);
-            let left_out = work::copy_work(self.original(), scratch.folder(), &self.base, || {
-                *keeps_modes
-            })?;
+            let left_out = work::copy_work(
+                self.original(),
+                scratch.folder(),
+                &self.base,
+                &to_fill,
+                || *keeps_modes,
+            )?;
             scratch.leave_out(left_out, self.original());
             if self.copy_options.restores_services {
                 packed_services::restore(self.context, &self.services, &scratch.services())?;
@@ -357,9 +367,24 @@ impl<'a> Scenario<'a> {
             )?;
             scratch.surround(Arc::new(arranged));
         }
+        // Last, so that nothing has to look through them.
+        scratch.loans = large_folders
+            .lend(&to_fill, self.original(), scratch.folder())?
+            .into();
         let scratch = Arc::new(scratch);
         self.files = CurrentFiles::Own(Arc::clone(&scratch));
         Ok(scratch)
+    }
+
+    /// For a scenario that has finished. From now on, its copy is only read.
+    pub fn retire(&mut self) -> Result<()> {
+        let CurrentFiles::Own(scratch) = &self.files else {
+            return Ok(());
+        };
+        let scratch = Arc::clone(scratch);
+        self.files = CurrentFiles::Inherited(Arc::clone(&scratch));
+        let large_folders = self.context.large_folders();
+        large_folders.take_back(&mut lock(&scratch.loans), scratch.folder())
     }
 
     /// Installs one only if the check is sure to run it. A script might, and a missing folder fails

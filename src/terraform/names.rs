@@ -91,6 +91,15 @@ pub fn is_loaded_unasked(name: &str) -> bool {
         || name == LOCK_FILE
 }
 
+/// Whether the grader may read it, though no check names it: to pick an engine, to adapt a copy, to find
+/// secrets, or to tell whose fault a failure is.
+pub fn is_read_unasked(name: &str) -> bool {
+    is_engine_input(name)
+        || is_loaded_unasked(name)
+        || may_hold_secrets(name)
+        || name.ends_with(".sh")
+}
+
 /// Whether it shows that somebody has worked with an engine in its folder.
 pub fn is_sign_of_work(name: &str) -> bool {
     name.ends_with(".tf") || name.ends_with(".tofu") || is_state(name)

@@ -329,3 +329,73 @@ fn a_repeated_map_key_which_the_engine_accepts_fails_nothing() {
     let graded = world.try_checks("[check.c]\nexpect = 'length(config(\".\")) == 1'");
     graded.has("s.c", "error", "repeats a key on line 2");
 }
+
+/// With so many files, a folder goes from one check's copy to the next for as long as none changes it.
+fn with_large_folder() -> World {
+    let world = World::empty();
+    for number in 0..1200 {
+        world.write(&format!("notes/{}/{number}", number % 3), "old");
+    }
+    world
+}
+
+#[test]
+fn each_check_finds_a_large_folder_as_it_was_handed_in_or_as_the_check_before_left_it() {
+    let sh = |script: &str| format!("do = [{{ exec = ['sh', '-ec', '{script}'] }}]");
+    let is_whole = r#"[ $(cat notes/*/* | wc -c) = 3600 ]; [ -z "$(grep -rL old notes; find notes -perm -002)" ]"#;
+    let count = |dir: &str, count| format!(r#"length(fileset("{dir}", "**/[0-9]*")) == {count}"#);
+    let changes = [
+        (
+            "ln -s notes/1 link",
+            format!(r#"file("link/4") == "old" && {}"#, count("link", 400)),
+        ),
+        (
+            "true",
+            format!(
+                r#"dirs("notes") == ["0", "1", "2"] && {}"#,
+                count(".", 1200)
+            ),
+        ),
+        (
+            "cp -p notes/0/3 was; printf new >notes/0/3; touch -r was notes/0/3",
+            r#"file("notes/0/3") == "new""#.into(),
+        ),
+        ("rm notes/1/1", count("notes", 1199)),
+        ("printf x >notes/7", count("notes", 1201)),
+        ("mv notes moved; ln -s moved notes", count("moved", 1200)),
+        ("chmod o+w notes", count("notes", 1200)),
+    ];
+    let mut checks = String::new();
+    for (number, (change, seen)) in changes.iter().enumerate() {
+        let (change, nothing, fresh) = (
+            sh(&format!("{is_whole}; {change}")),
+            sh("true"),
+            sh(is_whole),
+        );
+        let after = format!("from = 's.change{number}'\nexpect = '{seen}'");
+        checks += &format!(
+            "[check.change{number}]\n{change}\n[check.read{number}]\n{after}
+            [check.run{number}]\n{nothing}\n{after}\n[check.fresh{number}]\n{fresh}\n"
+        );
+    }
+    // Landlock lets no command change a mode or a time.
+    check_in(&with_large_folder(), "bubblewrap", &checks).passes();
+}
+
+#[test]
+fn a_large_folder_is_copied_once_for_each_core_and_shows_no_trace_of_a_read() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let shows_stamp = "do = [{ exec = ['sh', '-c', 'stat -c \"%i %z %x\" notes/0/0; grep -q old notes/0/0'], as = 'it' }]\nexpect = 'it.stdout == \"\"'";
+    let checks = (0..cores + 3).map(|it| format!("[check.c{it}]\n{shows_stamp}\n"));
+    let graded = check_in(
+        &with_large_folder(),
+        "bubblewrap",
+        &String::from_iter(checks),
+    );
+    let stamps = (0..cores + 3).map(|it| graded.check(&format!("s.c{it}"))["found"].to_string());
+    let stamps = std::collections::BTreeSet::from_iter(stamps);
+    assert!(
+        stamps.len() <= cores && stamps.iter().all(|it| it.contains(':')),
+        "{stamps:?}"
+    );
+}

@@ -2,7 +2,7 @@
 //! grader has changed so that its own engine could run.
 
 use super::work::OWNER_S_ACCESS;
-use crate::base::Result;
+use crate::base::{Result, lock};
 use crate::files::{Entry, FileKind, RelPath, Tree};
 use crate::scenario::scope::Scenario;
 use crate::terraform::names;
@@ -10,7 +10,8 @@ use crate::terraform::names;
 /// Where a file is read from.
 enum Version<'s> {
     InCopy,
-    HandedIn,
+    /// At this path of the submission.
+    HandedIn(RelPath),
     /// As it was before it was adapted, which may be not at all.
     Earlier(Option<&'s [u8]>),
 }
@@ -25,7 +26,10 @@ impl Scenario<'_> {
             && !self.edited.contains(path)
             && self.original().is_dir(&path.parent()).unwrap_or(false)
         {
-            return Version::HandedIn;
+            return Version::HandedIn(path.clone());
+        }
+        if let Some(target) = self.in_returned_folder(path) {
+            return Version::HandedIn(target);
         }
         match copy.surroundings().adapted.get(path) {
             Some(file) if copy.folder().read(path).ok() == file.after => {
@@ -33,6 +37,38 @@ impl Scenario<'_> {
             }
             _ => Version::InCopy,
         }
+    }
+
+    /// Where `path` leads, if that is a large folder which the copy has passed on, or lies in one.
+    fn in_returned_folder(&self, path: &RelPath) -> Option<RelPath> {
+        let copy = self.copy()?;
+        let returned = &lock(&copy.loans).returned;
+        let target = returned
+            .first()
+            .and_then(|_| copy.folder().resolve(path).ok())?;
+        returned
+            .iter()
+            .any(|top| target.below(top).is_some())
+            .then_some(target)
+    }
+
+    /// What the copy had below `dir` before it passed that on.
+    fn returned_below(
+        &self,
+        dir: &RelPath,
+        enter: &dyn Fn(&RelPath) -> bool,
+    ) -> Result<Vec<Entry>> {
+        let Some(target) = self.in_returned_folder(dir) else {
+            return Ok(Vec::new());
+        };
+        let as_asked = |path: &RelPath| dir.join(path.below(&target).unwrap_or_default());
+        let mut entries = self
+            .original()
+            .walk(&target, &|it| as_asked(it).is_ok_and(|it| enter(&it)))?;
+        for entry in &mut entries {
+            entry.path = as_asked(&entry.path)?;
+        }
+        Ok(entries)
     }
 
     /// `entries` are the copy's, in these folders.
@@ -70,14 +106,14 @@ impl Tree for Scenario<'_> {
     fn kind(&self, path: &RelPath) -> Result<Option<FileKind>> {
         match self.version_of(path) {
             Version::InCopy => self.folder().kind(path),
-            Version::HandedIn => self.original().kind(path),
+            Version::HandedIn(path) => self.original().kind(&path),
             Version::Earlier(bytes) => Ok(bytes.map(|_| FileKind::File)),
         }
     }
 
     fn read(&self, path: &RelPath) -> Result<Vec<u8>> {
         match self.version_of(path) {
-            Version::HandedIn => self.original().read(path),
+            Version::HandedIn(path) => self.original().read(&path),
             Version::Earlier(Some(bytes)) => Ok(bytes.to_vec()),
             Version::Earlier(None) => Err(self.missing(path, FileKind::File)),
             Version::InCopy => {
@@ -93,16 +129,23 @@ impl Tree for Scenario<'_> {
     }
 
     fn list(&self, dir: &RelPath) -> Result<Vec<Entry>> {
-        self.as_written(self.folder().list(dir)?, std::slice::from_ref(dir))
+        let entries = [
+            self.folder().list(dir)?,
+            self.returned_below(dir, &|_| false)?,
+        ];
+        self.as_written(entries.concat(), std::slice::from_ref(dir))
     }
 
     fn walk(&self, dir: &RelPath, enter: &dyn Fn(&RelPath) -> bool) -> Result<Vec<Entry>> {
-        let entries = self.folder().walk(dir, enter)?;
+        let mut entries = self.folder().walk(dir, enter)?;
         let entered = entries
             .iter()
             .filter(|it| it.kind == FileKind::Dir && enter(&it.path));
         let mut dirs = Vec::from_iter(entered.map(|it| it.path.clone()));
         dirs.push(dir.clone());
+        for dir in &dirs {
+            entries.extend(self.returned_below(dir, enter)?);
+        }
         self.as_written(entries, &dirs)
     }
 
@@ -113,11 +156,13 @@ impl Tree for Scenario<'_> {
     fn mode(&self, path: &RelPath) -> u32 {
         match self.version_of(path) {
             Version::InCopy if !self.is_untouched(path) => self.folder().mode(path),
+            Version::HandedIn(path) => self.original().mode(&path),
             _ => self.original().mode(path),
         }
     }
 
     fn knows_mode(&self, path: &RelPath) -> bool {
-        self.original().knows_mode(path) || !self.is_untouched(path)
+        self.original().knows_mode(path)
+            || (self.in_returned_folder(path).is_none() && !self.is_untouched(path))
     }
 }

@@ -1,6 +1,7 @@
 //! The scratch copy that a check works in, and what surrounds it.
 
 pub mod as_written;
+pub mod large_folders;
 pub mod provider_pins;
 pub mod scratch;
 pub mod surroundings;

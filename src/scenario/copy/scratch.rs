@@ -10,12 +10,13 @@
 //!
 //! Commands can write inside these first three only, so the grader can use the other paths by name.
 
+use super::large_folders::Loans;
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
@@ -33,6 +34,7 @@ pub struct Scratch {
     pub user: Arc<SpareUser>,
     /// For when it no longer changes.
     pub final_redactor: OnceLock<Redactor>,
+    pub loans: Mutex<Loans>,
     side_paths: AtomicUsize,
     dir: TempDir,
 }
@@ -62,6 +64,7 @@ impl Scratch {
             folder: Folder::open(&root, context.settings().limits)
                 .could_not(attempt)?
                 .without_details(),
+            loans: Mutex::default(),
             side_paths: AtomicUsize::new(1),
             dir,
         })

@@ -1,5 +1,6 @@
 //! The two ways in which a scenario copies work: to go on with it, and to grade it.
 
+use crate::files::clutter::is_tool_folder;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -19,11 +20,13 @@ pub fn export(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
 }
 
 /// Copies a submission without what ties it to one machine. `base` is the folder that the check is
-/// about. Files become writable, unless the lab `reads_modes`. Returns what was too large to copy.
+/// about, and those in `left_empty` are made without their content. Files become writable, unless the lab
+/// `reads_modes`. Returns what was too large to copy.
 pub fn copy_work(
     from: &Folder,
     to: &Folder,
     base: &RelPath,
+    left_empty: &BTreeSet<RelPath>,
     reads_modes: impl Fn() -> bool,
 ) -> Result<BTreeSet<RelPath>> {
     let mut left_out = from.left_out().clone();
@@ -31,7 +34,8 @@ pub fn copy_work(
     // An engine cannot lock a read-only state, whatever the lab reads.
     let may_open_up = |path: &RelPath| names::is_state_or_backup(path.name()) || !reads_modes();
 
-    let mut entries = from.work()?;
+    let enter = |dir: &RelPath| !is_tool_folder(dir.name()) && !left_empty.contains(dir);
+    let mut entries = from.walk(&RelPath::default(), &enter)?;
     entries.retain(|entry| {
         !names::is_machine_bound(entry.path.name()) && !from.blanks.has(&entry.path)
     });
