@@ -62,7 +62,7 @@ impl WorkPattern {
             let nested = reads.arguments.iter().filter(|path| path.depth() > 1);
             paths.extend(reads.paths.iter().chain(nested).map(RelPath::before_glob));
             paths.remove(&RelPath::default());
-            arguments = reads.arguments;
+            arguments.clone_from(&reads.arguments);
         }
         Self {
             lab: lab.id.clone(),

@@ -5,7 +5,6 @@
 use super::build::outcome::AppliedFolder;
 use super::commands::packed_services;
 use crate::files::clutter::SERVICE_FILES;
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -342,13 +341,12 @@ impl<'a> Scenario<'a> {
             if self.revision.is_none() {
                 to_fill = large_folders.paths();
             }
-            let keeps_modes = LazyCell::new(|| Reads::of(self.context.lab).modes);
             let left_out = work::copy_work(
                 self.original(),
                 scratch.folder(),
                 &self.base,
                 &to_fill,
-                || *keeps_modes,
+                || Reads::of(self.context.lab).modes,
             )?;
             scratch.leave_out(left_out, self.original());
             if self.copy_options.restores_services {

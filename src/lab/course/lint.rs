@@ -89,12 +89,11 @@ impl Linter<'_> {
                 && let Some(lab) = lab
             {
                 let place = |slip| UsageError::new(format!("in {}, {slip}", dir.location));
-                let Reads {
-                    missing, mut slips, ..
-                } = Reads::of(&lab);
-                for path in missing {
-                    let message = missing_file(&path, dir);
-                    match text_with(&path, &file) {
+                let reads = Reads::of(&lab);
+                let mut slips = reads.slips.clone();
+                for path in &reads.missing {
+                    let message = missing_file(path, dir);
+                    match text_with(path, &file) {
                         Some(text) => self.placed_slips.push((text.clone(), message)),
                         None => slips.push(message),
                     }

@@ -121,6 +121,7 @@ pub fn load(
         ),
         libraries: Vec::new(),
         dir: dir.clone(),
+        reads: Default::default(),
     })
 }
 

@@ -1,8 +1,10 @@
 //! A lab, its steps and its checks.
 
+use super::reads::Reads;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use regex::Regex;
 
@@ -70,6 +72,8 @@ pub struct Lab {
     pub libraries: Vec<DefinitionDir>,
     /// The lab's own files.
     pub dir: DefinitionDir,
+    /// Kept by `Reads::of`, since a grading asks several times.
+    pub reads: OnceLock<Reads>,
 }
 
 pub struct Step {

@@ -5,6 +5,7 @@ pub mod at_start;
 pub mod build;
 pub mod intro;
 pub mod lab;
+pub mod lab_walk;
 pub mod reads;
 pub mod rubric;
 pub mod service;
