@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::sync::{Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -36,15 +36,24 @@ pub(super) struct RememberedCheck {
 /// A memory in use, for one grading.
 pub struct Recall {
     memory: Mutex<Memory>,
-    /// What the caller knows to matter: the grader's build, and where the work came from.
+    /// What else the caller knows to matter, such as the grader's build and where the work came from.
     origin: String,
     /// Whether to find out which files each check reads. If not, any change to the work counts.
     pub follows_reads: bool,
 }
 
+/// What one report asks of a memory.
+pub(super) struct Recollection<'a> {
+    recall: &'a Recall,
+    context: &'a Context<'a>,
+    /// Taken before the first command, and not at all for a report that needs none.
+    snapshot: OnceLock<Option<Snapshot>>,
+    conditions: OnceLock<Option<String>>,
+}
+
 /// The lab and the work, as a grading finds them.
 #[derive(PartialEq)]
-pub(super) struct Snapshot {
+struct Snapshot {
     /// Of all but the checks and the files' content.
     frame: String,
     contents: BTreeMap<RelPath, String>,
@@ -73,51 +82,73 @@ impl Recall {
     pub fn memory(&self) -> Memory {
         lock(&self.memory).clone()
     }
+}
+
+impl<'a> Recollection<'a> {
+    pub(super) fn new(recall: &'a Recall, context: &'a Context<'a>) -> Self {
+        Self {
+            recall,
+            context,
+            snapshot: OnceLock::new(),
+            conditions: OnceLock::new(),
+        }
+    }
 
     /// How this check would come out, if that is known.
-    pub(super) fn of(
-        &self,
-        check: usize,
-        context: &Context<'_>,
-        snapshot: &Snapshot,
-    ) -> Option<RememberedCheck> {
-        let known = lock(&self.memory)
+    pub(super) fn of(&self, check: usize) -> Option<RememberedCheck> {
+        let Self {
+            recall, context, ..
+        } = *self;
+        self.snapshot
+            .get_or_init(|| Snapshot::of(context.lab, context.submission));
+        let known = lock(&recall.memory)
             .0
             .get(&context.lab.name_of(check))?
             .clone();
-        (self.key(check, known.read.as_ref(), context, snapshot)? == known.key).then_some(known)
+        let conditions = self
+            .conditions
+            .get_or_init(|| conditions(context))
+            .as_ref()?;
+        (self.key(check, known.read.as_ref(), conditions)? == known.key).then_some(known)
     }
 
-    /// `context` is the one that the check ran in.
-    pub(super) fn keep(
-        &self,
-        check: usize,
-        rows: &[CheckReport],
-        context: &Context<'_>,
-        snapshot: &Snapshot,
-    ) {
-        let is_settled = rows
-            .iter()
-            .all(|it| matches!(it.outcome.status(), Status::Passed | Status::Failed));
-        let is_in_doubt = context.has_timed_out.load(Ordering::Relaxed)
-            || context.lacks_ignored_file.load(Ordering::Relaxed);
-        let read = context.journal.and_then(|it| it.all_read());
-        if let Some(key) = self
-            .key(check, read.as_ref(), context, snapshot)
-            .filter(|_| is_settled && !is_in_doubt)
-        {
-            // A sentence may quote a secret.
-            let adaptations = context.adaptations().into_iter().collect();
-            let known = RememberedCheck {
-                key,
-                read,
-                rows: rows.to_vec(),
-                adaptations,
-                providers: context.providers_so_far(),
-            };
-            lock(&self.memory)
-                .0
-                .insert(context.lab.name_of(check), known);
+    /// Takes the checks that have run, each with its rows and the context that it ran in.
+    pub(super) fn keep(&self, ran: &[(usize, &[CheckReport], &Context<'_>)]) {
+        let Context {
+            lab, submission, ..
+        } = *self.context;
+        if ran.is_empty() {
+            return;
+        }
+        submission.list_anew();
+        let is_unchanged = self.snapshot.get() == Some(&Snapshot::of(lab, submission));
+        // Taken again, since grading may have installed an engine.
+        let (true, Some(conditions)) = (is_unchanged, conditions(self.context)) else {
+            return;
+        };
+        for &(check, rows, part) in ran {
+            let is_settled = rows
+                .iter()
+                .all(|it| matches!(it.outcome.status(), Status::Passed | Status::Failed));
+            let is_in_doubt = part.has_timed_out.load(Ordering::Relaxed)
+                || part.lacks_ignored_file.load(Ordering::Relaxed);
+            let read = part.journal.and_then(|it| it.all_read());
+            if is_settled
+                && !is_in_doubt
+                && let Some(key) = self.key(check, read.as_ref(), &conditions)
+            {
+                let known = RememberedCheck {
+                    key,
+                    read,
+                    rows: rows.to_vec(),
+                    // These are masked, and a sentence may quote a secret.
+                    adaptations: part.adaptations().into_iter().collect(),
+                    providers: part.providers_so_far(),
+                };
+                lock(&self.recall.memory)
+                    .0
+                    .insert(lab.name_of(check), known);
+            }
         }
     }
 
@@ -126,33 +157,30 @@ impl Recall {
         &self,
         check: usize,
         read: Option<&BTreeSet<RelPath>>,
-        context: &Context<'_>,
-        snapshot: &Snapshot,
+        conditions: &str,
     ) -> Option<String> {
-        let checks = &context.lab.checks;
+        let snapshot = self.snapshot.get()?.as_ref()?;
+        let checks = &self.context.lab.checks;
         let chain = Vec::from_iter(std::iter::successors(Some(&checks[check]), |it| {
             Some(&checks[it.from?])
         }));
         // The learner's servers keep their files outside the work.
-        if self.follows_reads && chain.iter().any(|it| it.copy.restores_services) {
+        if self.recall.follows_reads && chain.iter().any(|it| it.copy.restores_services) {
             return None;
         }
         let counts = |path: &RelPath| {
             is_read_for_any_check(path)
                 || read.is_none_or(|read| read.iter().any(|it| path.below(it).is_some()))
         };
-        let contents = snapshot
-            .contents
-            .iter()
-            .filter(|(path, _)| counts(path))
-            .map(|(_, content)| content);
+        let counted = snapshot.contents.iter().filter(|(path, _)| counts(path));
+        let contents = Vec::from_iter(counted.map(|(_, content)| content));
         let definitions = Vec::from_iter(chain.iter().map(|it| &it.definition));
         digest_of(&(
-            &self.origin,
-            conditions(context)?,
+            &self.recall.origin,
+            conditions,
             &snapshot.frame,
             definitions,
-            Vec::from_iter(contents),
+            contents,
         ))
     }
 }
@@ -168,7 +196,7 @@ fn is_read_for_any_check(path: &RelPath) -> bool {
 
 impl Snapshot {
     /// `None` if the work cannot be listed.
-    pub(super) fn of(lab: &Lab, work: &Folder) -> Option<Self> {
+    fn of(lab: &Lab, work: &Folder) -> Option<Self> {
         let mut entries = work.walk(&RelPath::default(), &|_| true).ok()?;
         entries.retain(|it| !is_short_lived(&it.path));
         let mut frame = digest_of(&(
@@ -235,10 +263,6 @@ pub fn conditions(context: &Context<'_>) -> Option<String> {
         .flat_map(|it| it.metadata())
         .map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
     let stamps = Vec::from_iter(stamps);
-    let sandbox = runs_commands
-        .then(|| context.toolchain.sandbox.isolation().ok())
-        .flatten()
-        .map(|it| it.mode());
     digest_of(&(
         (
             engine.map(|it| it.release),
@@ -255,7 +279,7 @@ pub fn conditions(context: &Context<'_>) -> Option<String> {
             &settings.tools,
             &settings.path,
             &settings.readable,
-            sandbox,
+            settings.sandbox,
             settings.limits,
         ),
         (i18n::code(), &context.learner),

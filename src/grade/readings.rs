@@ -6,8 +6,9 @@
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering;
 
+use super::portion::Portion;
 use super::report::{Outcome, Report, Status};
-use super::scheduler::{Portion, Scheduler};
+use super::scheduler::Scheduler;
 use crate::base::{Fault, Listener, Result, Silent};
 use crate::lab::Build;
 use crate::scenario::{Context, MOST_READINGS, Reading};

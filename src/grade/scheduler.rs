@@ -3,20 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 use super::check;
 use super::check::{GradedCheck, Opened};
 use super::hidden::hidden_notes;
-use super::memory::{Recall, RememberedCheck, Snapshot};
-use super::prose::{prose, rubric_note, unfilled};
-use super::report::{CheckReport, Outcome, Report, Share, Source, Status, StepReport};
-use crate::base::{Fault, Listener, Result, cores, in_parallel, printable, track};
-use crate::files::{Journal, Lack};
+use super::memory::{Recollection, RememberedCheck};
+use super::portion::{Portion, blank_report, blank_step};
+use super::prose::{prose, rubric_note};
+use super::report::{CheckReport, Outcome, Report, Status, StepReport};
+use crate::base::{Fault, Listener, Result, cores, in_parallel, track};
+use crate::files::Lack;
 use crate::git::{BRANCH, Checkout};
-use crate::lab::{Action, Check, CommandMode, Lab, Step};
+use crate::lab::{Action, Check, CommandMode, Step};
 use crate::sandbox::gaps;
 use crate::scenario::{Context, Scenario};
 use crate::settings::Ownership;
@@ -24,36 +24,6 @@ use crate::settings::Ownership;
 /// Checks mostly wait for engines, so even a small machine runs this many at once. Not so for large
 /// work, of which each further one would need a further copy.
 const FEWEST_WORKERS: usize = 6;
-
-/// What of a lab is to be reported. What that needs is graded too.
-#[derive(Clone, PartialEq)]
-pub enum Portion {
-    /// Indices into the lab's steps.
-    Steps(Vec<usize>),
-    /// Indices into its checks. Their steps are reported with those alone.
-    Checks(Vec<usize>),
-    /// One step after the other, up to the first that does not pass.
-    UpToUnfinished,
-}
-
-impl Portion {
-    /// The steps, each with those of its checks that are meant.
-    fn of<'l>(&self, lab: &'l Lab) -> Vec<(&'l Step, Vec<usize>)> {
-        let part = |(index, step): (usize, &'l Step)| {
-            let mut checks = Vec::from_iter(step.checks.clone());
-            let is_meant = match self {
-                Self::Steps(steps) => steps.contains(&index),
-                Self::Checks(meant) => {
-                    checks.retain(|check| meant.contains(check));
-                    !checks.is_empty()
-                }
-                Self::UpToUnfinished => true,
-            };
-            is_meant.then_some((step, checks))
-        };
-        lab.steps.iter().enumerate().filter_map(part).collect()
-    }
-}
 
 /// Grades one check, and keeps the files and names that each of its rows ended with.
 pub fn inspect<'a>(context: &'a Context<'a>, check: usize) -> Option<GradedCheck<'a>> {
@@ -80,73 +50,9 @@ pub struct Scheduler<'a> {
     inspected: Option<usize>,
     /// By index into the lab's checks, the contexts of those that do not run in the usual one.
     parts: BTreeMap<usize, &'a Context<'a>>,
-    memory: Option<(&'a Recall, &'a Snapshot)>,
+    memory: Option<&'a Recollection<'a>>,
     /// By the same index, how a check came out, if it need not run unless another continues it.
     recalled: Vec<OnceLock<Option<RememberedCheck>>>,
-}
-
-/// Makes the report, and runs only the checks that `recall` cannot answer for.
-pub fn remembering(
-    context: &Context<'_>,
-    recall: &Recall,
-    portion: &Portion,
-    listener: &dyn Listener,
-) -> Result<Report> {
-    let lab = context.lab;
-    let Some(snapshot) = Snapshot::of(lab, context.submission) else {
-        return Scheduler::new(context).report(portion, listener);
-    };
-    let slow = lab.checks_where(|check| lab.runs_commands(check));
-    let families = BTreeSet::from_iter(slow.iter().map(|check| family_of(lab, *check)));
-    let journals = Vec::from_iter(
-        families
-            .iter()
-            .map(|_| recall.follows_reads.then(Journal::exhaustive)),
-    );
-    let parts = BTreeMap::from_iter(
-        families
-            .into_iter()
-            .zip(journals.iter().map(|it| context.part(it.as_ref()))),
-    );
-
-    let mut scheduler = Scheduler::new(context);
-    scheduler.parts.extend(
-        lab.all_checks()
-            .into_iter()
-            .filter_map(|check| Some((check, parts.get(&family_of(lab, check))?))),
-    );
-    scheduler.memory = Some((recall, &snapshot));
-    let report = scheduler.report(portion, listener);
-
-    let ran = Vec::from_iter(
-        slow.into_iter()
-            .filter_map(|check| Some((check, scheduler.results[check].get()?))),
-    );
-    let is_unchanged = || {
-        context.submission.list_anew();
-        Snapshot::of(lab, context.submission).as_ref() == Some(&snapshot)
-    };
-    if !ran.is_empty() && is_unchanged() {
-        for (check, graded) in ran {
-            recall.keep(check, &graded.rows, scheduler.parts[&check], &snapshot);
-        }
-    }
-    report
-}
-
-/// The same for all checks that share a copy: by continuing one another, or by beginning alike.
-fn family_of(lab: &Lab, check: usize) -> String {
-    match &lab.checks[check] {
-        Check {
-            from: Some(earlier),
-            ..
-        } => family_of(lab, *earlier),
-        Check {
-            opening: Some(opening),
-            ..
-        } => opening.key.clone(),
-        _ => format!("#{check}"),
-    }
 }
 
 impl<'a> Scheduler<'a> {
@@ -172,6 +78,24 @@ impl<'a> Scheduler<'a> {
             memory: None,
             recalled: lab.checks.iter().map(|_| OnceLock::new()).collect(),
         }
+    }
+
+    /// One that runs only the checks which `memory` cannot answer for.
+    pub(super) fn recalling(
+        context: &'a Context<'a>,
+        memory: &'a Recollection<'a>,
+        parts: BTreeMap<usize, &'a Context<'a>>,
+    ) -> Self {
+        Self {
+            parts,
+            memory: Some(memory),
+            ..Self::new(context)
+        }
+    }
+
+    /// `None` unless it has run.
+    pub(super) fn fresh_rows(&self, check: usize) -> Option<&[CheckReport]> {
+        Some(&self.results[check].get()?.rows)
     }
 
     /// The fault is a reason to give the whole work no score.
@@ -301,11 +225,10 @@ impl<'a> Scheduler<'a> {
     }
 
     fn rows_of(&self, check: usize) -> &[CheckReport] {
-        // Asked only now, since that takes a look at the engine and the sandbox.
         let recalled = self.recalled[check].get_or_init(|| {
-            let ((recall, snapshot), lab) = (self.memory?, self.context.lab);
+            let (memory, lab) = (self.memory?, self.context.lab);
             let is_free = lab.runs_commands(check) && self.obstacle(&lab.checks[check]).is_none();
-            is_free.then(|| recall.of(check, self.context, snapshot))?
+            is_free.then(|| memory.of(check))?
         });
         match recalled {
             Some(known) => known.replay(self.context),
@@ -354,34 +277,6 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-fn blank_report(lab: &Lab) -> Report {
-    Report {
-        lab: lab.id.clone(),
-        title: unfilled(&lab.title),
-        grader_version: env!("CARGO_PKG_VERSION").to_owned(),
-        ..Report::default()
-    }
-}
-
-fn blank_step(lab: &Lab, step: &Step) -> StepReport {
-    let share = |check: &Check| {
-        Some(Share {
-            check: check.id.clone(),
-            points: check.points?,
-        })
-    };
-    StepReport {
-        id: step.id.clone(),
-        title: unfilled(&step.title),
-        task: None,
-        started: true,
-        points: step.points,
-        unpublished: step.unpublished,
-        shares: Vec::from_iter(lab.checks[step.checks.clone()].iter().filter_map(share)),
-        checks: Vec::new(),
-    }
-}
-
 /// The slowest checks go first: those that wait on a background command, then others that run any.
 fn slowness(check: &Check) -> u8 {
     let of_action = |action: &Action| match action.command_mode() {
@@ -390,28 +285,6 @@ fn slowness(check: &Check) -> u8 {
         None => 0,
     };
     check.actions.iter().map(of_action).max().unwrap_or(0)
-}
-
-/// The report for a submission that gets no score at all. The user knows it as `name`.
-pub fn refused(lab: &Lab, portion: &Portion, name: &Path, fault: &Fault) -> Report {
-    let reason = printable(&fault.to_string());
-    let check = |check: &Check| CheckReport {
-        id: check.id.clone(),
-        title: unfilled(&check.title),
-        is_hidden: check.is_hidden,
-        outcome: Outcome::error(&reason),
-        commands: Vec::new(),
-    };
-    let step = |(step, checks): (&Step, Vec<usize>)| StepReport {
-        checks: checks.iter().map(|it| check(&lab.checks[*it])).collect(),
-        ..blank_step(lab, step)
-    };
-    Report {
-        source: Source::at(name),
-        steps: portion.of(lab).into_iter().map(step).collect(),
-        refusal: Some(reason),
-        ..blank_report(lab)
-    }
 }
 
 #[cfg(test)]

@@ -57,7 +57,7 @@ impl PackedWork {
             needed,
         } = match &checkout {
             Some(checkout) => {
-                IgnoredFiles::among(&entries, checkout, Needs::of(lab, &reads, folder))
+                IgnoredFiles::among(&entries, checkout, Needs::of(lab, reads, folder))
             }
             None => IgnoredFiles::default(),
         };

@@ -129,7 +129,7 @@ impl Request for GradeRequest {
 }
 
 impl GradeRequest {
-    /// A digest of the work, of how it came, and of the grader's build.
+    /// A digest of the work, of how it came, and of the grader's build and sandbox.
     fn origin(&self, submission: &Submission) -> Option<String> {
         let Digests { content, modes, .. } = Digests::of(&submission.folder).ok()?;
         let whose = (
@@ -140,7 +140,8 @@ impl GradeRequest {
             submission.folder.has_modes,
             submission.checkout.is_some(),
         );
-        digest_of(&(&self.setup.build_digest, whose, content, modes))
+        let sandbox = self.setup.isolation.as_ref().map(|it| it.mode());
+        digest_of(&(&self.setup.build_digest, sandbox, whose, content, modes))
     }
 }
 
