@@ -24,6 +24,8 @@ use crate::terraform::locked_states;
 const MOST_RESTLESS_LOOKS: usize = 100;
 /// The time between two looks: at the least, and while the work is changing.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+/// After the first sight of a change. An editor's save is over by then.
+const PAUSE_AFTER_A_SAVE: Duration = Duration::from_millis(5);
 /// Looking at large work must not keep a processor busy.
 const PAUSE_FACTOR: u32 = 20;
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
@@ -104,6 +106,7 @@ impl Watcher {
         });
         self.pause = match self.restless_looks {
             0 => (began.elapsed() * PAUSE_FACTOR).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
+            1 => PAUSE_AFTER_A_SAVE,
             _ => SHORTEST_PAUSE,
         };
         // Either the work has come to rest, or it has kept changing for long enough.
