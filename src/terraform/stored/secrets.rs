@@ -118,8 +118,8 @@ fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
             Some(Vec::new())
         };
     }
-    // A shell may have saved it in another encoding.
-    let head = decode(&head);
+    // A shell may have saved it as UTF-16, which its first bytes tell. Every other encoding spells these words alike.
+    let head = encoding_rs::UTF_8.decode(&head).0;
     let has_lineage = head.contains(r#""lineage""#);
     if !(has_the_name || has_lineage) || path.name().ends_with(".lock.info") {
         return Some(Vec::new());
