@@ -46,7 +46,7 @@ use crate::base::{
 use crate::grade::prose::unfilled;
 use crate::handin::WorkPattern;
 use crate::lab::Catalog;
-use crate::sandbox::{gaps, platform, worker};
+use crate::sandbox::{TURNS_PER_CORE, gaps, platform, worker};
 use crate::scenario::Grader;
 use crate::settings::{Overrides, Trust};
 
@@ -164,8 +164,10 @@ pub fn grade_class(
         isolation,
         budget: grader.budget.folder()?.into(),
     };
-    // A grading spends about half its time waiting for the engine's retry.
-    let jobs = class.jobs.map_or(2 * cores(), NonZeroUsize::get);
+    // A submission may have only one check left to run, so fewer would leave turns unused.
+    let jobs = class
+        .jobs
+        .map_or(TURNS_PER_CORE * cores(), NonZeroUsize::get);
     let mut batch = Batch::new(&grader, setup, &inbox.entries, class.shard, jobs);
     batch.collection = collection.as_ref();
     let senders = Vec::from_iter(inbox.entries.iter().map(|entry| &entry.sender));

@@ -28,7 +28,7 @@ pub struct BatchArgs {
     /// First clone the repositories in the roster's `url` column into PATH, and note when each commit was first seen
     #[arg(long, conflicts_with = "shard")]
     collect: bool,
-    /// How many submissions to grade at once [default: twice the cores]
+    /// How many submissions to grade at once [default: three for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Grade only every Nth submission, from the Ith; I counts from 0

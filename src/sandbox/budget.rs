@@ -12,7 +12,7 @@ use super::machine;
 use crate::base::{Fault, OrGraderFault, Result, TempDir, cores, interrupt, lock};
 
 /// Checks also wait, for a timer or for each other.
-const TURNS_PER_CORE: usize = 3;
+pub const TURNS_PER_CORE: usize = 3;
 /// The processes and threads of a check with a few engines and providers.
 const TASKS_PER_TURN: u64 = 128;
 const POLL: Duration = Duration::from_millis(4);

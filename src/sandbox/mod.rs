@@ -12,7 +12,7 @@ pub mod platform;
 mod process;
 pub mod worker;
 
-pub use budget::{Budget, Turn};
+pub use budget::{Budget, TURNS_PER_CORE, Turn};
 pub use jail::attached::{AttachedCommand, Curtain};
 pub use jail::bridge::Port;
 pub use jail::command::{Command, Isolation, OWN_PID};
