@@ -13,9 +13,9 @@ jobs:
         runner: [ubuntu-latest, ubuntu-24.04-arm, macos-latest]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with: { python-version: "3.12" }
       - run: rustup update stable
       - name: The tag is the crate's version
@@ -24,7 +24,7 @@ jobs:
         run: ".ci/test-portable hints::"
       - run: release/build.sh
       - if: matrix.runner == 'ubuntu-latest'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - name: Install in each way, and check the types for a Mac
         if: matrix.runner == 'ubuntu-latest'
         run: |
@@ -33,7 +33,7 @@ jobs:
       - name: Grade with the wheel
         if: matrix.runner != 'ubuntu-24.04-arm'
         run: pipx run --spec "$(echo target/dist/*.whl)" iac-grader demo
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@v7
         with: { name: "${{ matrix.runner }}", path: target/dist }
   release:
     needs: build
@@ -41,7 +41,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@v8
         with: { path: dist, merge-multiple: true }
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
@@ -53,7 +53,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@v8
         with: { path: files, merge-multiple: true }
       - run: mkdir dist && cp files/*.whl dist
       - uses: pypa/gh-action-pypi-publish@release/v1

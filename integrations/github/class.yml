@@ -12,7 +12,7 @@ jobs:
       matrix:
         index: [0, 1, 2, 3]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
       # Lets bubblewrap work on GitHub's runners.
       - run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
@@ -22,18 +22,18 @@ jobs:
           bin/iac-grader batch submissions.zip --lab iac-state --output part --shard "$SHARD" || test -f part/batch.json
         env:
           SHARD: ${{ matrix.index }}/${{ strategy.job-total }}
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@v7
         with: { name: "part-${{ matrix.index }}", path: part }
   merge:
     needs: shard
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@v8
         with: { pattern: "part-*", path: parts }
       - run: |
           rm -f graded/batch.json
           bin/iac-grader merge parts/* --output graded || test -f graded/batch.json
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@v7
         with: { name: graded, path: graded }

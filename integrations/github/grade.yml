@@ -8,9 +8,9 @@ jobs:
   grade:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { path: work, fetch-depth: 0, persist-credentials: false }
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { repository: YOUR-ORG/course-for-learners, path: course, persist-credentials: false }
       - uses: YOUR-ORG/iac-grader@v0.1.0
         with: { lab: state-hygiene, path: work, course: course }

@@ -10,9 +10,9 @@ jobs:
   publish:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { path: course, persist-credentials: false }
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           repository: YOUR-ORG/course-for-learners
           path: edition
