@@ -1,5 +1,11 @@
 //! The examples in the docs, run as they are printed.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Stdio;
+
 use crate::support::{World, assert_holds, cache, printed, set_up, zip};
 
 /// The fenced blocks of a page that are in this language.
@@ -86,7 +92,7 @@ fn the_readme_shows_what_demo_prints() {
 fn the_readme_s_commands_work_for_each_kind_of_user() {
     let world = World::solved();
     world.says(0, &["pack", "../work", "--output", "work.tar.gz"]);
-    let upload = std::fs::read(world.beside("home/work.tar.gz")).unwrap();
+    let upload = fs::read(world.beside("home/work.tar.gz")).unwrap();
     world.put("download.zip", zip([("ada_1_2_lab.tar.gz", upload)]));
     world.put(
         "solved/main.tf",
@@ -121,7 +127,7 @@ fn the_learner_s_guide_ends_with_an_archive() {
 fn the_commands_for_ci_and_for_a_class_work() {
     let world = World::solved();
     world.says(0, &["pack", "../work", "--output", "submission"]);
-    let upload = std::fs::read(world.beside("home/submission")).unwrap();
+    let upload = fs::read(world.beside("home/submission")).unwrap();
     world.put("submissions.zip", zip([("ada_1_2_lab.tar.gz", upload)]));
     let export = "Student,ID,Section,State lab (4)\nPoints Possible,,,70\nAda,1,,\n";
     let classes = include_str!("../../docs/classes.md");
@@ -149,4 +155,59 @@ fn the_service_in_the_guide_stores_a_state() {
     let backend = "backend \"s3\" {\nbucket = \"states\"\nkey = \"terraform.tfstate\"\nregion = \"eu-west-3\"\n}";
     world.write("backend.tf", format!("terraform {{\n{backend}\n}}"));
     world.check(&["--lab", &lab]).passes();
+}
+
+/// Those that stand in a sentence or a table, and not in a block.
+fn quoted_commands() -> BTreeSet<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let pages = pages.filter(|it| it.extension().is_some_and(|it| it == "md"));
+    let texts = pages
+        .chain([root.join("README.md")])
+        .map(|it| fs::read_to_string(it).unwrap());
+    let text = String::from_iter(texts);
+    let found = regex::regex!("`(iac-grader [^`]+)`").captures_iter(&text);
+    found.map(|it| it[1].replace('\n', " ")).collect()
+}
+
+#[test]
+fn each_command_in_a_sentence_works() {
+    let world = World::solved();
+    let prepare = "iac-grader pack ../work --output work.tar.gz; iac-grader new lab labs/pets
+        mkdir work class; cp work.tar.gz class/ada.tar.gz; cp -r ../work ada
+        for work in ada ../work; do (cd $work; git init -q; git config user.name L; git config user.email l@example.com); done
+        (cd ada; git add -f .; git commit -qm Work); printf 'name,url\\nAda,%s\\n' $PWD/ada >class.csv
+        echo 'resource \"aws_vpc\" \"a\" { cidr_block = \"10.0.0.0/16\" }' >work/main.tf
+        iac-grader new lab labs/network --from work; echo 'format = 1' >grader.toml
+        iac-grader start aws-network cloud; iac-grader start iac-state begun";
+    follow(&format!("```sh\n{prepare}\n```"), &world);
+    let commands = quoted_commands();
+    assert!(commands.len() > 20);
+    // `verify` would try the drafts that the others have made.
+    let (first, others): (Vec<_>, Vec<_>) = commands.iter().partition(|it| it.contains(" verify"));
+    for command in first.into_iter().chain(others) {
+        let folder = match command.split(' ').nth(1).unwrap() {
+            "hint" | "task" | "reset" => "begun",
+            "shell" => "cloud",
+            "check" if !command.contains(['.', 'F']) => "../work",
+            "watch" | "solution" | "pack" | "handout" => "../work",
+            _ => ".",
+        };
+        let typed = command
+            .replace("[STEP]", "1")
+            .replace("FILE", "work.tar.gz");
+        let typed = typed.replace("LAB", "iac-state").replace("NAME", "own");
+        let mut shell = world.shell(&format!("cd {folder}; exec {typed}"));
+        if command.contains(" mark ") {
+            let mut server = shell.stdout(Stdio::piped()).spawn().unwrap();
+            let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+            assert!(lines.any(|it| it.unwrap().contains("http://127.0.0.1")));
+            server.kill().and_then(|()| server.wait()).unwrap();
+        } else {
+            let output = shell.output().unwrap();
+            assert!(output.status.success(), "{typed}\n{}", printed(&output));
+        }
+    }
 }
