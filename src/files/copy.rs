@@ -1,11 +1,11 @@
 //! Copies what a listing has from one confined folder to another, byte for byte and with its modes.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, FileTimes, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use cap_std::fs::{File, OpenOptions};
+use cap_std::fs::{File, MetadataExt, OpenOptions};
 
 use super::folder::Folder;
 use super::listing::{Entry, FOLDER_ACCESS, FileKind};
@@ -18,6 +18,8 @@ pub struct Copier<'a> {
     to: &'a Folder,
     /// Where absolute links into `from` are to lead.
     pub home: &'a Path,
+    /// For each file, in place of the present.
+    pub times: Option<FileTimes>,
     copied_bytes: u64,
 }
 
@@ -37,17 +39,18 @@ impl<'a> Copier<'a> {
             from,
             to,
             home: to.root(),
+            times: None,
             copied_bytes: 0,
         }
     }
 
     /// Parents come first. Blanks, pipes and sockets are passed over.
     pub fn copy<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>) -> Result<()> {
-        for Entry { path, kind, .. } in entries {
+        for entry @ Entry { path, kind, .. } in entries {
             match kind {
                 _ if self.from.blanks.has(path) => {}
                 FileKind::Dir => self.folder(path)?,
-                FileKind::File => self.file(path, self.from.open_any_size(path)?).map(drop)?,
+                FileKind::File => self.file(path, self.from.open_listed(entry)?).map(drop)?,
                 FileKind::Link => self.link(path, &self.from.link_target(path)?)?,
                 FileKind::Special => {}
             }
@@ -78,8 +81,9 @@ impl<'a> Copier<'a> {
     /// Returns the file's mode.
     pub fn file(&mut self, path: &RelPath, source: File) -> Result<u32> {
         interrupt::check()?;
-        let (source, attempt) = (source.into_std(), format_args!("copy {path}"));
-        let mode = source.metadata().could_not(attempt)?.permissions().mode() & 0o777;
+        // Between two of std's files, `io::copy` has the kernel do it, which costs more for a small one.
+        let attempt = format_args!("copy {path}");
+        let mode = source.metadata().could_not(attempt)?.mode() & 0o777;
         let mut options = OpenOptions::new();
         let copy = self
             .to
@@ -90,6 +94,9 @@ impl<'a> Copier<'a> {
         let most = self.from.limits().total_size.bytes().saturating_add(1);
         self.copied_bytes += io::copy(&mut source.take(most), &mut copy).could_not(attempt)?;
         copy.set_permissions(Permissions::from_mode(mode))
+            .could_not(attempt)?;
+        self.times
+            .map_or(Ok(()), |it| copy.set_times(it))
             .could_not(attempt)?;
         Ok(mode)
     }

@@ -203,7 +203,7 @@ impl Folder {
 
     /// Opens a regular file that is within the size limit.
     pub fn open_file(&self, path: &RelPath) -> Result<File> {
-        let file = self.open_any_size(path)?;
+        let file = self.open_any_size(path, self.plain_kind(path))?;
         let size = file
             .metadata()
             .could_not(format_args!("read {path}"))?
@@ -212,11 +212,16 @@ impl Folder {
         Ok(file)
     }
 
-    pub(super) fn open_any_size(&self, path: &RelPath) -> Result<File> {
+    /// Opens a file from one of its walks, of whatever size.
+    pub fn open_listed(&self, entry: &Entry) -> Result<File> {
+        self.open_any_size(&entry.path, self.is_whole().then_some(entry.kind))
+    }
+
+    fn open_any_size(&self, path: &RelPath, known_kind: Option<FileKind>) -> Result<File> {
         // Without NONBLOCK, a FIFO that took the file's place just now would hang the grader.
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(libc::O_NONBLOCK);
-        if self.plain_kind(path) == Some(FileKind::File)
+        if known_kind == Some(FileKind::File)
             && let Ok(file) = self.dir.open_with(path, &options)
         {
             return Ok(file);
@@ -237,10 +242,12 @@ impl Folder {
 
     /// The quick answer for most paths: those that lead to something, in a folder that has all of its files.
     fn plain_kind(&self, path: &RelPath) -> Option<FileKind> {
-        let is_whole = self.blanks.is_empty() && self.left_out.is_empty();
-        Some(FileKind::of(
-            is_whole.then(|| self.dir.metadata(path))?.ok()?.file_type(),
-        ))
+        let metadata = self.is_whole().then(|| self.dir.metadata(path))?;
+        Some(FileKind::of(metadata.ok()?.file_type()))
+    }
+
+    fn is_whole(&self) -> bool {
+        self.blanks.is_empty() && self.left_out.is_empty()
     }
 
     /// Writes a file, and makes its folders. Never used on a submission.

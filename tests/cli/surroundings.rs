@@ -385,7 +385,7 @@ fn each_check_finds_a_large_folder_as_it_was_handed_in_or_as_the_check_before_le
 #[test]
 fn a_large_folder_is_copied_once_for_each_core_and_shows_no_trace_of_a_read() {
     let cores = std::thread::available_parallelism().unwrap().get();
-    let shows_stamp = "do = [{ exec = ['sh', '-c', 'stat -c \"%i %z %x\" notes/0/0; grep -q old notes/0/0'], as = 'it' }]\nexpect = 'it.stdout == \"\"'";
+    let shows_stamp = "do = [{ exec = ['sh', '-c', 'stat --printf \"%i %z %x\" notes/0/0; grep -q old notes/0/0'], as = 'it' }]\nexpect = 'it.stdout == \"\"'";
     let checks = (0..cores + 3).map(|it| format!("[check.c{it}]\n{shows_stamp}\n"));
     let graded = check_in(
         &with_large_folder(),

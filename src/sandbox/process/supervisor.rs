@@ -194,7 +194,7 @@ impl<'a> Supervisor<'a> {
                 clock.sample(thread_times(members.iter().map(|member| member.pid)));
                 // Counting many files takes long, and must not become the grader's main work.
                 let cost = self.state.started.elapsed() - elapsed;
-                next_measure = elapsed + (cost * 8).clamp(USAGE_INTERVAL, USAGE_INTERVAL * 4);
+                next_measure = elapsed + (cost * 32).clamp(USAGE_INTERVAL, USAGE_INTERVAL * 4);
             }
         }
     }

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::FileTimes;
-use std::io;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
@@ -100,10 +99,10 @@ impl LargeFolders {
                 }
                 None => {
                     copy.set_mode(path, submission.mode(path))?;
-                    Copier::new(submission, copy).copy(contents)?;
-                    hide_reads(copy, contents)
-                        .ok()
-                        .and_then(|()| stamps_in(copy, path))
+                    let mut copier = Copier::new(submission, copy);
+                    copier.times = Some(read_tomorrow());
+                    copier.copy(contents)?;
+                    stamps_in(copy, path)
                 }
             };
             let stamps = stamp_of(copy, path).zip(stamps);
@@ -155,11 +154,8 @@ fn is_plain(submission: &Folder, entry: &Entry) -> bool {
 
 /// A read is noted only if the last one is older than the last change. With that time ahead, a check cannot
 /// tell the next one anything by which files it reads.
-fn hide_reads(copy: &Folder, contents: &[Entry]) -> io::Result<()> {
-    let tomorrow = SystemTime::now() + Duration::from_hours(24);
-    let times = FileTimes::new().set_accessed(tomorrow);
-    let set = |it: &Entry| copy.handle().open(&it.path)?.into_std().set_times(times);
-    contents.iter().try_for_each(set)
+fn read_tomorrow() -> FileTimes {
+    FileTimes::new().set_accessed(SystemTime::now() + Duration::from_hours(24))
 }
 
 /// `None` on a file system that keeps whole seconds, where a change can leave a stamp as it was.

@@ -183,7 +183,7 @@ fn absolute_paths(state: &str, with_words: bool) -> impl Iterator<Item = String>
     let words = regex!(r#"(?:[ =']|\\[n"])(/(?:[^"'\\ ;]|\\u00..)+)"#).captures_iter(state);
     let unescape = |found: regex::Captures<'_>| serde_json::from_str(&format!("\"{}\"", &found[1]));
     values
-        .chain(words.take_while(move |_| with_words))
+        .chain(with_words.then_some(words).into_iter().flatten())
         .flat_map(unescape)
 }
 

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use super::{saved_plan, state};
 use crate::base::{Fault, Limits, decode};
-use crate::files::{Folder, RelPath, Tree, zipped};
+use crate::files::{Entry, FileKind, Folder, RelPath, Tree, zipped};
 use crate::terraform::code::config;
 use crate::terraform::names;
 use crate::terraform::names::ConfigName;
@@ -27,20 +27,22 @@ impl Secrets {
     pub fn in_folder(folder: &Folder) -> Self {
         let mut secrets = Self::default();
         // What a link leads to is among the files too.
-        let paths = folder.work_files();
-        secrets.may_be_more = paths.is_err();
-        let paths = paths.unwrap_or_default();
-        for path in &paths {
-            let texts = in_file(folder, path);
+        let files = folder.work();
+        secrets.may_be_more = files.is_err();
+        let mut files = files.unwrap_or_default();
+        files.retain(|it| it.kind == FileKind::File);
+        for file in &files {
+            let texts = in_file(folder, file);
             secrets.may_be_more |= texts.is_none();
             if texts
                 .as_ref()
                 .is_none_or(|texts| texts.iter().any(|it| !it.is_empty()))
             {
-                secrets.files.insert(path.clone());
+                secrets.files.insert(file.path.clone());
             }
             secrets.texts.extend(texts.unwrap_or_default());
         }
+        let paths = Vec::from_iter(files.into_iter().map(|it| it.path));
         secrets.texts.extend(of_variables(folder, &paths));
         secrets
     }
@@ -97,10 +99,11 @@ fn of_variables(folder: &Folder, paths: &[RelPath]) -> Vec<String> {
 }
 
 /// `None` if it is a state or a plan, and cannot be read.
-fn in_file(folder: &Folder, path: &RelPath) -> Option<Vec<String>> {
+fn in_file(folder: &Folder, file: &Entry) -> Option<Vec<String>> {
+    let path = &file.path;
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
     let file = folder
-        .open_file(path)
+        .open_listed(file)
         .map(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
     let has_the_name = names::may_hold_secrets(path.name());
     if matches!(
