@@ -14,13 +14,19 @@ use crate::base::{digest, digest_of, i18n, join, lock};
 use crate::files::clutter::is_short_lived;
 use crate::files::{Entry, FileKind, Folder, RelPath, Stamp, Tree};
 use crate::lab::{Lab, Reads};
-use crate::scenario::{Context, ProviderInUse};
+use crate::scenario::{Context, KnownApplies, RunNotes};
 use crate::terraform::names;
 use crate::toolchain::machine_s_tool;
 
-/// What is stored between gradings, by the name of each check.
+/// What is stored between gradings.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Memory(BTreeMap<String, RememberedCheck>);
+pub struct Memory {
+    /// By `STEP.CHECK`.
+    #[serde(flatten)]
+    checks: BTreeMap<String, RememberedCheck>,
+    #[serde(default, skip_serializing_if = "KnownApplies::is_empty")]
+    applies: KnownApplies,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RememberedCheck {
@@ -29,13 +35,13 @@ pub(super) struct RememberedCheck {
     /// The files whose content counts, beside those that the grader reads for any check. `None` means all.
     read: Option<BTreeSet<RelPath>>,
     rows: Vec<CheckReport>,
-    adaptations: BTreeSet<String>,
-    providers: Vec<ProviderInUse>,
+    notes: RunNotes,
 }
 
 /// A memory in use, for one grading.
 pub struct Recall {
-    memory: Mutex<Memory>,
+    checks: Mutex<BTreeMap<String, RememberedCheck>>,
+    pub applies: Mutex<KnownApplies>,
     /// What else the caller knows to matter, such as the grader's build and where the work came from.
     origin: String,
     /// Whether to find out which files each check reads. If not, any change to the work counts.
@@ -64,7 +70,7 @@ struct Snapshot {
 impl RememberedCheck {
     /// Its rows. The context hears what it would have, had the check run.
     pub(super) fn replay(&self, context: &Context<'_>) -> &[CheckReport] {
-        context.take_notes(self.adaptations.clone(), self.providers.clone());
+        context.take_notes(self.notes.clone());
         &self.rows
     }
 }
@@ -72,7 +78,8 @@ impl RememberedCheck {
 impl Recall {
     pub fn new(memory: Memory, origin: String, follows_reads: bool) -> Self {
         Self {
-            memory: memory.into(),
+            checks: memory.checks.into(),
+            applies: memory.applies.into(),
             origin,
             follows_reads,
         }
@@ -80,7 +87,35 @@ impl Recall {
 
     /// With what this grading has added.
     pub fn memory(&self) -> Memory {
-        lock(&self.memory).clone()
+        Memory {
+            checks: lock(&self.checks).clone(),
+            applies: lock(&self.applies).clone(),
+        }
+    }
+
+    /// Forgets the applies that are not of this very work, both before and after `grade`.
+    pub fn around_build<T>(&self, context: &Context<'_>, grade: impl FnOnce() -> T) -> T {
+        let look = || Snapshot::of(context.lab, context.submission);
+        let key = |it: &Snapshot| {
+            digest_of(&(&self.origin, conditions(context)?, &it.frame, &it.contents))
+        };
+        let before = look();
+        let work = before.as_ref().and_then(key);
+        if work.is_none_or(|it| it != lock(&self.applies).work) {
+            *lock(&self.applies) = KnownApplies::default();
+        }
+        let graded = grade();
+        context.submission.list_anew();
+        // Taken again, since grading may have installed an engine.
+        match look()
+            .filter(|after| before.as_ref() == Some(after))
+            .as_ref()
+            .and_then(key)
+        {
+            Some(work) => lock(&self.applies).work = work,
+            None => *lock(&self.applies) = KnownApplies::default(),
+        }
+        graded
     }
 }
 
@@ -101,8 +136,7 @@ impl<'a> Recollection<'a> {
         } = *self;
         self.snapshot
             .get_or_init(|| Snapshot::of(context.lab, context.submission));
-        let known = lock(&recall.memory)
-            .0
+        let known = lock(&recall.checks)
             .get(&context.lab.name_of(check))?
             .clone();
         let conditions = self
@@ -141,13 +175,9 @@ impl<'a> Recollection<'a> {
                     key,
                     read,
                     rows: rows.to_vec(),
-                    // These are masked, and a sentence may quote a secret.
-                    adaptations: part.adaptations().into_iter().collect(),
-                    providers: part.providers_so_far(),
+                    notes: part.notes(),
                 };
-                lock(&self.recall.memory)
-                    .0
-                    .insert(lab.name_of(check), known);
+                lock(&self.recall.checks).insert(lab.name_of(check), known);
             }
         }
     }

@@ -129,6 +129,7 @@ impl<'a> Scheduler<'a> {
         let engine = (lab.build.is_some() || actions.any(Action::needs_engine))
             .then(|| context.installed_engine());
         let sandbox = context.toolchain.sandbox.mode_in_force();
+        let notes = context.notes();
         Ok(Report {
             title: prose(&lab.title, context),
             engine: engine.and_then(Result::ok).map(|engine| engine.release),
@@ -137,8 +138,8 @@ impl<'a> Scheduler<'a> {
                 (Some(mode), Ownership::Foreign) => gaps(mode),
                 _ => Vec::new(),
             },
-            providers: context.providers_so_far(),
-            adaptations: context.adaptations(),
+            providers: Vec::from_iter(notes.providers),
+            adaptations: Vec::from_iter(notes.adaptations),
             learner: context.learner.clone(),
             notes: hidden_notes(lab)
                 .into_iter()

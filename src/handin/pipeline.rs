@@ -88,6 +88,7 @@ impl<'a> Grading<'a> {
         context.learner.clone_from(&work.learner);
         context.checkout = work.checkout.as_ref();
         context.journal = self.journal;
+        context.known_applies = self.recall.map(|it| &it.applies);
         context.trace = self.options.trace.clone().map(PathBuf::from);
         context.shows_expressions = self.options.shows_expressions || context.trace.is_some();
         context
@@ -99,7 +100,10 @@ impl<'a> Grading<'a> {
         warnings.iter().for_each(|it| self.listener.warn(it));
         let scheduler = Scheduler::new(context);
         let grade = |portion: &Portion, listener: &dyn Listener| match (&lab.build, self.recall) {
-            (Some(build), _) => by_what_is_built(context, build, portion, listener),
+            (Some(build), Some(recall)) => recall.around_build(context, || {
+                by_what_is_built(context, build, portion, listener)
+            }),
+            (Some(build), None) => by_what_is_built(context, build, portion, listener),
             (None, Some(recall)) => remembering(context, recall, portion, listener),
             (None, None) => scheduler.report(portion, listener),
         };

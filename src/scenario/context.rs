@@ -1,12 +1,12 @@
 //! How a grading begins, and what all its checks share.
 
+use super::build::known_applies::KnownApplies;
 use super::copy::large_folders::LargeFolders;
-use std::collections::{BTreeMap, BTreeSet};
+use super::notes::{ProviderInUse, RunNotes};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-
-use serde::{Deserialize, Serialize};
 
 use super::build::outcome::BuildSoFar;
 use super::secrets::redact::Redactor;
@@ -40,14 +40,6 @@ pub struct Grader<'a> {
     packs: OnceLock<Result<Packs>>,
 }
 
-/// A provider that has a pack, and so could have been either the real one or the stand-in.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ProviderInUse {
-    pub name: String,
-    pub version: String,
-    pub stand_in: bool,
-}
-
 /// One grading of one folder. It is also the scope of facts.
 pub struct Context<'a> {
     pub lab: &'a Lab,
@@ -60,6 +52,8 @@ pub struct Context<'a> {
     pub learner: Option<LearnerId>,
     /// Where to record which files are used.
     pub journal: Option<&'a Journal>,
+    /// Set if a build may be taken from an earlier grading of the same work.
+    pub known_applies: Option<&'a Mutex<KnownApplies>>,
     /// The folder in which to write down what each check did.
     pub trace: Option<PathBuf>,
     /// Whether a failure comes with the expression that failed.
@@ -76,8 +70,7 @@ pub struct Context<'a> {
     grader: &'a Grader<'a>,
     top: RelPath,
     parsed: ParsedFiles,
-    adaptations: Mutex<BTreeSet<String>>,
-    providers: Mutex<BTreeSet<ProviderInUse>>,
+    notes: Mutex<RunNotes>,
     facts: BTreeMap<&'a String, OnceLock<Result<Value>>>,
     variant: OnceLock<Result<Value>>,
     provenance: Arc<OnceLock<Provenance>>,
@@ -116,6 +109,7 @@ impl<'a> Grader<'a> {
             seed: seed.unwrap_or_else(|| fastrand::u32(..)),
             learner: self.learner.clone().filter(|_| self.lab.variant.is_some()),
             journal: None,
+            known_applies: None,
             trace: None,
             shows_expressions: false,
             checkout: None,
@@ -126,8 +120,7 @@ impl<'a> Grader<'a> {
             grader: self,
             top: RelPath::default(),
             parsed: ParsedFiles::default(),
-            adaptations: Mutex::default(),
-            providers: Mutex::default(),
+            notes: Mutex::default(),
             facts: facts.collect(),
             variant: OnceLock::new(),
             provenance: Arc::default(),
@@ -153,6 +146,7 @@ impl<'a> Context<'a> {
         Self {
             learner: self.learner.clone(),
             journal: self.journal,
+            known_applies: self.known_applies,
             trace: self.trace.clone(),
             shows_expressions: self.shows_expressions,
             checkout: self.checkout,
@@ -174,7 +168,7 @@ impl<'a> Context<'a> {
 
     /// Takes over all that one of its parts has noted.
     pub fn absorb(&self, part: &Context<'_>) {
-        self.take_notes(lock(&part.adaptations).clone(), part.providers_so_far());
+        self.take_notes(lock(&part.notes).clone());
         for (own, theirs) in [
             (&self.has_timed_out, &part.has_timed_out),
             (&self.lacks_ignored_file, &part.lacks_ignored_file),
@@ -183,9 +177,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn take_notes(&self, adaptations: BTreeSet<String>, providers: Vec<ProviderInUse>) {
-        lock(&self.adaptations).extend(adaptations);
-        lock(&self.providers).extend(providers);
+    pub fn take_notes(&self, notes: RunNotes) {
+        lock(&self.notes).extend(notes);
     }
 
     pub fn settings(&self) -> &'a Settings {
@@ -219,7 +212,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn note_adaptation(&self, sentence: String) {
-        lock(&self.adaptations).insert(sentence);
+        lock(&self.notes).adaptations.insert(sentence);
     }
 
     pub fn packs(&self) -> Result<&'a Packs> {
@@ -233,20 +226,17 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn note_provider(&self, provider: ProviderInUse) {
-        lock(&self.providers).insert(provider);
+        lock(&self.notes).providers.insert(provider);
     }
 
-    pub fn providers_so_far(&self) -> Vec<ProviderInUse> {
-        lock(&self.providers).iter().cloned().collect()
-    }
-
-    /// How the copies so far have differed from the submission, in words fit for a report.
-    pub fn adaptations(&self) -> Vec<String> {
-        let sentences = lock(&self.adaptations);
-        let shown = sentences.iter().take(MOST_ADAPTATIONS_SHOWN);
-        shown
+    /// In words fit for a report.
+    pub fn notes(&self) -> RunNotes {
+        let mut notes = lock(&self.notes).clone();
+        let shown = notes.adaptations.iter().take(MOST_ADAPTATIONS_SHOWN);
+        notes.adaptations = shown
             .map(|it| shorten(&self.redactor().text(it), 300))
-            .collect()
+            .collect();
+        notes
     }
 
     /// A machine's own build of a server or its client may be too old, or in need of files that a

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value as Json;
 
 use crate::parsers;
-use crate::support::World;
+use crate::support::{World, assert_holds, printed};
 
 /// Each step reads `NAME.txt` in another way. It passes if that says what its check wants.
 const LAB: &str = r#"
@@ -190,4 +190,47 @@ fn batch_runs_a_check_again_when_its_program_has_changed() {
         );
         world.says_to(exit, "batch class -o out");
     }
+}
+
+/// The stand-in draws a new id in each apply, and the first check shows it.
+const BUILDING: &str = r#"
+providers = ["aws"]
+build.root = "aws_vpc"
+step.id = { title = "Id", check.c = { title = "C", expect = 'upper(one(resources("aws_vpc")).id) == ""' } }
+step.range = { title = "Range", check.c = { title = "C", expect = 'one(resources("aws_vpc")).cidr_block == "10.0.0.0/16"' } }
+"#;
+
+#[test]
+fn a_mended_check_is_judged_on_the_same_apply_unless_that_holds_a_secret() {
+    let world = class_of_one(BUILDING);
+    let code = "resource \"aws_vpc\" \"a\" { cidr_block = trimspace(file(\"file.txt\")) }\n";
+    world
+        .write("main.tf", code)
+        .write("file.txt", "10.1.0.0/16");
+    let first = steps_in(&world, "out");
+    assert_eq!(first[0][1]["status"], "failed");
+
+    world.lab(&BUILDING.replace("10.0.", "10.1."));
+    let (second, fresh) = (steps_in(&world, "out"), steps_in(&world, "fresh"));
+    assert_eq!(second[0][0], first[0][0]);
+    assert_ne!(fresh[0][0], first[0][0]);
+    assert_eq!((&second[0][1], &second[1]), (&fresh[0][1], &fresh[1]));
+    assert_eq!(second[0][1]["status"], "passed");
+    let providers = |it| {
+        parsers::json(&world.beside(&format!("home/{it}/reports/work.json")))["providers"].clone()
+    };
+    assert_eq!(providers("out"), providers("fresh"));
+
+    let task = || printed(&world.shell("cd ../work; iac-grader task").output().unwrap());
+    world.lab(&BUILDING.replace("== \"\"", "!= \"\""));
+    assert_holds(&task(), &["Step 2 of 2"]);
+    world.write("file.txt", "10.0.0.0/16");
+    assert_holds(&task(), &["Every step"]);
+
+    world.write(
+        "main.tf",
+        format!("{code}output \"s\" {{\nvalue = \"open-sesame\"\nsensitive = true\n}}"),
+    );
+    assert_eq!(steps_in(&world, "out")[0][1]["status"], "passed");
+    assert!(!world.get("out/memory/work.json").contains("open-sesame"));
 }

@@ -1,5 +1,6 @@
 //! One apply of the work in a copy of its own, with one choice of values.
 
+use super::known_applies::KnownApply;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
@@ -8,8 +9,8 @@ use super::drawing::Drawing;
 use super::outcome::Built;
 use super::reading::{CandidateValue, Picks, Reading};
 use super::supplied_files::SuppliedFile;
-use crate::base::{Fault, Finding, Result, join, short_list, shorten};
-use crate::files::RelPath;
+use crate::base::{Fault, Finding, Result, digest, join, lock, short_list, shorten};
+use crate::files::{RelPath, Tree};
 use crate::lab::{Action, CommandAction, CommandMode};
 use crate::scenario::blame::lacks;
 use crate::scenario::context::Context;
@@ -27,6 +28,8 @@ pub struct Attempt<'a> {
     supplied: &'a [SuppliedFile],
     pub tree: ModuleTree,
     state: RelPath,
+    /// A digest of what the grader chose for it.
+    choices: String,
 }
 
 impl<'a> Attempt<'a> {
@@ -60,7 +63,9 @@ impl<'a> Attempt<'a> {
         let given = given
             .iter()
             .map(|(name, value)| (name.as_str(), value.clone()));
-        set_aside::give_values(copy, root, &Value::map(values.chain(given)))?;
+        let values = Value::map(values.chain(given));
+        set_aside::give_values(copy, root, &values)?;
+        let files = join(supplied.iter().map(SuppliedFile::adaptation), "\n");
         let state = set_aside::state(copy, root)?;
         let attempt = Self {
             scenario,
@@ -69,6 +74,7 @@ impl<'a> Attempt<'a> {
             supplied,
             tree: ModuleTree::of(copy, root),
             state,
+            choices: digest(format!("{root}\n{}\n{files}", values.to_json())),
         };
         attempt.require_its_parts().map(|()| attempt)
     }
@@ -122,7 +128,26 @@ impl<'a> Attempt<'a> {
                 .context
                 .note_adaptation(tr!("In {file}, the provisioners were set aside.", file));
         }
-        self.run(["apply", "-auto-approve"])
+        let context = self.scenario.context;
+        let earlier = context
+            .known_applies
+            .and_then(|it| lock(it).by_choices.get(&self.choices).cloned());
+        if let Some(KnownApply { state, notes }) = earlier {
+            context.take_notes(notes);
+            return self.scenario.folder().write(&self.state, state.as_bytes());
+        }
+        self.run(["apply", "-auto-approve"])?;
+        if let Some(known) = context.known_applies
+            && let Ok(Ok(state)) = self
+                .scenario
+                .folder()
+                .read(&self.state)
+                .map(String::from_utf8)
+        {
+            let notes = context.notes();
+            lock(known).add(self.choices.clone(), KnownApply { state, notes });
+        }
+        Ok(())
     }
 
     fn run(&mut self, args: [&str; 2]) -> Result<()> {

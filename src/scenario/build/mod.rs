@@ -4,6 +4,7 @@ mod applied;
 mod attempt;
 mod builder;
 pub mod drawing;
+pub mod known_applies;
 pub mod outcome;
 pub mod reading;
 mod search;

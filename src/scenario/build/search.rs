@@ -47,13 +47,17 @@ pub fn build(context: &Context<'_>, build: &Build, reading: &Reading) -> Result<
             folder = reading.root.as_folder()
         ));
     }
+    // So that what it notes can be told from what the checks do meanwhile.
+    let part = context.part(context.journal);
     let search = BuildSearch {
-        context,
+        context: &part,
         build,
         reading,
         supplied: Vec::new(),
     };
-    search.run().map_err(|fault| match fault {
+    let built = search.run();
+    context.absorb(&part);
+    built.map_err(|fault| match fault {
         Fault::Wrong(finding) => Fault::OverLimit(finding),
         other => other,
     })

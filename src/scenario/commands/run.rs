@@ -17,7 +17,7 @@ use crate::expr::Expression;
 use crate::files::{FileKind, Folder, Lack, RelPath, Tree};
 use crate::lab::{CommandAction, CommandMode, ExpectedExit};
 use crate::sandbox::Command;
-use crate::scenario::context::ProviderInUse;
+use crate::scenario::notes::ProviderInUse;
 use crate::scenario::scope::Scenario;
 use crate::terraform::{config, default_state, hcl, state, warm_up};
 use crate::toolchain::engine::isolated;
