@@ -1,5 +1,7 @@
 //! The functions that read files.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::builtin::Implementation::Reader;
 use super::builtin::{Builtin, FailureText, LastParam, Param, ROW, STRING};
 use crate::base::{Fault, Result};
@@ -58,6 +60,18 @@ pub const ROWS: &[Builtin] = &[
         doc: "Reads text, whatever its byte order mark, encoding or line ends.",
         example: (r#"file("notes.txt")"#, r#""size = 2\n""#),
         body: Reader(|files, args| files.locate(&args[0])?.text()),
+        ..ROW
+    },
+    Builtin {
+        name: "filebase64",
+        params: &[Param::Path],
+        doc: "A file's very bytes, in Base64. With `base64decode`, it shows the line ends that `file` hides.",
+        example: (r#"filebase64("prod.tfvars")"#, r#""c2l6ZSA9IDIK""#),
+        body: Reader(|files, args| {
+            let file = files.locate(&args[0])?;
+            let encoded = BASE64_STANDARD.encode(file.read()?);
+            Ok(Value::from(encoded).at(Origin::file(&file.path)))
+        }),
         ..ROW
     },
     Builtin {
