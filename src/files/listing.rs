@@ -12,6 +12,8 @@ use crate::base::{Result, lock};
 
 /// The mode of a file that nobody has given one.
 pub const PLAIN_MODE: u32 = 0o644;
+/// What a file needs to be read and written by its owner.
+pub const OWNER_S_ACCESS: u32 = 0o600;
 /// Every folder counts as having these, since its copy has to be filled and removed.
 pub const FOLDER_ACCESS: u32 = 0o700;
 

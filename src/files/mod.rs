@@ -22,7 +22,7 @@ pub use digest::Digests;
 pub use embedded::Embedded;
 pub use folder::Folder;
 pub use journal::{FileUse, Journal};
-pub use listing::{Entry, FileKind, MOST_ENTRIES_FACTOR, PLAIN_MODE, Stamp};
+pub use listing::{Entry, FileKind, MOST_ENTRIES_FACTOR, OWNER_S_ACCESS, PLAIN_MODE, Stamp};
 pub use packed::archive;
 pub use packed::unpack;
 pub use packed::zipped;

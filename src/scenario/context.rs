@@ -25,6 +25,9 @@ use crate::value::{Origin, Value};
 
 const MOST_ADAPTATIONS_SHOWN: usize = 50;
 
+/// Whether the file at each path may be given to an engine.
+type LimitVerdicts = BTreeMap<PathBuf, Arc<OnceLock<Result<()>>>>;
+
 /// Begins any number of gradings of one lab. They share one toolchain.
 pub struct Grader<'a> {
     pub lab: &'a Lab,
@@ -67,6 +70,7 @@ pub struct Context<'a> {
     /// Whether the actions do the lab, as a starter's or a solution's do. They get no adaptations.
     pub(super) is_making_work: bool,
     pub(super) build: BuildSoFar,
+    pub(super) limit_verdicts: Arc<Mutex<LimitVerdicts>>,
     grader: &'a Grader<'a>,
     top: RelPath,
     parsed: ParsedFiles,
@@ -117,6 +121,7 @@ impl<'a> Grader<'a> {
             has_timed_out: AtomicBool::new(false),
             is_making_work: false,
             build: BuildSoFar::default(),
+            limit_verdicts: Arc::default(),
             grader: self,
             top: RelPath::default(),
             parsed: ParsedFiles::default(),
@@ -160,6 +165,7 @@ impl<'a> Context<'a> {
             journal,
             provenance: Arc::clone(&self.provenance),
             redactor: Arc::clone(&self.redactor),
+            limit_verdicts: Arc::clone(&self.limit_verdicts),
             large_folders: Arc::clone(&self.large_folders),
             engine: Arc::clone(&self.engine),
             ..self.anew()

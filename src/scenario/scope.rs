@@ -26,7 +26,7 @@ use crate::base::{Fault, Finding, Result, lock};
 use crate::expr::{Builder, Expression, Scope};
 use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
 use crate::git::History;
-use crate::lab::{CopyOptions, ENGINE, Reads, Service};
+use crate::lab::{CopyOptions, ENGINE, Service};
 use crate::sandbox::Turn;
 use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
@@ -342,11 +342,11 @@ impl<'a> Scenario<'a> {
                 to_fill = large_folders.paths();
             }
             let left_out = work::copy_work(
+                self.context,
                 self.original(),
                 scratch.folder(),
                 &self.base,
                 &to_fill,
-                || Reads::of(self.context.lab).modes,
             )?;
             scratch.leave_out(left_out, self.original());
             if self.copy_options.restores_services {

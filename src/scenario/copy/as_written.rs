@@ -1,9 +1,8 @@
 //! A scenario's files as its expressions read them: with what the check has done, and without what the
 //! grader has changed so that its own engine could run.
 
-use super::work::OWNER_S_ACCESS;
 use crate::base::{Result, lock};
-use crate::files::{Entry, FileKind, RelPath, Tree};
+use crate::files::{Entry, FileKind, OWNER_S_ACCESS, RelPath, Tree};
 use crate::scenario::scope::Scenario;
 use crate::terraform::names;
 

@@ -7,9 +7,10 @@ use std::fs::FileTimes;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use super::work::OWNER_S_ACCESS;
 use crate::base::{OrGraderFault, Result, lock};
-use crate::files::{Copier, Entry, FileKind, Folder, RelPath, Stamp, TempFolder, Tree};
+use crate::files::{
+    Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Stamp, TempFolder, Tree,
+};
 use crate::terraform::names;
 
 /// Below these numbers of entries, in one folder and in all, copying is as quick.

@@ -3,12 +3,13 @@
 use crate::files::clutter::is_tool_folder;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::base::{Fault, Result};
-use crate::files::{Copier, Entry, FileKind, Folder, RelPath, Tree, copy_all};
+use crate::base::{Fault, Result, lock};
+use crate::files::{Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Tree, copy_all};
+use crate::lab::Reads;
+use crate::scenario::context::Context;
 use crate::terraform::{Relocation, hcl, names};
-
-pub const OWNER_S_ACCESS: u32 = 0o600;
 
 /// Copies work to a folder where it can go on, as if it had been done there. `home` is where the copy
 /// will be used, if it is moved first.
@@ -19,20 +20,21 @@ pub fn export(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder> {
     Ok(copy)
 }
 
-/// Copies a submission without what ties it to one machine. `base` is the folder that the check is
-/// about, and those in `left_empty` are made without their content. Files become writable, unless the lab
-/// `reads_modes`. Returns what was too large to copy.
+/// Copies a submission or one of its revisions, without what ties it to one machine. `base` is the folder
+/// that the check is about, and those in `left_empty` are made without their content. Files become
+/// writable, unless the lab reads modes. Returns what was too large to copy.
 pub fn copy_work(
+    context: &Context<'_>,
     from: &Folder,
     to: &Folder,
     base: &RelPath,
     left_empty: &BTreeSet<RelPath>,
-    reads_modes: impl Fn() -> bool,
 ) -> Result<BTreeSet<RelPath>> {
     let mut left_out = from.left_out().clone();
     let mut copier = Copier::new(from, to);
     // An engine cannot lock a read-only state, whatever the lab reads.
-    let may_open_up = |path: &RelPath| names::is_state_or_backup(path.name()) || !reads_modes();
+    let may_open_up =
+        |path: &RelPath| names::is_state_or_backup(path.name()) || !Reads::of(context.lab).modes;
 
     let enter = |dir: &RelPath| !is_tool_folder(dir.name()) && !left_empty.contains(dir);
     let mut entries = from.walk(&RelPath::default(), &enter)?;
@@ -50,7 +52,7 @@ pub fn copy_work(
                 copier.link(&path, &from.root().join(from.resolve(&path)?))
             }
             (Ok(Some(FileKind::Dir)), _) => copier.folder(&path),
-            _ => require_within_limits(from, &path).and_then(|()| {
+            _ => require_once_within_limits(context, from, &path).and_then(|()| {
                 match copier.file(&path, from.open_file(&path)?)? {
                     mode if mode & OWNER_S_ACCESS == OWNER_S_ACCESS => Ok(()),
                     mode if may_open_up(&path) => to.set_mode(&path, mode | OWNER_S_ACCESS),
@@ -74,6 +76,19 @@ pub fn copy_work(
         copier.check_total_size()?;
     }
     Ok(left_out)
+}
+
+/// Each copy would parse the same files.
+fn require_once_within_limits(
+    context: &Context<'_>,
+    folder: &Folder,
+    path: &RelPath,
+) -> Result<()> {
+    let place = folder.root().join(path);
+    let verdict = Arc::clone(lock(&context.limit_verdicts).entry(place).or_default());
+    verdict
+        .get_or_init(|| require_within_limits(folder, path))
+        .clone()
 }
 
 /// An engine would take seconds and a gigabyte to refuse a file that is past these limits.
