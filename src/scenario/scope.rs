@@ -2,33 +2,26 @@
 //!
 //! The first action that needs a scratch copy makes it. A check that only reads never has one.
 
-use super::build::outcome::AppliedFolder;
-use super::commands::packed_services;
-use crate::files::clutter::SERVICE_FILES;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
-use super::blame::{lacks, machine_faults, syntax_error};
+use super::build::outcome::AppliedFolder;
 use super::commands::job::Job;
 use super::commands::log::CommandLog;
 use super::commands::playing::Players;
 use super::commands::read_watch::ReadWatch;
-use super::commands::servers;
 use super::commands::servers::Servers;
 use super::commands::typed::{self, TypedCommand};
-use super::context::{Context, ProseScope, whole_or_field};
+use super::context::Context;
 use super::copy::scratch::Scratch;
-use super::copy::surroundings::Surroundings;
-use super::copy::work;
+use super::names::{ProseScope, whole_or_field};
 use super::secrets::redact::Redactor;
-use crate::base::{Fault, Finding, Result, lock};
+use crate::base::Result;
 use crate::expr::{Builder, Expression, Scope};
-use crate::files::{Folder, ReadScope, RelPath, Tree, as_stored};
+use crate::files::{Folder, ReadScope, RelPath, as_stored};
 use crate::git::History;
 use crate::lab::{CopyOptions, ENGINE, Service};
 use crate::sandbox::Turn;
-use crate::terraform::{Release, files_behind_plan, variables_file};
 use crate::toolchain::engine::Engine;
 use crate::value::Value;
 
@@ -54,9 +47,9 @@ pub struct Scenario<'a> {
     pub(super) read_watches: Vec<ReadWatch<'a>>,
     pub(super) applied: Option<Arc<AppliedFolder>>,
     /// Declared after the jobs and servers, so that their processes end before the folder goes.
-    files: CurrentFiles,
+    pub(super) files: CurrentFiles,
     /// The files of a Git revision, which are then treated as the submission.
-    revision: Option<Arc<Scratch>>,
+    pub(super) revision: Option<Arc<Scratch>>,
     /// The folders where `init` has run since the last edit.
     pub(super) initialised: BTreeSet<RelPath>,
     /// The files that its own edits have written or removed.
@@ -79,7 +72,7 @@ pub(super) enum Binding {
     Job(Arc<Job>),
 }
 
-enum CurrentFiles {
+pub(super) enum CurrentFiles {
     /// The submission, or one of its revisions.
     Original,
     /// The copy that an earlier check ended with. Others may continue from it too, so it is only read.
@@ -184,56 +177,6 @@ impl<'a> Scenario<'a> {
         revision.unwrap_or(self.context.submission)
     }
 
-    /// Whether a failure here may be for want of a file that Git was told to keep out: the one that
-    /// it names, or one that an engine would have read.
-    pub fn lacks_ignored_file(&self, finding: &Finding) -> bool {
-        let Some(checkout) = self.context.checkout.filter(|_| self.revision.is_none()) else {
-            return false;
-        };
-        let submission = self.context.submission;
-        let mut needed = Vec::from_iter(finding.file.iter().flat_map(RelPath::new));
-        // After any other command, the copy has what the check itself has made.
-        if let Some(first) = self
-            .jobs
-            .first()
-            .filter(|job| job.reads_state() && !job.site().has_served_backend())
-        {
-            needed.extend(files_behind_plan(submission, &first.site().dir));
-            needed.retain(|path| !self.folder().is_file(path).unwrap_or(false));
-        }
-        for job in self.jobs.iter().filter(|job| job.is_engine()) {
-            needed.extend(variables_file(submission, &job.site().dir));
-        }
-        let is_absent = |path: &RelPath| matches!(submission.kind(path), Ok(None));
-        needed
-            .iter()
-            .any(|path| is_absent(path) && checkout.keeps_out(path))
-    }
-
-    /// Why a failure here may not be the learner's.
-    pub fn doubt(&self, fault: &Fault) -> Option<String> {
-        let mut jobs = self.jobs.iter().rev();
-        let mishap = jobs.clone().find_map(|job| machine_faults::of(job));
-        let lack = |job: &Arc<Job>| lacks::about(self.context, self.original(), job);
-        match fault {
-            Fault::Wrong(finding) => mishap
-                .or_else(|| lacks::names_a_blank(self.original(), finding))
-                .or_else(|| jobs.find_map(lack)),
-            Fault::OverLimit(_) | Fault::Grader(_) => mishap,
-        }
-    }
-
-    /// A syntax error in the work that this failure follows from. An engine that has read the same
-    /// files without one has the last word.
-    pub fn syntax_error_behind(&self, finding: &Finding) -> Option<Finding> {
-        let engine = self.jobs.iter().rfind(|job| job.is_engine());
-        if engine.is_some_and(|job| !job.has_refused()) {
-            return None;
-        }
-        let engine_dir = engine.map(|job| &job.site().dir);
-        syntax_error::behind(finding, self.original(), engine_dir)
-    }
-
     pub fn has_timed_out(&self) -> bool {
         self.jobs.iter().any(|job| job.has_timed_out())
     }
@@ -303,97 +246,6 @@ impl<'a> Scenario<'a> {
     /// Whether its files are still those of the learner's own folder.
     pub(super) fn is_as_handed_in(&self) -> bool {
         !self.has_changed && self.edited.is_empty() && self.revision.is_none()
-    }
-
-    /// Copies the directory as it stands into an empty folder.
-    pub fn export(&self, to: &Path) -> Result<Folder> {
-        let work = work::export(self.folder(), to, None)?;
-        if self.context.is_making_work {
-            let home = self
-                .copy()
-                .map_or(to.join(SERVICE_FILES), Scratch::services);
-            packed_services::add_to(&work, self.context.lab, &home)?;
-        }
-        Ok(work)
-    }
-
-    /// This scenario's own copy, made now if it has none.
-    pub(super) fn scratch(&mut self) -> Result<Arc<Scratch>> {
-        if let CurrentFiles::Own(scratch) = &self.files {
-            return Ok(Arc::clone(scratch));
-        }
-        let mut scratch = Scratch::empty(self.context)?;
-        let large_folders = self.context.large_folders();
-        let mut to_fill = BTreeSet::new();
-        if let CurrentFiles::Inherited(earlier) = &self.files {
-            to_fill.clone_from(&lock(&earlier.loans).returned);
-            work::export(earlier.folder(), scratch.folder().root(), None)?;
-            servers::copy_files(self.context, &earlier.services(), &scratch.services())?;
-            scratch.leave_out(earlier.folder().left_out().clone(), earlier.folder());
-            let is_for_this_engine = |it: &Arc<Surroundings>| {
-                let own = self.engine.as_ref().map(|engine| &engine.release);
-                own.is_none() || own == it.engine.as_ref()
-            };
-            if let Some(same) = earlier.surroundings.clone().filter(is_for_this_engine) {
-                scratch.surround(same);
-            }
-        } else {
-            if self.revision.is_none() {
-                to_fill = large_folders.paths();
-            }
-            let left_out = work::copy_work(
-                self.context,
-                self.original(),
-                scratch.folder(),
-                &self.base,
-                &to_fill,
-            )?;
-            scratch.leave_out(left_out, self.original());
-            if self.copy_options.restores_services {
-                packed_services::restore(self.context, &self.services, &scratch.services())?;
-            }
-        }
-        if self.runs_commands && !self.context.is_making_work && scratch.surroundings.is_none() {
-            let engine = || self.engine_to_adapt_to();
-            let arranged = Surroundings::arrange(
-                self.context,
-                self.original(),
-                scratch.folder(),
-                &self.services,
-                self.copy_options,
-                engine,
-            )?;
-            scratch.surround(Arc::new(arranged));
-        }
-        // Last, so that nothing has to look through them.
-        scratch.loans = large_folders
-            .lend(&to_fill, self.original(), scratch.folder())?
-            .into();
-        let scratch = Arc::new(scratch);
-        self.files = CurrentFiles::Own(Arc::clone(&scratch));
-        Ok(scratch)
-    }
-
-    /// For a scenario that has finished. From now on, its copy is only read.
-    pub fn retire(&mut self) -> Result<()> {
-        let CurrentFiles::Own(scratch) = &self.files else {
-            return Ok(());
-        };
-        let scratch = Arc::clone(scratch);
-        self.files = CurrentFiles::Inherited(Arc::clone(&scratch));
-        let large_folders = self.context.large_folders();
-        large_folders.take_back(&mut lock(&scratch.loans), scratch.folder())
-    }
-
-    /// Installs one only if the check is sure to run it. A script might, and a missing folder fails
-    /// the check even on a machine that has no engine.
-    fn engine_to_adapt_to(&self) -> Result<Option<Release>> {
-        let engine = if self.uses_engine && self.folder().is_dir(&self.base)? {
-            Some(self.engine()?)
-        } else {
-            self.engine.clone().or(self.context.installed_engine().ok())
-        };
-        Ok(engine.map(|engine| engine.release))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod as_written;
 pub mod large_folders;
+mod making;
 pub mod provider_pins;
 pub mod scratch;
 pub mod surroundings;
