@@ -275,7 +275,10 @@ fn conceal_secrets(raw: &mut Value) {
     for resource in parts(raw, "resources") {
         for instance in parts(resource, "instances") {
             for path in list(instance, "sensitive_attributes").unwrap_or_default() {
-                conceal_attribute(instance, &path);
+                // An engine also marks what a schema calls sensitive and the work has left unset.
+                if !marked_part(instance, &path).is_some_and(|it| it.is_null()) {
+                    conceal_attribute(instance, &path);
+                }
             }
         }
     }
@@ -341,6 +344,18 @@ mod tests {
             let secret = fixture.eval(&format!(r#"state("s").{way}"#)).unwrap();
             assert!(secret.show().contains("(sensitive)"), "{way}");
             assert!(!secret.show().contains("hunter2"), "{way}");
+        }
+    }
+
+    #[test]
+    fn a_mark_on_what_is_unset_hides_nothing_beside_it() {
+        for (key, secrets_found) in [(json!(null), 0), (json!("k3y"), 2)] {
+            let path = json!([{ "value": "disk" }, { "value": "key" }]);
+            let disk = json!({ "image": "debian-12", "key": key });
+            let instance =
+                json!({ "attributes": { "disk": disk }, "sensitive_attributes": [path] });
+            let state = json!({ "resources": [{ "instances": [instance] }] }).to_string();
+            assert_eq!(secrets(state.as_bytes()).unwrap().len(), secrets_found);
         }
     }
 
