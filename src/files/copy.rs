@@ -4,6 +4,8 @@ use std::fs::{self, FileTimes, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
 use cap_std::fs::{File, MetadataExt, OpenOptions};
 
@@ -18,7 +20,7 @@ pub struct Copier<'a> {
     to: &'a Folder,
     /// Where absolute links into `from` are to lead.
     pub home: &'a Path,
-    /// For each file, in place of the present.
+    /// For every file. Without them, each keeps the time of its last change.
     pub times: Option<FileTimes>,
     copied_bytes: u64,
 }
@@ -31,6 +33,14 @@ pub fn copy_all(from: &Folder, to: &Path, home: Option<&Path>) -> Result<Folder>
     copier.home = home.unwrap_or(to.root());
     copier.copy(&from.walk(&RelPath::default(), &|_| true)?)?;
     Ok(to)
+}
+
+/// The work's own times depend on how it was handed in, and those of copying on the order of that. So every
+/// file of a scratch copy has the same, from before any command.
+pub fn equal_times() -> FileTimes {
+    static BEFORE: LazyLock<SystemTime> =
+        LazyLock::new(|| SystemTime::now() - Duration::from_secs(2));
+    FileTimes::new().set_modified(*BEFORE)
 }
 
 impl<'a> Copier<'a> {
@@ -83,7 +93,9 @@ impl<'a> Copier<'a> {
         interrupt::check()?;
         // Between two of std's files, `io::copy` has the kernel do it, which costs more for a small one.
         let attempt = format_args!("copy {path}");
-        let mode = source.metadata().could_not(attempt)?.mode() & 0o777;
+        let metadata = source.metadata().could_not(attempt)?;
+        let mode = metadata.mode() & 0o777;
+        let changed = metadata.modified().could_not(attempt)?.into_std();
         let mut options = OpenOptions::new();
         let copy = self
             .to
@@ -95,9 +107,8 @@ impl<'a> Copier<'a> {
         self.copied_bytes += io::copy(&mut source.take(most), &mut copy).could_not(attempt)?;
         copy.set_permissions(Permissions::from_mode(mode))
             .could_not(attempt)?;
-        self.times
-            .map_or(Ok(()), |it| copy.set_times(it))
-            .could_not(attempt)?;
+        let times = self.times.unwrap_or(FileTimes::new().set_modified(changed));
+        copy.set_times(times).could_not(attempt)?;
         Ok(mode)
     }
 }

@@ -17,7 +17,7 @@ mod temp_folder;
 mod tree;
 
 pub use blanks::Lack;
-pub use copy::{Copier, copy_all};
+pub use copy::{Copier, copy_all, equal_times};
 pub use digest::Digests;
 pub use embedded::Embedded;
 pub use folder::Folder;

@@ -336,13 +336,14 @@ fn with_large_folder() -> World {
     for number in 0..1200 {
         world.write(&format!("notes/{}/{number}", number % 3), "old");
     }
+    world.write("top", "");
     world
 }
 
 #[test]
 fn each_check_finds_a_large_folder_as_it_was_handed_in_or_as_the_check_before_left_it() {
     let sh = |script: &str| format!("do = [{{ exec = ['sh', '-ec', '{script}'] }}]");
-    let is_whole = r#"[ $(cat notes/*/* | wc -c) = 3600 ]; [ -z "$(grep -rL old notes; find notes -perm -002)" ]"#;
+    let is_whole = r#"[ $(cat notes/*/* | wc -c) = 3600 ]; [ -z "$(grep -rL old notes; find notes -perm -002; find notes -type f -newer top)" ]"#;
     let count = |dir: &str, count| format!(r#"length(fileset("{dir}", "**/[0-9]*")) == {count}"#);
     let changes = [
         (

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::base::{OrGraderFault, Result, lock};
 use crate::files::{
-    Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Stamp, TempFolder, Tree,
+    Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Stamp, TempFolder, Tree, equal_times,
 };
 use crate::terraform::names;
 
@@ -156,7 +156,7 @@ fn is_plain(submission: &Folder, entry: &Entry) -> bool {
 /// A read is noted only if the last one is older than the last change. With that time ahead, a check cannot
 /// tell the next one anything by which files it reads.
 fn read_tomorrow() -> FileTimes {
-    FileTimes::new().set_accessed(SystemTime::now() + Duration::from_hours(24))
+    equal_times().set_accessed(SystemTime::now() + Duration::from_hours(24))
 }
 
 /// `None` on a file system that keeps whole seconds, where a change can leave a stamp as it was.

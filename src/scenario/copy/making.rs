@@ -28,7 +28,7 @@ impl Scenario<'_> {
     }
 
     /// This scenario's own copy, made now if it has none.
-    pub(in crate::scenario) fn scratch(&mut self) -> Result<Arc<Scratch>> {
+    pub fn scratch(&mut self) -> Result<Arc<Scratch>> {
         if let CurrentFiles::Own(scratch) = &self.files {
             return Ok(Arc::clone(scratch));
         }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::{Fault, Result, lock};
-use crate::files::{Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Tree, copy_all};
+use crate::files::{
+    Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Tree, copy_all, equal_times,
+};
 use crate::lab::Reads;
 use crate::scenario::context::Context;
 use crate::terraform::{Relocation, hcl, names};
@@ -32,6 +34,7 @@ pub fn copy_work(
 ) -> Result<BTreeSet<RelPath>> {
     let mut left_out = from.left_out().clone();
     let mut copier = Copier::new(from, to);
+    copier.times = Some(equal_times());
     // An engine cannot lock a read-only state, whatever the lab reads.
     let may_open_up =
         |path: &RelPath| names::is_state_or_backup(path.name()) || !Reads::of(context.lab).modes;
