@@ -1,6 +1,7 @@
 //! Where `watch` and `task` keep how checks came out. The learner can write there, so no score is ever taken from it.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 
 use super::record::Progress;
@@ -26,7 +27,7 @@ pub fn store(progress: &Progress, recall: &Recall) {
     if let Ok(path) = progress.memory()
         && !fs::read(&path).is_ok_and(|old| old == text.as_bytes())
     {
-        let _ = atomic::write(&path, text);
+        let _ = atomic::fill(&path, 0o600, |file| file.write_all(text.as_bytes()));
     }
 }
 

@@ -145,7 +145,11 @@ impl<'a> Attempt<'a> {
                 .map(String::from_utf8)
         {
             let notes = context.notes();
-            lock(known).add(self.choices.clone(), KnownApply { state, notes });
+            lock(known).add(
+                self.choices.clone(),
+                KnownApply { state, notes },
+                context.redactor(),
+            );
         }
         Ok(())
     }

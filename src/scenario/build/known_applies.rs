@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::notes::RunNotes;
+use crate::scenario::secrets::redact::Redactor;
 use crate::terraform::state;
 
 /// Values that are drawn anew for each grading would add one each time.
@@ -27,11 +28,12 @@ pub struct KnownApply {
 
 impl KnownApplies {
     /// It will be written to the disk, so a state with a secret is not taken.
-    pub fn add(&mut self, choices: String, apply: KnownApply) {
+    pub fn add(&mut self, choices: String, apply: KnownApply, redactor: &Redactor) {
         let secrets = || state::secrets(apply.state.as_bytes());
         if self.by_choices.len() < MOST_KEPT
             && apply.state.len() <= LARGEST_STATE
             && secrets().is_some_and(|all| all.iter().all(String::is_empty))
+            && !redactor.may_be_secret(&apply.state)
         {
             self.by_choices.insert(choices, apply);
         }

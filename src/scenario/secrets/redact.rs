@@ -61,6 +61,11 @@ impl Redactor {
             .is_empty()
     }
 
+    /// The same, or whether there are secrets that it does not know.
+    pub fn may_be_secret(&self, text: &str) -> bool {
+        self.hides_excerpts || self.finds_secret_in(text)
+    }
+
     fn places_in(&self, text: &str, shortest: usize) -> Vec<Range<usize>> {
         let mut places = Vec::new();
         for (long, short) in self.searches.iter().map(Arc::as_ref) {
