@@ -20,9 +20,6 @@ pub fn apply(scenario: &mut Scenario<'_>, edit: &Edit, dir: &RelPath) -> Result<
     scope.view = scope.folder;
     let changed = change_files(scenario, edit, scope)?;
     for path in &changed {
-        if matches!(edit, Edit::Replace { .. } | Edit::Drop { .. }) {
-            scope.note(path, FileUse::Data);
-        }
         scope.note(path, FileUse::Edited);
     }
     // `init` has to run again after a change to the configuration, or to what it made itself.
@@ -67,6 +64,7 @@ fn change_files(
         }
         Edit::Replace { path, old, new } => {
             let path = path_of(path)?;
+            scope.note(&path, FileUse::Data);
             replace(copy, &path, &old.eval(scenario)?, &new.text(scenario)?)?;
             changed.push(path);
         }
@@ -81,6 +79,9 @@ fn change_files(
             for address in addresses {
                 changed.extend(drop_hcl(copy, scope.base, &address.text(scenario)?)?);
             }
+            changed
+                .iter()
+                .for_each(|path| scope.note(path, FileUse::Data));
         }
     }
     Ok(changed)

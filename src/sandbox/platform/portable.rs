@@ -147,7 +147,8 @@ impl ReadEvents {
 
     pub fn files_read(&self) -> Option<Vec<PathBuf>> {
         let accessed = |file: &Path| file.metadata().and_then(|it| it.accessed());
-        let was_read = |file: &&PathBuf| accessed(file).is_ok_and(|time| time > UNIX_EPOCH);
+        // One that is gone may have been read under another name.
+        let was_read = |file: &&PathBuf| accessed(file).map_or(true, |time| time > UNIX_EPOCH);
         Some(self.0.iter().filter(was_read).cloned().collect())
     }
 }

@@ -17,12 +17,13 @@ pub struct ReadEvents {
 }
 
 impl ReadEvents {
-    /// Watches the files that lie directly in these folders.
+    /// Watches the files that lie directly in these folders. What is moved counts as read, since it may be under its new name.
     pub fn in_folders(paths: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         let mut folders = BTreeMap::new();
         for path in paths {
-            let watch = inotify::add_watch(&events, &path, WatchFlags::ACCESS)?;
+            let watch =
+                inotify::add_watch(&events, &path, WatchFlags::ACCESS | WatchFlags::MOVED_FROM)?;
             folders.insert(watch, path);
         }
         Ok(Self { events, folders })
@@ -38,7 +39,9 @@ impl ReadEvents {
                 return None;
             }
             if let Some((folder, name)) = self.folders.get(&event.wd()).zip(event.file_name())
-                && !event.events().contains(ReadFlags::ISDIR)
+                && !event
+                    .events()
+                    .contains(ReadFlags::ISDIR | ReadFlags::ACCESS)
             {
                 files.push(folder.join(OsStr::from_bytes(name.to_bytes())));
             }
