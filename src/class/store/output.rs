@@ -253,8 +253,12 @@ impl OutputDir {
         }
     }
 
+    /// `None` too if it is not as a run left it, since grades rest on it.
     pub fn memory(&self, name: &str) -> Option<StoredMemory> {
-        read(&self.path(&memory_file(name)))
+        let file = memory_file(name);
+        self.receipts
+            .cover(&self.folder, &file)
+            .then(|| read(&self.path(&file)))?
     }
 
     pub fn store_memory(&self, name: &str, memory: &StoredMemory) -> Result<()> {
