@@ -53,10 +53,6 @@ pub fn by_what_is_built(
             limit = MOST_READINGS
         ))
     })?;
-    context.has_timed_out.fetch_or(
-        best.context.has_timed_out.load(Ordering::Relaxed),
-        Ordering::Relaxed,
-    );
     match portion == judged {
         true => Ok(best.report),
         false => Ok(GradedBuild::of(best.context, portion, &Silent)?.report),
@@ -70,12 +66,21 @@ fn best_round<'a>(
     portion: &Portion,
     listener: &dyn Listener,
 ) -> Result<GradedBuild<'a>> {
-    let mut best = GradedBuild::of(context.reading_as(reading.clone()), portion, listener)?;
+    let grade = |reading: &Reading, listener| -> Result<_> {
+        let graded = GradedBuild::of(context.reading_as(reading.clone()), portion, listener)?;
+        // Without that timeout, this one might have done best.
+        let has_timed_out = graded.context.has_timed_out.load(Ordering::Relaxed);
+        context
+            .has_timed_out
+            .fetch_or(has_timed_out, Ordering::Relaxed);
+        Ok(graded)
+    };
+    let mut best = grade(&reading, listener)?;
     while best.is_in_doubt
         && let Some(next) = reading.next_round()
     {
         reading = next;
-        let other = GradedBuild::of(context.reading_as(reading.clone()), portion, &Silent)?;
+        let other = grade(&reading, &Silent)?;
         best = std::cmp::min_by_key(best, other, |it| Reverse(it.steps(&[Status::Passed])));
     }
     Ok(best)
