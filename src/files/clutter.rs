@@ -36,5 +36,5 @@ pub fn is_provider(path: &RelPath) -> bool {
 pub fn is_short_lived(path: &RelPath) -> bool {
     let name = path.name();
     let is_git_index = name.starts_with("index") && path.parent().name() == ".git";
-    is_git_index || regex!(r"^\.#|(\.sw[px]|~|\.lock\.info)$").is_match(name)
+    is_git_index || regex!(r"^\.#|(\.sw[px]|\.lock\.info)$").is_match(name)
 }

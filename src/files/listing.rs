@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use cap_std::fs::{FileType, Metadata, MetadataExt};
+use serde::Serialize;
 
 use super::path::RelPath;
 use crate::base::{Result, lock};
@@ -41,7 +42,7 @@ pub struct Entry {
 }
 
 /// An inode and the time of its last change, which no program can set back.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Stamp {
     inode: u64,
     seconds: i64,

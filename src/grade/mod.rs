@@ -3,6 +3,7 @@
 mod advice;
 mod check;
 mod hidden;
+mod inputs;
 mod json;
 mod memory;
 mod portion;
@@ -14,8 +15,9 @@ mod scheduler;
 mod unique;
 
 pub use hidden::hidden_notes;
+pub use inputs::conditions;
 pub use json::{FORMAT, to_json};
-pub use memory::{Memory, Recall, conditions};
+pub use memory::{Memory, Recall};
 pub use portion::{Portion, refused};
 pub use readings::by_what_is_built;
 pub use remembering::remembering;

@@ -8,7 +8,6 @@ use super::report::Report;
 use super::scheduler::Scheduler;
 use crate::base::{Listener, Result};
 use crate::files::Journal;
-use crate::lab::Lab;
 use crate::scenario::Context;
 
 /// Makes the report, and runs only the checks that `recall` cannot answer for.
@@ -20,14 +19,14 @@ pub fn remembering(
 ) -> Result<Report> {
     let lab = context.lab;
     let slow = lab.checks_where(|check| lab.runs_commands(check));
-    let families = BTreeSet::from_iter(slow.iter().map(|check| family_of(lab, *check)));
+    let families = BTreeSet::from_iter(slow.iter().map(|check| lab.family_of(*check)));
     let with_journal = |family| (family, recall.follows_reads.then(Journal::exhaustive));
     let journals = Vec::from_iter(families.iter().map(with_journal));
     let parts = journals
         .iter()
         .map(|(family, it)| (*family, context.part(it.as_ref())));
     let parts = BTreeMap::from_iter(parts);
-    let part_of = |check: usize| Some((check, parts.get(&family_of(lab, check))?));
+    let part_of = |check: usize| Some((check, parts.get(&lab.family_of(check))?));
 
     let memory = Recollection::new(recall, context);
     let of_checks = lab.all_checks().into_iter().filter_map(part_of).collect();
@@ -38,13 +37,4 @@ pub fn remembering(
     let ran = ran.filter_map(|(check, part)| Some((check, scheduler.fresh_rows(check)?, part)));
     memory.keep(&Vec::from_iter(ran));
     report
-}
-
-/// The same for all checks that share a copy: by continuing one another, or by beginning alike.
-fn family_of(lab: &Lab, check: usize) -> String {
-    match (lab.checks[check].from, &lab.checks[check].opening) {
-        (Some(earlier), _) => family_of(lab, earlier),
-        (None, Some(opening)) => opening.key.clone(),
-        (None, None) => format!("#{check}"),
-    }
 }

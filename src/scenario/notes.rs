@@ -20,6 +20,10 @@ pub struct RunNotes {
 }
 
 impl RunNotes {
+    pub fn is_empty(&self) -> bool {
+        self.adaptations.is_empty() && self.providers.is_empty()
+    }
+
     pub fn extend(&mut self, other: Self) {
         self.adaptations.extend(other.adaptations);
         self.providers.extend(other.providers);

@@ -166,6 +166,16 @@ impl CommandMode {
 }
 
 impl Action {
+    /// The machine's program that an `exec` runs, if its name is written out.
+    pub fn written_program(&self) -> Option<&str> {
+        let Self::Command(command) = self else {
+            return None;
+        };
+        let name = (*command.args.written_items().first()?)?.str().ok()?;
+        let is_in_the_copy = name.contains('/') && !name.starts_with('/');
+        (command.mode == CommandMode::Exec && !is_in_the_copy).then_some(name)
+    }
+
     pub fn command_mode(&self) -> Option<CommandMode> {
         match self {
             Self::Command(command) => Some(command.mode),

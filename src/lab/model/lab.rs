@@ -232,6 +232,15 @@ impl Lab {
         runs_one || from.is_some_and(|from| self.has_own_commands(from))
     }
 
+    /// The same for all checks that share a copy: by continuing one another, or by beginning alike.
+    pub fn family_of(&self, check: usize) -> String {
+        match (self.checks[check].from, &self.checks[check].opening) {
+            (Some(earlier), _) => self.family_of(earlier),
+            (None, Some(opening)) => opening.key.clone(),
+            (None, None) => format!("#{check}"),
+        }
+    }
+
     /// Whether this check works on the files of a Git revision, and not on those of the work.
     pub fn reads_a_revision(&self, check: usize) -> bool {
         let Check { revision, from, .. } = &self.checks[check];

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use hcl_edit::Span;
 
-use crate::base::{Limits, OrGraderFault, Result};
+use crate::base::{Limits, OrGraderFault, Result, digest_of};
 use crate::files::{Folder, RelPath, Tree, copy_all};
 use crate::terraform::code::remote_module::RemoteModule;
 use crate::terraform::code::{config, hcl};
@@ -38,6 +38,16 @@ impl ModuleMirror {
                 .filter(|it| it.is_dir())
                 .collect(),
         )
+    }
+
+    /// Changes whenever one of its files does.
+    pub fn fingerprint(&self, limits: Limits) -> Option<String> {
+        let mut stamps = Vec::new();
+        for mirror in &self.0 {
+            let entries = Folder::open(mirror, limits).ok()?.work().ok()?;
+            stamps.extend(entries.into_iter().map(|it| (it.path, it.stamp)));
+        }
+        digest_of(&stamps)
     }
 
     /// The latest version that will do.
