@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value as Json;
 
 use crate::parsers;
-use crate::support::{World, assert_holds, printed};
+use crate::support::{TERRAFORM, World, assert_holds, binary_of, printed};
 
 /// Each step reads `NAME.txt` in another way. It passes if that says what its check wants.
 const LAB: &str = r#"
@@ -173,7 +173,8 @@ fn a_timeout_or_an_error_is_never_remembered() {
 fn batch_runs_a_check_again_when_its_program_has_changed() {
     let world = World::empty();
     let bin = world.beside("home/bin");
-    let lab = world.lab("tools = ['judge']\nstep.s.title = 'S'\nstep.s.check.c = { title = 'C', do = { exec = ['judge'] } }");
+    let lab = world
+        .lab("step.s.title = 'S'\nstep.s.check.c = { title = 'C', do = { exec = ['judge'] } }");
     world.settings(&format!(
         "lab = '{lab}'\npath = '{0}:/usr/bin:/bin'\nreadable = '{0}'",
         bin.display()
@@ -233,4 +234,124 @@ fn a_mended_check_is_judged_on_the_same_apply_unless_that_holds_a_secret() {
     );
     assert_eq!(steps_in(&world, "out")[0][1]["status"], "passed");
     assert!(!world.get("out/memory/work.json").contains("open-sesame"));
+
+    // No state marks this one.
+    let tagged = "variable \"s\" {\ndefault = \"open-sesame\"\nsensitive = true\n}\nprovider \"aws\" {\ndefault_tags { tags = { s = var.s } }\n}";
+    world.write("main.tf", format!("{code}{tagged}"));
+    assert_eq!(steps_in(&world, "out")[0][1]["status"], "passed");
+    assert!(!world.get("out/memory/work.json").contains("open-sesame"));
+}
+
+/// Grades before and after a change, which must take the one step from a failure to a pass in `batch` and `task`.
+#[track_caller]
+fn is_mended_by(world: &World, change: &str) {
+    let task = || printed(&world.shell("cd ../work; iac-grader task").output().unwrap());
+    assert_eq!(steps_in(world, "out")[0][0]["status"], "failed");
+    assert_holds(&task(), &["Step 1 of 1"]);
+    assert!(world.shell(change).status().unwrap().success());
+    assert_eq!(steps_in(world, "out")[0][0]["status"], "passed", "{change}");
+    assert_holds(&task(), &["Every step"]);
+}
+
+fn with_check(keys: &str) -> World {
+    class_of_one(&format!(
+        "step.s.title = 'S'\n[step.s.check.c]\ntitle = 'C'\n{keys}"
+    ))
+}
+
+const APPLIES: &str = "do = { run = ['apply', '-auto-approve'] }\nexpect = 'state(\"terraform.tfstate\").outputs.read == \"b\"'";
+
+#[test]
+fn a_change_counts_however_the_check_comes_to_the_file() {
+    let mend = "printf b >../work/file.txt";
+    let linked = with_check(APPLIES);
+    linked.remove("engine.txt");
+    std::os::unix::fs::symlink("file.txt", linked.path("engine.txt")).unwrap();
+    is_mended_by(&linked, mend);
+
+    let replaced =
+        with_check("do = [{ replace = 'file.txt', old = 'b', new = 'c' }, { run = ['version'] }]");
+    is_mended_by(&replaced, mend);
+
+    let moved = with_check(
+        "do = { run = ['apply', '-auto-approve'] }\nexpect = 'file(\"live.txt\") == \"b\"'",
+    );
+    let mover = "resource \"terraform_data\" \"a\" {\nprovisioner \"local-exec\" { command = \"mv file.txt live.txt\" }\n}";
+    is_mended_by(moved.write("main.tf", mover), mend);
+
+    let listed = with_check("do = { run = ['version'] }\nexpect = 'fileset(\".\", \"*~\") == []'");
+    is_mended_by(listed.write("main.tf~", ""), "rm ../work/main.tf~");
+}
+
+#[test]
+fn a_change_to_the_mirror_of_modules_counts() {
+    let world = with_check(APPLIES);
+    let call =
+        "module \"m\" { source = \"acme/label/null\" }\noutput \"read\" { value = module.m.o }";
+    let mirror = "module-mirror/acme+label+null";
+    world.put(
+        &format!("{mirror}/1.0.0/main.tf"),
+        "output \"o\" { value = \"a\" }",
+    );
+    let publish =
+        format!("cd {mirror}; mkdir 1.1.0; sed 's/\"a\"/\"b\"/' 1.0.0/main.tf >1.1.0/main.tf");
+    is_mended_by(world.write("main.tf", call), &publish);
+}
+
+#[test]
+fn a_check_s_own_engine_counts() {
+    let world = with_check("engine = 'terraform'\ndo = { run = ['version'] }");
+    let grade = || {
+        world
+            .shell("PATH=$PWD/bin:$PATH iac-grader batch ../work -o out")
+            .output()
+            .unwrap()
+    };
+    grade();
+    assert_holds(&printed(&grade()), &["unchanged"]);
+    fs::create_dir(world.beside("home/bin")).unwrap();
+    std::os::unix::fs::symlink(binary_of(TERRAFORM), world.beside("home/bin/terraform")).unwrap();
+    assert!(!printed(&grade()).contains("unchanged"));
+}
+
+#[test]
+fn a_commit_and_an_editor_s_own_files_leave_the_memory_as_it_is() {
+    let world = class_of_one(TELLING);
+    world.write(".idea/workspace.xml", "1");
+    let after = |change: &str| {
+        let commands = format!(
+            "cd ../work; {change}; iac-grader task >&2; cat ~/.local/state/iac-grader/memory/*"
+        );
+        world.shell(&commands).output().unwrap().stdout
+    };
+    let first = after("git init -q");
+    assert!(!first.is_empty());
+    let commit = "echo 2 >.idea/workspace.xml; git add .; git -c user.name=L -c user.email=l@example.com commit -qm Work";
+    assert_eq!(after(commit), first);
+}
+
+#[test]
+fn a_memory_that_no_run_wrote_gives_no_grade() {
+    let world = class_of_one(TELLING);
+    steps_in(&world, "out");
+    let edited = world
+        .get("out/memory/work.json")
+        .replace("\"failed\"", "\"passed\"");
+    world.put("out/memory/work.json", edited);
+    world.lab(&format!("# A comment\n{TELLING}"));
+    assert_eq!(steps_in(&world, "out")[0][0]["status"], "failed");
+}
+
+#[test]
+fn what_a_removed_check_has_noted_goes_with_it() {
+    let first = "step.s.title = 'S'\nstep.s.check.a = { title = 'A', do = { run = ['version'] } }";
+    let second = r#"step.s.check.b = { title = 'B', from = 's.a', do = [{ write = 'b.tf', text = 'resource "aws_vpc" "a" {}' }, { plan = [] }] }"#;
+    let world = class_of_one(&format!("providers = ['aws']\n{first}\n{second}"));
+    let providers = || {
+        steps_in(&world, "out");
+        parsers::json(&world.beside("home/out/reports/work.json"))["providers"].clone()
+    };
+    assert_eq!(providers()[0]["name"], "aws");
+    world.lab(&format!("providers = ['aws']\n{first}"));
+    assert_eq!(providers(), Json::Null);
 }
