@@ -91,7 +91,6 @@ impl<'a> Copier<'a> {
     /// Returns the file's mode.
     pub fn file(&mut self, path: &RelPath, source: File) -> Result<u32> {
         interrupt::check()?;
-        // Between two of std's files, `io::copy` has the kernel do it, which costs more for a small one.
         let attempt = format_args!("copy {path}");
         let metadata = source.metadata().could_not(attempt)?;
         let mode = metadata.mode() & 0o777;
@@ -104,6 +103,7 @@ impl<'a> Copier<'a> {
         let mut copy = copy.could_not(attempt)?.into_std();
         // One byte more than the limit, so that a file which is cut off never goes unnoticed.
         let most = self.from.limits().total_size.bytes().saturating_add(1);
+        // With two of std's files this would call on the kernel to copy, which costs more for a small one.
         self.copied_bytes += io::copy(&mut source.take(most), &mut copy).could_not(attempt)?;
         copy.set_permissions(Permissions::from_mode(mode))
             .could_not(attempt)?;

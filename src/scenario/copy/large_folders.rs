@@ -4,8 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::FileTimes;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
+
+use cap_std::fs::Dir;
 
 use crate::base::{OrGraderFault, Result, lock};
 use crate::files::{
@@ -16,14 +18,14 @@ use crate::terraform::names;
 /// Below these numbers of entries, in one folder and in all, copying is as quick.
 const FEWEST_IN_A_FOLDER: usize = 20;
 const FEWEST_IN_ALL: usize = 1000;
-/// A spare folder's name in its holder.
-const SPARE: &str = "spare";
 
 /// Those of one submission. They hold only plain files that no engine reads by their name.
 #[derive(Default)]
 pub struct LargeFolders {
     contents: BTreeMap<RelPath, Vec<Entry>>,
     spares: Mutex<Vec<SpareFolder>>,
+    /// Where the spares lie.
+    store: OnceLock<Result<TempFolder>>,
 }
 
 /// A copy of a large folder that no check has at present.
@@ -31,7 +33,8 @@ struct SpareFolder {
     path: RelPath,
     /// Of all that is in it.
     stamps: Vec<Stamp>,
-    holder: TempFolder,
+    /// In the store.
+    name: String,
 }
 
 /// The large folders of one copy.
@@ -68,7 +71,7 @@ impl LargeFolders {
         }
         Self {
             contents: contents.into_iter().collect(),
-            spares: Mutex::default(),
+            ..Self::default()
         }
     }
 
@@ -90,11 +93,7 @@ impl LargeFolders {
                 .next();
             let stamps = match spare {
                 Some(spare) => {
-                    let moved = spare
-                        .holder
-                        .folder
-                        .handle()
-                        .rename(SPARE, copy.handle(), path);
+                    let moved = self.store(copy)?.rename(&spare.name, copy.handle(), path);
                     moved.could_not(format_args!("copy {path}"))?;
                     Some(spare.stamps)
                 }
@@ -121,23 +120,24 @@ impl LargeFolders {
             if !is_untouched {
                 continue;
             }
-            let holder = TempFolder::new(*copy.limits())?;
+            let name = fastrand::u64(..).to_string();
             // A command may have locked the folder around it.
             if copy
                 .handle()
-                .rename(&path, holder.folder.handle(), SPARE)
+                .rename(&path, self.store(copy)?, &name)
                 .is_ok()
             {
                 copy.make_folder(&path)?;
                 loans.returned.insert(path.clone());
-                lock(&self.spares).push(SpareFolder {
-                    path,
-                    stamps,
-                    holder,
-                });
+                lock(&self.spares).push(SpareFolder { path, stamps, name });
             }
         }
         Ok(())
+    }
+
+    fn store(&self, copy: &Folder) -> Result<&Dir> {
+        let store = self.store.get_or_init(|| TempFolder::new(*copy.limits()));
+        Ok(store.as_ref().map_err(Clone::clone)?.folder.handle())
     }
 }
 
