@@ -68,6 +68,12 @@ impl Snapshot {
         })
     }
 
+    /// Whether a new look finds the same.
+    pub fn still_holds(&self, lab: &Lab, work: &Folder) -> bool {
+        work.list_anew();
+        Self::of(lab, work).as_ref() == Some(self)
+    }
+
     /// For a check that has read these files and folders. `None` means any.
     pub fn digest_for(&self, read: Option<&BTreeSet<RelPath>>) -> Option<String> {
         let counts = |path: &RelPath| {

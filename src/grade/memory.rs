@@ -81,22 +81,21 @@ impl Recall {
 
     /// Forgets the applies that are not of this very work, both before and after `grade`.
     pub fn around_build<T>(&self, context: &Context<'_>, grade: impl FnOnce() -> T) -> T {
-        let look = || Snapshot::of(context.lab, context.submission);
+        let Context {
+            lab, submission, ..
+        } = *context;
         let key =
             |it: &Snapshot| digest_of(&(&self.origin, conditions(context)?, it.digest_for(None)?));
-        let before = look();
+        let before = Snapshot::of(lab, submission);
         let work = before.as_ref().and_then(key);
         if work.is_none_or(|it| it != lock(&self.applies).work) {
             *lock(&self.applies) = KnownApplies::default();
         }
         let graded = grade();
-        context.submission.list_anew();
+        let has_applies = !lock(&self.applies).is_empty();
+        let unchanged = before.filter(|it| has_applies && it.still_holds(lab, submission));
         // Taken again, since grading may have installed an engine.
-        match look()
-            .filter(|after| before.as_ref() == Some(after))
-            .as_ref()
-            .and_then(key)
-        {
+        match unchanged.as_ref().and_then(key) {
             Some(work) => lock(&self.applies).work = work,
             None => *lock(&self.applies) = KnownApplies::default(),
         }
@@ -136,13 +135,12 @@ impl<'a> Recollection<'a> {
         let Context {
             lab, submission, ..
         } = *self.context;
-        if ran.is_empty() {
+        let before = self.snapshot.get().and_then(Option::as_ref);
+        if ran.is_empty() || !before.is_some_and(|it| it.still_holds(lab, submission)) {
             return;
         }
-        submission.list_anew();
-        let is_unchanged = self.snapshot.get() == Some(&Snapshot::of(lab, submission));
         // Taken again, since grading may have installed an engine.
-        let (true, Some(conditions)) = (is_unchanged, conditions(self.context)) else {
+        let Some(conditions) = conditions(self.context) else {
             return;
         };
         for &(check, rows, part) in ran {
