@@ -1,14 +1,14 @@
 //! How a grading begins, and what all its checks share.
 
-use super::build::known_applies::KnownApplies;
-use super::copy::large_folders::LargeFolders;
-use super::notes::{ProviderInUse, RunNotes};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::build::known_applies::KnownApplies;
 use super::build::outcome::BuildSoFar;
+use super::copy::large_folders::LargeFolders;
+use super::notes::{ProviderInUse, RunNotes};
 use super::secrets::redact::Redactor;
 use crate::base::{Fault, Listener, Result, join, lock, shorten};
 use crate::files::{Folder, Journal, ParsedFiles, RelPath, TempFolder};

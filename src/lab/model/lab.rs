@@ -1,6 +1,5 @@
 //! A lab, its steps and its checks.
 
-use super::reads::Reads;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -11,6 +10,7 @@ use regex::Regex;
 use super::action::{Action, CopyOptions};
 use super::build::Build;
 use super::intro::Intro;
+use super::reads::Reads;
 use super::rubric::RubricItem;
 use super::service::Service;
 use super::variant::Variant;

@@ -1,9 +1,9 @@
 //! Works out from a lab alone what its checks read, by a dry run through its parts.
 
-use super::at_start::START_FILE;
 use std::collections::BTreeSet;
 
 use super::action::{Action, Edit};
+use super::at_start::START_FILE;
 use super::lab::{Check, ForEach, Lab};
 use super::reads::Reads;
 use super::variant::VARIANT;

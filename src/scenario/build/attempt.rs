@@ -1,11 +1,11 @@
 //! One apply of the work in a copy of its own, with one choice of values.
 
-use super::known_applies::KnownApply;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use super::applied::take_stock;
 use super::drawing::Drawing;
+use super::known_applies::KnownApply;
 use super::outcome::Built;
 use super::reading::{CandidateValue, Picks, Reading};
 use super::supplied_files::SuppliedFile;

@@ -10,7 +10,6 @@
 //!
 //! Commands can write inside these first three only, so the grader can use the other paths by name.
 
-use super::large_folders::Loans;
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -18,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use super::large_folders::Loans;
 use super::surroundings::Surroundings;
 use crate::base::{OrGraderFault, Result, TempDir};
 use crate::files::{Folder, Lack, RelPath};

@@ -1,11 +1,11 @@
 //! The two ways in which a scenario copies work: to go on with it, and to grade it.
 
-use crate::files::clutter::is_tool_folder;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::{Fault, Result, lock};
+use crate::files::clutter::is_tool_folder;
 use crate::files::{
     Copier, Entry, FileKind, Folder, OWNER_S_ACCESS, RelPath, Tree, copy_all, equal_times,
 };
